@@ -1,0 +1,91 @@
+# The settings of one Labelgate station. Every value shown is the default, and any may be left out.
+# They are read when the station starts. `labelgate doctor` checks them against the hardware.
+# Paths are from the station's folder.
+
+name: line-1                  # Stored with every record.
+reading: fast                 # fast: only the taught regions, where that is sure. full: all text.
+models: null                  # A folder with the OCR weights. null downloads them once.
+threads: 0                    # Cores for reading. 0 takes them all.
+backend: auto                 # onnxruntime, tensorrt or tensorrt-rtx. auto: the best that works.
+precision: auto               # auto: INT8 on a CPU, FP32 on a GPU. Or fp32, or fp16: docs/engines.md
+
+camera:                       # docs/cameras.md
+  driver: opencv              # opencv (USB, RTSP, GStreamer), basler, genicam, folder or video.
+  source: null                # A device, address, serial number or path. null: the only camera.
+  trigger: plc                # plc, hardware (the camera's own input) or motion (no sensor).
+  trigger_line: Line1         # The camera's input, for trigger: hardware.
+  exposure_us: null           # null leaves the camera's setting alone, here and below.
+  gain: null
+  width: null
+  height: null
+  timeout_ms: 1000            # How long a frame may take to arrive.
+  latency_ms: null            # How old a frame is when it arrives, for opencv. null: a usual figure.
+  gentl_producer: null        # The maker's .cti file, for the genicam driver.
+  motion:
+    min_area: 0.04            # The least share of the picture that a carton covers.
+    min_contrast: 25          # By how many levels of 255 a carton differs from the belt.
+    travel: horizontal        # Or vertical: which way cartons cross the picture.
+
+plc:                          # docs/wiring.md and docs/registers.md
+  link: rtu_master            # rtu_master, rtu_slave, tcp, ascii or none.
+  port: /dev/ttyUSB0          # Prefer /dev/serial/by-id/..., which keeps its name when replugged.
+  baud: 19200
+  parity: none                # none, even or odd.
+  stop_bits: 1
+  host: 127.0.0.1             # The PLC's address, for link: tcp. The station is the client.
+  tcp_port: 502
+  unit: 1                     # The Modbus address of whichever end is the slave.
+  plc_block: 0                # The first of the 10 holding registers that the PLC fills, from 0.
+  station_block: 20           # The first of the 17 that the station fills.
+  poll_ms: 15                 # The pause between exchanges.
+  timeout_ms: 150             # How long the PLC may take to answer, besides the time on the wire.
+  heartbeat_timeout_ms: 1500  # The link is down when the PLC's heartbeat stands for this long.
+
+line:                         # docs/timing.md shows how to work these out.
+  deadline_ms: 500            # From the trigger until the PLC must have the verdict.
+  picture_window_ms: 200      # For how long after its trigger a carton is the one in view.
+  queue_size: 4               # Cartons awaiting a verdict. One more is rejected as overload.
+  hang_timeout_s: 4           # A camera or reader that is silent this long is restarted.
+  stop_after_rejects: 5       # Rejects in a row that latch a stop. null: never.
+  confirm_rejects_s: 30       # Running time in which the PLC must report a reject in the bin,
+                              # or a stop is latched. null, if the bin has no sensor.
+  max_bypass_minutes: 60
+  sign_off_all_jobs: false    # true: jobs from the PLC or the command line also need line
+                              # clearance and first-carton approval on the screen.
+
+jobs:                         # The jobs that the PLC can load by number.
+#  1:
+#    recipe: carton_a
+#    expected:
+#      product_code: "278810"
+
+screen:                       # docs/touchscreen.md
+  enabled: true
+  host: 127.0.0.1             # Any address but loopback makes everyone sign in, even to look.
+  port: 8700
+  host_names: []              # Names by which browsers reach the station.
+  certificate: null           # With private_key, serves HTTPS.
+  private_key: null
+  metrics_token: null         # Lets Prometheus in where a sign-in is needed.
+  idle_lock_minutes: 5
+  language: en                # en or zh.
+  shifts: ["06:00", "14:00", "22:00"]
+  reject_limit_percent: 2
+
+pictures:                     # docs/retention.md. Every reject's picture is kept.
+  keep_every_nth_pass: 100    # 1 keeps every pass, null none.
+  keep_days: 730              # Older ones are purged, once exported and unless held. null: never.
+  purge_below_gb: 10          # With less free space, the oldest are purged early, on the same terms.
+  alarm_below_gb: 5
+
+export:                       # docs/export.md
+  nightly: true
+  at: "00:00"                 # Local time. Each export holds the cartons from before it.
+  folder: exports             # Outside the station it must exist: name a folder inside the share.
+  with_pictures: true
+  plant_uri: urn:labelgate:plant  # Starts the EPCIS identifier of whatever has none from GS1.
+  commission: true            # false, if another system commissions the cartons.
+
+plant_database:               # docs/plant-database.md
+  url: null                   # postgresql://USER@HOST/DATABASE gets a copy of every record.
+  alarm_after_s: 60           # How long it may be unreachable without an alarm.

@@ -1,0 +1,1 @@
+"""Labelgate: an open label inspection station for factory lines."""

@@ -1,0 +1,63 @@
+"""A reading and the verdict on it."""
+
+from typing import Literal
+
+from edge_app.label.base import Frozen
+from edge_app.label.reading import Reading
+from edge_app.label.reasons import Code, Kind, Reason
+from edge_app.label.rules import GapPolicy
+
+Verdict = Literal["pass", "reject"]
+
+
+class SerialNumber(Frozen):
+    """One carton's serial. Two are the same when `scope` and `value` are."""
+
+    source: str
+    scope: str
+    value: str
+    sequence: str
+    """The scope, and whatever stands before the counted digits."""
+    number: int | None = None
+    """Its place in that sequence, or None if it does not count."""
+    gaps: GapPolicy = "report"
+
+
+class SerialGap(Frozen):
+    """Numbers that were skipped before this carton, both ends included."""
+
+    source: str
+    scope: str
+    first: int
+    last: int
+
+
+class Inspection(Frozen):
+    reading: Reading
+    reasons: tuple[Reason, ...]
+    recipe_version: int | None = None
+    serials: tuple[SerialNumber, ...] = ()
+    """Only those that were read beyond doubt."""
+    gaps: tuple[SerialGap, ...] = ()
+
+    @property
+    def verdict(self) -> Verdict:
+        return "reject" if self.reasons or self.reading.label_type is None else "pass"
+
+    @property
+    def kind(self) -> Kind | None:
+        """The kind of reject. A label is called wrong only when nothing about it is in doubt."""
+        if self.verdict == "pass":
+            return None
+        kinds = {reason.code.kind for reason in self.reasons}
+        if "not_inspected" in kinds:
+            return "not_inspected"
+        return "wrong" if kinds == {"wrong"} else "unreadable"
+
+    def rejected(self, *reasons: Reason) -> "Inspection":
+        return self.model_copy(update={"reasons": (*self.reasons, *reasons)})
+
+
+def not_inspected(code: Code, message: str) -> Inspection:
+    """The reject for a carton that was never read."""
+    return Inspection(reading=Reading(), reasons=(Reason(code=code, message=message),))

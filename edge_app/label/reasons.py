@@ -1,0 +1,118 @@
+"""Why a carton is rejected. The codes are stored and exported, so they never change."""
+
+from enum import Enum
+from typing import Literal
+
+from edge_app.label.base import Frozen
+
+Kind = Literal["unreadable", "wrong", "not_inspected"]
+
+
+class Code(str, Enum):
+    # The label, or a part of it, could not be read with certainty.
+    BAD_IMAGE = "bad_image"
+    NO_LABEL = "no_label"
+    UNKNOWN_LABEL = "unknown_label"
+    TWO_LABELS = "two_labels"
+    MISSING_FIELD = "missing_field"
+    UNREADABLE = "unreadable"
+    UNCERTAIN = "uncertain"
+    READINGS_DISAGREE = "readings_disagree"
+    DAMAGED_PRINT = "damaged_print"
+    GAP = "gap"
+    CLIPPED = "clipped"
+    FADED = "faded"
+    COVERED = "covered"
+    BARCODE_UNREADABLE = "barcode_unreadable"
+    # It was read, and it is wrong.
+    WRONG_LABEL = "wrong_label"
+    CAPTION = "caption"
+    FORMAT = "format"
+    NUMBER_SHAPE = "number_shape"
+    MISMATCH = "mismatch"
+    UNEXPECTED_VALUE = "unexpected_value"
+    BARCODE_INVALID = "barcode_invalid"
+    OUT_OF_RANGE = "out_of_range"
+    NOT_ALLOWED = "not_allowed"
+    TARE = "tare"
+    UNIT_MISMATCH = "unit_mismatch"
+    DATE_ORDER = "date_order"
+    WRONG_DATE = "wrong_date"
+    WRONG_EXPIRY = "wrong_expiry"
+    WRONG_DAY_CODE = "wrong_day_code"
+    DUPLICATE_SERIAL = "duplicate_serial"
+    SERIAL_GAP = "serial_gap"
+    # The station did not inspect it.
+    NO_IMAGE = "no_image"
+    OVERLOAD = "overload"
+    LATE = "late"
+    MISSED_TRIGGER = "missed_trigger"
+    NOT_READY = "not_ready"
+    BYPASSED = "bypassed"
+    CLOCK_UNTRUSTED = "clock_untrusted"
+    STATION_FAULT = "station_fault"
+
+    @property
+    def kind(self) -> Kind:
+        return next(kind for kind, remedies in _REMEDIES.items() if self in remedies)
+
+    @property
+    def remedy(self) -> str:
+        return _REMEDIES[self.kind][self]
+
+
+_REMEDIES: dict[Kind, dict[Code, str]] = {
+    "unreadable": {
+        Code.BAD_IMAGE: "Check the picture file, or the camera's picture size and format.",
+        Code.NO_LABEL: "Check the applicator, and that the carton faces the camera.",
+        Code.UNKNOWN_LABEL: "Check the label stock and the printer's layout, or teach this label.",
+        Code.TWO_LABELS: "Remove the extra label, or leave more room between cartons.",
+        Code.MISSING_FIELD: "Check that the printer is sent this value, then relabel.",
+        Code.UNREADABLE: "Look at the print. If it is sound, clean the lens and check the focus.",
+        Code.UNCERTAIN: "Check focus and glare. If the print is sound, teach with more photos.",
+        Code.READINGS_DISAGREE: "Look for a broken character; check focus and motion blur.",
+        Code.DAMAGED_PRINT: "Clean the print head and check the ribbon, then relabel.",
+        Code.GAP: "Look for dead dots in the print head or a crease in the ribbon, then relabel.",
+        Code.CLIPPED: "Align the label stock in the printer, and keep the whole label in view.",
+        Code.FADED: "Change the ribbon or ink, or raise the printer's darkness.",
+        Code.COVERED: "Remove what covers the label and present the carton again.",
+        Code.BARCODE_UNREADABLE: "Look for streaks, creases or glare across the bars.",
+    },
+    "wrong": {
+        Code.WRONG_LABEL: "Clear the last job's labels from the line, or change the job.",
+        Code.CAPTION: "Check the printer's layout and the preprinted stock.",
+        Code.FORMAT: "Correct the printer's data. If the form is new and right, teach it.",
+        Code.NUMBER_SHAPE: "Look for a lost or extra digit. If it is right, add a range rule.",
+        Code.MISMATCH: "Correct the printer's data so that text and barcode agree, then relabel.",
+        Code.UNEXPECTED_VALUE: "Compare the printer's data and the job with the order.",
+        Code.BARCODE_INVALID: "Correct the barcode's content or type in the printer's layout.",
+        Code.OUT_OF_RANGE: "Check the carton and the scale, or the range in the recipe.",
+        Code.NOT_ALLOWED: "Correct the printer's data, or add the value to the recipe.",
+        Code.TARE: "Check the scale's tare, and that gross and net are not swapped.",
+        Code.UNIT_MISMATCH: "Check the printer's conversion between kilograms and pounds.",
+        Code.DATE_ORDER: "Correct the dates in the printer.",
+        Code.WRONG_DATE: "Set the printer's date, and remove labels printed on another day.",
+        Code.WRONG_EXPIRY: "Check the shelf life and the month-end setting in the printer.",
+        Code.WRONG_DAY_CODE: "Set the printer's date, and check how it numbers 29 February.",
+        Code.DUPLICATE_SERIAL: "Find the first carton, check the printer's counter, and relabel.",
+        Code.SERIAL_GAP: "Account for the skipped numbers, then present this carton again.",
+    },
+    "not_inspected": {
+        Code.NO_IMAGE: "Check the camera's cable, power and trigger wire.",
+        Code.OVERLOAD: "Slow the line or space the cartons, and present this one again.",
+        Code.LATE: "Present the carton again. If it recurs, slow the belt or move the rejector.",
+        Code.MISSED_TRIGGER: "Check the PLC link and the photo-eye, and present the carton again.",
+        Code.NOT_READY: "Wait until the station is ready, then present the carton again.",
+        Code.BYPASSED: "Check the carton by eye, and end the bypass.",
+        Code.CLOCK_UNTRUSTED: "Set the station's clock, then present the carton again.",
+        Code.STATION_FAULT: "Present the carton again. If it recurs, run labelgate doctor.",
+    },
+}
+
+
+class Reason(Frozen):
+    code: Code
+    field: str | None = None
+    message: str
+    read: str | None = None
+    expected: str | None = None

@@ -1,0 +1,8 @@
+import pytest
+
+from edge_app.vision.models import load_models
+
+
+@pytest.fixture(scope="session")
+def models():
+    return load_models(None)
