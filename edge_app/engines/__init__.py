@@ -1,0 +1,1 @@
+"""Running an ONNX model, and finding its weights."""

@@ -1,0 +1,56 @@
+"""Compiled engines on disk. TensorRT runs such a file as code, so it is proved whole first."""
+
+import json
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+from edge_app.engines.engine import EngineError
+
+
+class EngineFile:
+    """`NAME-KEY.engine`, beside a `.json` with what it was made from and its own hash."""
+
+    def __init__(self, folder: Path, name: str, made_from: Mapping[str, str]) -> None:
+        self._name, self._made_from = name, made_from
+        key = sha256(json.dumps(made_from, sort_keys=True).encode()).hexdigest()[:16]
+        self.path = folder / f"{name}-{key}.engine"
+
+    def read(self) -> bytes | None:
+        """None if it is absent, stale or damaged."""
+        with suppress(OSError):
+            plan = self.path.read_bytes()
+            if self.path.with_suffix(".json").read_bytes() == self._description(plan):
+                return plan
+        return None
+
+    def write(self, plan: bytes) -> None:
+        """Also removes the stale ones that it replaces."""
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            _replace(self.path, plan)
+            _replace(self.path.with_suffix(".json"), self._description(plan))
+            for other in self.path.parent.glob(f"{self._name}-{'?' * 16}.*"):
+                if other.stem != self.path.stem:
+                    other.unlink(missing_ok=True)
+        except OSError as error:
+            raise EngineError(f"{self.path} cannot be written: {error.strerror}") from error
+
+    def _description(self, plan: bytes) -> bytes:
+        return json.dumps(
+            {**self._made_from, "sha256": sha256(plan).hexdigest()}, indent=1
+        ).encode()
+
+
+def _replace(path: Path, content: bytes) -> None:
+    """Another process may be reading it. A write cut short by a power loss fails the hash."""
+    with NamedTemporaryFile(dir=path.parent, prefix=".") as draft:
+        draft.write(content)
+        draft.flush()
+        os.fchmod(draft.fileno(), 0o644)
+        path.unlink(missing_ok=True)
+        with suppress(FileExistsError):
+            os.link(draft.name, path)

@@ -1,0 +1,119 @@
+"""From a network to a TensorRT engine that has proved itself."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from hashlib import sha256
+from statistics import median
+from time import perf_counter
+from typing import Literal
+
+from edge_app.engines.choice import EngineChoice, GpuBackend, module_of
+from edge_app.engines.cuda import Gpu
+from edge_app.engines.engine import Arrays, Engine, EngineError
+from edge_app.engines.engine_files import EngineFile
+from edge_app.engines.network import Network
+from edge_app.engines.tensorrt_build import TensorRt, in_half_precision
+from edge_app.engines.tensorrt_run import TensorRtEngine
+
+GpuPrecision = Literal["fp32", "fp16"]
+_PRECISIONS: tuple[GpuPrecision, ...] = ("fp32", "fp16")
+
+# Less of a gain could be noise, and the choice would differ from one start to the next.
+_WORTHWHILE_TIME_SHARE = 0.85
+
+
+@dataclass(frozen=True)
+class Proved:
+    engine: Engine
+    precision: GpuPrecision
+
+
+class TensorRtBackend:
+    def __init__(
+        self,
+        backend: GpuBackend,
+        gpu: Gpu | None,
+        choice: EngineChoice,
+        announce: Callable[[str], None],
+    ) -> None:
+        """With no GPU, TensorRT-RTX can still compile."""
+        self._trt, self._gpu = TensorRt(backend), gpu
+        self._choice, self._announce = choice, announce
+        self.title = f"{self._trt.title} on {gpu.name}" if gpu else self._trt.title
+
+    def open(self, network: Network) -> Proved:
+        with _naming(network):
+            full = self._proved(network, "fp32")
+        if self._choice.precision != "fp16":
+            return Proved(full, "fp32")
+        try:
+            half = self._proved(network, "fp16")
+            share = time_s(half, network.sample) / time_s(full, network.sample)
+            if share < _WORTHWHILE_TIME_SHARE:
+                return Proved(half, "fp16")
+            reason = "it is not faster"
+        except EngineError as error:
+            reason = str(error)
+        self._announce(f"The {network.name} stays in FP32. In FP16, {reason}.")
+        return Proved(full, "fp32")
+
+    def compile(self, network: Network) -> None:
+        """Make the files that `open` would want, unless they are there, fresh and whole."""
+        for precision in _PRECISIONS[: 2 if self._choice.precision == "fp16" else 1]:
+            file = self._file(network, precision)
+            if file.read() is None:
+                with _naming(network):
+                    self._build(network, precision, file)
+
+    def _proved(self, network: Network, precision: GpuPrecision) -> Engine:
+        assert self._gpu is not None
+        file = self._file(network, precision)
+        engine = None
+        if plan := file.read():
+            try:
+                engine = TensorRtEngine(self._trt, self._gpu, network, plan)
+            except EngineError as error:  # A new driver may refuse what the key still fits.
+                self._announce(f"{file.path.name} no longer loads: {error}")
+        if engine is None:
+            plan = self._build(network, precision, file)
+            engine = TensorRtEngine(self._trt, self._gpu, network, plan)
+        network.check(engine)
+        return engine
+
+    def _build(self, network: Network, precision: GpuPrecision, file: EngineFile) -> bytes:
+        if not self._choice.may_build:
+            raise EngineError("its engine is absent, stale or damaged: `labelgate engines build`")
+        self._announce(f"Compiling {file.path.name} with {self._trt.title}")
+        model = in_half_precision(network.model) if precision == "fp16" else network.model
+        plan = self._trt.compile(network, model, has_gpu=self._gpu is not None)
+        file.write(plan)
+        return plan
+
+    def _file(self, network: Network, precision: GpuPrecision) -> EngineFile:
+        made_from = {
+            "model_sha256": sha256(network.model).hexdigest(),
+            "compiler": self._trt.title,
+            "gpu": self._gpu.name if self._gpu else "any",
+            "precision": precision,
+            "shapes": f"{network.smallest} to {network.largest}",
+        }
+        name = f"{network.name}-{module_of(self._trt.backend)}-{precision}"
+        return EngineFile(self._choice.folder, name, made_from)
+
+
+@contextmanager
+def _naming(network: Network) -> Iterator[None]:
+    try:
+        yield
+    except EngineError as error:
+        raise EngineError(f"the {network.name}: {error}") from error
+
+
+def time_s(engine: Engine, inputs: Arrays, runs: int = 15) -> float:
+    times = []
+    for _ in range(runs):
+        start = perf_counter()
+        engine.run(*inputs)
+        times.append(perf_counter() - start)
+    return median(times)
