@@ -1,0 +1,1 @@
+"""From a registered label to the values of its fields."""

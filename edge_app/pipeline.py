@@ -1,0 +1,100 @@
+"""From a frame to a Reading. Nothing here sees the job, so nothing can be steered toward it."""
+
+from collections.abc import Sequence
+
+from edge_app.extract.image_branch import (
+    check_order,
+    read_detected_lines,
+    read_taught_regions,
+    worth_detecting,
+)
+from edge_app.judge.fields import is_clear, supersedes
+from edge_app.label.base import Image
+from edge_app.label.reading import Depth, Flaw, Reading
+from edge_app.label.reasons import Code
+from edge_app.vision.barcodes import read_taught
+from edge_app.vision.geometry import Pyramid, corners_of
+from edge_app.vision.identify import find_labels
+from edge_app.vision.lens import through_lens
+from edge_app.vision.locate import Scene
+from edge_app.vision.models import Models
+from edge_app.vision.register import Placement
+from edge_app.vision.stopwatch import Stopwatch
+from edge_app.vision.template import Template
+from edge_app.vision.twins import tell_apart
+from edge_app.vision.unwarp import in_pixels
+
+_NO_LABEL = Flaw(code=Code.NO_LABEL, detail="no label is in view")
+_PARTLY_IN_VIEW = Flaw(code=Code.NO_LABEL, detail="the only label is partly outside the picture")
+_UNKNOWN_LABEL = Flaw(code=Code.UNKNOWN_LABEL, detail="the label matches no recipe")
+_TWO_LABELS = Flaw(code=Code.TWO_LABELS, detail="more than one whole label is in view")
+
+
+def read(
+    frame: Image,
+    templates: Sequence[Template],
+    models: Models,
+    depth: Depth = "fast",
+    favoured: str | None = None,
+) -> Reading:
+    """`favoured` names the recipe that wins a tie with others of the very same fixed print."""
+    watch = Stopwatch()
+    grey, picture = through_lens(frame, models.lens)
+    scene = Scene(picture)
+    outlines = scene.stock()
+    watch.lap("locate")
+
+    placements = find_labels(grey, scene, outlines, templates, models, favoured)
+    if not placements:
+        watch.lap("identify")
+        flaw = _UNKNOWN_LABEL if outlines else _NO_LABEL
+        return Reading(flaws=(flaw,), timings_ms=watch.timings_ms())
+    # A label that the frame's border cuts may be the next carton's, so it never passes this one.
+    in_view = [placement for placement in placements if placement.is_wholly_in(frame)]
+    flaws = (_TWO_LABELS,) if len(in_view) > 1 else () if in_view else (_PARTLY_IN_VIEW,)
+    placement = max(in_view or placements, key=lambda placement: placement.share)
+    placement, *twins = tell_apart(grey, placement, templates, models, favoured)
+    watch.lap("identify")
+    if twins:
+        return Reading(flaws=(*flaws, _tie(placement, *twins)), timings_ms=watch.timings_ms())
+
+    reading = _read_placed(grey, placement, models, depth, not flaws, watch)
+    recipe, flat = placement.template.recipe, placement.flat
+    # A flat label that lacks an optional line can pass for a bent one, and be distorted to fit.
+    if flat and flat.template is placement.template and not is_clear(reading, recipe):
+        second = _read_placed(grey, flat, models, depth, False, watch)
+        reading = second if supersedes(second, reading, recipe) else reading
+    return reading.model_copy(update={"flaws": flaws, "timings_ms": watch.timings_ms()})
+
+
+def _read_placed(
+    frame: Pyramid,
+    placement: Placement,
+    models: Models,
+    depth: Depth,
+    may_detect: bool,
+    watch: Stopwatch,
+) -> Reading:
+    frame = frame.through(placement.detour)
+    decoding = models.pool.submit(read_taught, frame, placement)
+    fields = read_taught_regions(frame, placement, models) if depth == "fast" else {}
+    watch.lap("fields")
+    if depth == "full" or (may_detect and worth_detecting(fields, frame, placement)):
+        depth = "full"
+        fields = read_detected_lines(frame, placement, fields, models)
+        watch.lap("detection")
+    barcodes = decoding.result()
+    watch.lap("barcodes")
+    reading = Reading(
+        label_type=placement.template.recipe.name,
+        corners=corners_of(placement.to_frame, placement.template.extent),
+        fields=check_order(fields, placement),
+        barcodes=tuple(barcodes),
+        depth=depth,
+    )
+    return in_pixels(reading, frame)
+
+
+def _tie(*placements: Placement) -> Flaw:
+    names = " or ".join(placement.template.recipe.name for placement in placements[:3])
+    return Flaw(code=Code.UNKNOWN_LABEL, detail=f"nothing on the label says whether it is {names}")

@@ -1,0 +1,104 @@
+"""Image files in and out."""
+
+import io
+import re
+import warnings
+from pathlib import Path
+from typing import BinaryIO
+
+import cv2
+import numpy as np
+import PIL.Image
+import PIL.ImageOps
+
+from edge_app.errors import UserError
+from edge_app.label.base import Image
+
+MAX_PIXELS = 100_000_000
+MIN_SIDE_PX = 32
+_FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "PPM")
+_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm"}
+_TOO_LARGE = f"the image is larger than the limit of {MAX_PIXELS // 1_000_000} megapixels"
+
+
+class BadImage(UserError):
+    pass
+
+
+def image_files(folder: Path) -> list[Path]:
+    """In the order that people count: 2.jpg before 10.jpg. Hidden files are left out."""
+
+    def counting_order(path: Path) -> list[tuple[str, int]]:
+        return [(text, int(n or -1)) for text, n in re.findall("([^0-9]*)([0-9]*)", path.name)]
+
+    images = (
+        path
+        for path in sorted(folder.iterdir())
+        if path.suffix.lower() in _SUFFIXES and not path.name.startswith(".") and not path.is_dir()
+    )
+    return sorted(images, key=counting_order)
+
+
+def load_image(path: Path) -> Image:
+    try:
+        with path.open("rb") as file:
+            return _decode(file)
+    except OSError as error:
+        raise BadImage(f"the file cannot be opened: {error.strerror}") from error
+
+
+def decode_image(data: bytes) -> Image:
+    return _decode(io.BytesIO(data))
+
+
+def _decode(file: BinaryIO) -> Image:
+    if not file.read(1):
+        raise BadImage("the file is empty")
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", PIL.Image.DecompressionBombWarning)
+            picture = PIL.Image.open(file, formats=_FORMATS)
+            if picture.width * picture.height > MAX_PIXELS:
+                raise BadImage(_TOO_LARGE)
+            if min(picture.size) < MIN_SIDE_PX:
+                size = f"{picture.width}x{picture.height}"
+                raise BadImage(f"the image is {size} pixels, too small to hold a label")
+            PIL.ImageOps.exif_transpose(picture, in_place=True)
+            return _to_bgr(picture)
+    except PIL.Image.DecompressionBombError as error:
+        raise BadImage(_TOO_LARGE) from error
+    except PIL.UnidentifiedImageError as error:
+        raise BadImage("the file is not a JPEG, PNG, BMP, TIFF, WebP or PPM image") from error
+    except (OSError, SyntaxError, ValueError) as error:
+        raise BadImage(f"the file is truncated or damaged ({error})") from error
+
+
+def _to_bgr(picture: PIL.Image.Image) -> Image:
+    if picture.mode.startswith(("I", "F")):
+        # Cameras put 10 or 12 bits into 16, so the range in use is what counts.
+        deep = np.asarray(picture, np.float32)
+        grey = cv2.convertScaleAbs(deep, alpha=255 / (float(deep.max()) or 1))
+        return cv2.cvtColor(grey, cv2.COLOR_GRAY2BGR)
+    if picture.has_transparency_data:
+        white = PIL.Image.new("RGBA", picture.size, "white")
+        picture = PIL.Image.alpha_composite(white, picture.convert("RGBA"))
+    if picture.mode != "RGB":
+        picture = picture.convert("RGB")
+    pixels = np.empty((picture.height, picture.width, 3), np.uint8)
+    # In bands, because converting a 24 MP photo at once would hold it four times over.
+    for top in range(0, picture.height, 256):
+        band = picture.crop((0, top, picture.width, min(top + 256, picture.height)))
+        pixels[top : top + 256] = cv2.cvtColor(np.asarray(band), cv2.COLOR_RGB2BGR)
+    return pixels
+
+
+def save_image(path: Path, image: Image) -> None:
+    path.write_bytes(cv2.imencode(path.suffix, image)[1].tobytes())
+
+
+def encode_jpeg(image: Image, quality: int = 85) -> bytes:
+    return cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
+
+
+def to_grey(image: Image) -> Image:
+    return image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)

@@ -1,0 +1,73 @@
+"""Separating ink from the stock that it is printed on."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from edge_app.label.base import Image
+
+
+def stock_brightness(grey: Image, text_height: float) -> Image:
+    """The picture with its print filled in. Shade, glare and the label's edge remain."""
+    side = max(3, round(0.8 * text_height) | 1)
+    return cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((side, side), np.uint8))
+
+
+def darkness(grey: Image, text_height: float) -> Image:
+    """How much of the stock's brightness each pixel lacks, from 0 to 255."""
+    stock = stock_brightness(grey, text_height)
+    return cv2.divide(cv2.subtract(stock, grey), cv2.max(stock, np.full_like(stock, 40)), scale=255)
+
+
+def quantile(values: Image, share: float) -> float:
+    """As numpy's, without interpolating, in a tenth of the time. 0 when there are no values."""
+    if values.size == 0:
+        return 0.0
+    rank = round(share * (values.size - 1))
+    return float(np.partition(values, rank, axis=None)[rank])
+
+
+def without_rules(dark: Image, text_height: float) -> Image:
+    """Darkness less its table rules and barcode bars, which are longer than any stroke."""
+    smooth = cv2.blur(dark, (3, 3))
+    # A line that leaves the picture counts as going on, so half its length is enough there.
+    lines = [
+        cv2.morphologyEx(smooth, cv2.MORPH_OPEN, np.ones(shape, np.uint8))
+        for shape in ((1, round(3.5 * text_height) | 1), (round(2 * text_height) | 1, 1))
+    ]
+    # Compared by strength, so that a faint rule goes and a stroke that crosses a haze stays.
+    rules = cv2.dilate(cv2.max(*lines), np.ones((3, 3), np.uint8))
+    return cv2.bitwise_and(
+        dark, cv2.compare(cv2.convertScaleAbs(smooth, alpha=0.7), rules, cv2.CMP_GT)
+    )
+
+
+@dataclass(frozen=True)
+class Run:
+    """A stretch of columns, or rows, with ink in them. `end` is exclusive."""
+
+    start: int
+    end: int
+
+    @property
+    def length(self) -> int:
+        return self.end - self.start
+
+    @property
+    def middle(self) -> float:
+        return (self.start + self.end) / 2
+
+    def holds(self, x: float) -> bool:
+        return self.start <= x <= self.end
+
+
+def runs_of(inked: Image, bridge: float = 0) -> list[Run]:
+    """The runs of a boolean profile. Blanks of at most `bridge` do not end a run."""
+    edges = np.flatnonzero(np.diff(np.concatenate(([0], inked.astype(np.int8), [0])))).tolist()
+    runs: list[Run] = []
+    for start, end in zip(edges[::2], edges[1::2], strict=True):
+        if runs and start - runs[-1].end <= bridge:
+            start = runs.pop().start
+        runs.append(Run(start, end))
+    return runs

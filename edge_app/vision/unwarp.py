@@ -1,0 +1,84 @@
+"""Reading a bent label as if it were flat: when to try, and when to believe the result."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+from edge_app.engines.engine import Engine
+from edge_app.label.base import Corners
+from edge_app.label.reading import BarcodeReading, FieldReading, Reading
+from edge_app.vision.bend import Bend, no_bend
+from edge_app.vision.docunet import guess_bend
+from edge_app.vision.geometry import Matrix, Pyramid, bounds
+from edge_app.vision.pattern import Pattern
+from edge_app.vision.refine import refine
+from edge_app.vision.register import Placement, register
+from edge_app.vision.template import Template
+
+_FLAT_SCATTER = 0.2
+_FLAT_STRAYED = 0.06
+_MIN_SHARE = 0.4
+_MIN_SHARPNESS = 0.2
+_GAIN = 0.04
+_SETTLED = 0.68
+_WORTH_A_PASS = 0.1
+_MOST_PASSES = 3
+_STRETCH = (0.5, 1.7)
+_KEPT_PATTERNS = 4
+
+
+def unwarp(
+    frame: Pyramid, template: Template, guess: Matrix, flat: Placement | None, engine: Engine
+) -> Placement | None:
+    """The flat fit, unless it is poor or there is none, and a bent one is clearly better."""
+    if flat and flat.scatter <= _FLAT_SCATTER and flat.strayed <= _FLAT_STRAYED:
+        return flat
+    # The network is misled by a faint or hidden edge, so the reference may overrule it.
+    starts = [no_bend(frame, guess)]
+    if template.recipe.has_edge:
+        starts.append(guess_bend(frame, guess, template.extent, engine))
+    best, to_beat = flat, max(_MIN_SHARPNESS, flat.sharpness + _GAIN if flat else 0)
+    # Print that was too askew to match at first may do so once its neighbours are straight.
+    reached = -1.0
+    for _ in range(_MOST_PASSES):
+        bend = refine(frame, template, _pattern(template), *starts)
+        if bend is None:
+            break
+        starts, bent = [bend], _placed(frame, template, bend)
+        before, reached = reached, bent.sharpness if bent else 0
+        if bent and reached > to_beat:
+            best, to_beat = replace(bent, flat=flat), reached
+        if to_beat >= _SETTLED or reached < before + _WORTH_A_PASS:
+            break
+    return best
+
+
+@lru_cache(maxsize=_KEPT_PATTERNS)
+def _pattern(template: Template) -> Pattern:
+    return Pattern(template)
+
+
+def _placed(frame: Pyramid, template: Template, bend: Bend) -> Placement | None:
+    """The anchors judge the bend as they would a flat label, only more strictly."""
+    places = [spec.box for spec in template.recipe.fields.values()]
+    least, most = bend.stretch_over(bounds([box.corners for box in places]))
+    # Paper does not do this. A map that has slipped a row, or spans a missing line, does.
+    if least < _STRETCH[0] or most > _STRETCH[1]:
+        return None
+    placement = register(frame.through(bend), template, bend.to_frame, supple=False)
+    return placement if placement and placement.share >= _MIN_SHARE else None
+
+
+def in_pixels(reading: Reading, frame: Pyramid) -> Reading:
+    """A reading made through a detour, with its corners where the picture itself has them."""
+    if frame.detour is None:
+        return reading
+
+    def moved(part: Reading | FieldReading | BarcodeReading) -> dict[str, Corners | None]:
+        if part.corners is None:
+            return {}
+        a, b, c, d = map(tuple, frame.in_pixels(part.corners).round(1).tolist())
+        return {"corners": (a, b, c, d)}
+
+    fields = {name: f.model_copy(update=moved(f)) for name, f in reading.fields.items()}
+    barcodes = tuple(code.model_copy(update=moved(code)) for code in reading.barcodes)
+    return reading.model_copy(update={**moved(reading), "fields": fields, "barcodes": barcodes})

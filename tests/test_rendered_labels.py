@@ -1,0 +1,113 @@
+"""A small slice of benchmarks/escapes.py, on layouts that it does not use."""
+
+from datetime import date
+
+import pytest
+
+from edge_app.label.job import Job
+from edge_app.simulator.labels import Defect, defects_for, make_layout, render_carton, teach_layout
+from edge_app.simulator.printer import batch_of
+from edge_app.teaching.widen import try_on
+from edge_app.vision.template import Template
+from tests.drawn import faults_of, values_of
+
+
+def inspect(carton, template, models):
+    return try_on(template, carton.frame, models, Job(expected=carton.expected))
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        make_layout(3, "laser", "zh"),
+        pytest.param(make_layout(5, "thermal", "en"), marks=pytest.mark.slow),
+        pytest.param(make_layout(6, "dot_matrix", "en"), marks=pytest.mark.slow),
+    ],
+    ids=lambda layout: layout.name,
+)
+def test_good_cartons_pass_and_every_defect_is_rejected(layout, models):
+    template = Template(teach_layout(layout, models))
+    for seed in range(4):
+        carton = render_carton(layout, seed)
+        inspection = inspect(carton, template, models)
+        assert inspection.reasons == ()
+        assert {name: f.value for name, f in inspection.reading.fields.items()} == carton.fields
+    cartons = [render_carton(layout, 10, defect) for defect in defects_for(layout)]
+    assert [c.defect for c in cartons if inspect(c, template, models).verdict == "pass"] == []
+
+
+@pytest.mark.slow
+def test_a_barcode_wider_than_the_text_is_taught_from_the_bare_carton(models):
+    assert teach_layout(make_layout(101_019), models).recipe.barcodes
+
+
+@pytest.mark.slow
+def test_an_optional_line_moves_the_rows_and_does_not_stretch_them(models):
+    layout = make_layout(101_039)
+    template = Template(teach_layout(layout, models))
+    assert inspect(render_carton(layout, 4), template, models).reasons == ()
+
+
+@pytest.mark.slow
+def test_a_lone_condensed_seven_is_not_a_one(models):
+    layout = make_layout(171)
+    inspection = inspect(render_carton(layout, 5), Template(teach_layout(layout, models)), models)
+    assert inspection.reading.fields["pieces"].value == "7"
+
+
+def test_a_dot_matrix_v_is_not_a_u(models):
+    layout = make_layout(4)
+    template = Template(teach_layout(layout, models))
+    for batch in ("VUC5807", "UVV5807"):
+        inspection = inspect(render_carton(layout, 1, batch=batch), template, models)
+        assert inspection.reading.fields["batch"].value == batch
+
+
+def test_a_blot_between_a_count_and_its_unit_does_not_pass_as_a_shorter_count(models):
+    layout = make_layout(7, "thermal", "zh")
+    values = {"box_number": 15_985, "batch": batch_of(layout), "day": date(2026, 6, 15)}
+    carton = render_carton(layout, 5985, Defect.BLOT, **values)
+    inspection = try_on(Template(teach_layout(layout, models)), carton.frame, models)
+    assert (carton.printed["pieces"], faults_of(inspection)) == (
+        "11",
+        {("pieces", "damaged_print")},
+    )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("layout", "seed"),
+    [
+        pytest.param(449, 7, id="an optional line is absent"),
+        pytest.param(425, 7, id="5 pcs"),
+        pytest.param(422, 6, id="a J with a tail"),
+        pytest.param(464, 4, id="two digits centred where one was taught"),
+        pytest.param(488, 0, id="a wider date nears the next"),
+        pytest.param(480, 1, id="glare on one end"),
+        pytest.param(105_064, 0, id="shade across the teaching photo"),
+        pytest.param(105_100, 4, id="hairline tops"),
+        pytest.param(107_007, 6, id="a leading 1 that reads as I"),
+        pytest.param(108_028, 0, id="text that scans as an EAN-13"),
+    ],
+)
+def test_sound_labels_that_look_a_little_damaged_pass(layout, seed, models):
+    template = Template(teach_layout(make_layout(layout), models))
+    carton = render_carton(make_layout(layout), seed)
+    inspection = inspect(carton, template, models)
+    assert (inspection.reasons, values_of(inspection)) == ((), carton.fields)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("layout", "seed", "defect", "fault"),
+    [
+        pytest.param(105_050, 34, Defect.TWO_LABELS, (None, "two_labels"), id="on bare board"),
+        pytest.param(106_029, 37, Defect.FADED, ("net_weight", "faded"), id="all but its unit"),
+        pytest.param(108_070, 34, Defect.MISSING_CAPTION, ("box_number", "caption"), id="单号"),
+        pytest.param(108_034, 32, Defect.MISPRINT, ("production_date", "uncertain"), id="Z for 2"),
+    ],
+)
+def test_faults_that_are_easily_missed_are_seen(layout, seed, defect, fault, models):
+    template = Template(teach_layout(make_layout(layout), models))
+    carton = render_carton(make_layout(layout), seed, defect)
+    assert faults_of(inspect(carton, template, models)) == {fault}
