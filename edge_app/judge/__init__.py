@@ -1,0 +1,1 @@
+"""From a reading to a verdict. Nothing here sees pixels or does I/O."""

@@ -1,0 +1,114 @@
+"""Whether a label's barcodes are there and valid, and agree with its text."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from edge_app.judge.gs1 import (
+    Element,
+    InvalidGs1,
+    barcode_elements,
+    find_element,
+    is_retail,
+    label_elements,
+)
+from edge_app.judge.gs1_pairings import pairing_faults
+from edge_app.judge.links import equals_content, equals_element
+from edge_app.judge.values import spoken, title
+from edge_app.label.reading import BarcodeReading
+from edge_app.label.reasons import Code, Reason
+from edge_app.label.recipe import BarcodeSpec, FieldSpec, Recipe
+
+
+@dataclass(frozen=True)
+class Barcodes:
+    sound: dict[str, BarcodeReading]
+    """The taught symbols that were read and are valid, by name."""
+    elements: list[Element]
+    reasons: list[Reason]
+
+
+def check_barcodes(found: Sequence[BarcodeReading], recipe: Recipe) -> Barcodes:
+    sound: dict[str, BarcodeReading] = {}
+    reasons = []
+    for barcode in found:
+        name = barcode.name if barcode.name in recipe.barcodes else None
+        fault = _fault(barcode, recipe.barcodes[name] if name else None)
+        if name in sound and sound[name].raw != barcode.raw:
+            fault = "another symbol with other content lies in the same place"
+        if fault:
+            reasons.append(_invalid(fault, name, barcode.text))
+        elif name:
+            sound[name] = barcode
+    read = {barcode.name for barcode in found}
+    for name, spec in recipe.barcodes.items():
+        if spec.required and name not in read:
+            message = f"The {spec.symbology} barcode cannot be read"
+            reasons.append(Reason(code=Code.BARCODE_UNREADABLE, field=name, message=message))
+    if not reasons:
+        reasons += [_invalid(fault) for fault in pairing_faults(_all_elements(found))]
+    return Barcodes(sound, list(label_elements(found).values()), reasons)
+
+
+def _fault(barcode: BarcodeReading, spec: BarcodeSpec | None) -> str | None:
+    try:
+        elements = barcode_elements(barcode)
+    except InvalidGs1 as error:
+        return str(error)
+    if spec is None:
+        return None
+    if barcode.symbology != spec.symbology:
+        return f"it is {barcode.symbology}, not {spec.symbology}"
+    if spec.is_gs1 and not barcode.is_gs1:
+        return "it is not marked as GS1 (it lacks the leading FNC1)"
+    if spec.length is not None and len(barcode.raw) != spec.length:
+        return f"it has {len(barcode.raw)} characters, not {spec.length}"
+    for ai in spec.elements:
+        if find_element(elements, ai) is None:
+            return f"({ai}) is missing, or the separator before it is"
+    return None
+
+
+def _all_elements(barcodes: Sequence[BarcodeReading]) -> list[Element]:
+    """A retail symbol's GTIN counts only where no other symbol says what the item is."""
+    own = [e for barcode in barcodes if not is_retail(barcode) for e in barcode_elements(barcode)]
+    if any(element.ai in ("01", "02", "03") for element in own):
+        return own
+    return (
+        own
+        + [e for barcode in barcodes if is_retail(barcode) for e in barcode_elements(barcode)][:1]
+    )
+
+
+def _invalid(fault: str, name: str | None = None, read: str | None = None) -> Reason:
+    message = f"The barcode is not valid: {fault}"
+    return Reason(code=Code.BARCODE_INVALID, field=name, message=message, read=read)
+
+
+def linked_fields(recipe: Recipe, sound: Mapping[str, BarcodeReading]) -> set[str]:
+    """The fields that `link_reasons` holds against a barcode."""
+    return {
+        name for name, spec in recipe.fields.items() if spec.link and spec.link.barcode in sound
+    }
+
+
+def link_reasons(
+    values: Mapping[str, str], recipe: Recipe, sound: Mapping[str, BarcodeReading]
+) -> Iterator[Reason]:
+    for name, value in values.items():
+        spec = recipe.fields[name]
+        if spec.link and spec.link.barcode in sound:
+            yield from _compare(name, value, spec, sound[spec.link.barcode])
+
+
+def _compare(name: str, value: str, spec: FieldSpec, barcode: BarcodeReading) -> Iterator[Reason]:
+    ai = spec.link.element if spec.link else None
+    if ai is None:
+        agree, encoded = equals_content(spec.format, value, barcode), barcode.text
+    elif element := find_element(barcode_elements(barcode), ai):
+        agree, encoded = equals_element(spec.format, value, element), element.value
+    else:
+        yield _invalid(f"it has no ({ai}) to confirm {spoken(name)}", name, barcode.text)
+        return
+    if not agree:
+        message = f"{title(name)} reads {value}; the barcode says {encoded}"
+        yield Reason(code=Code.MISMATCH, field=name, message=message, read=value, expected=encoded)

@@ -1,0 +1,121 @@
+"""Making a job from what a person or a PLC typed, and holding a label against it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from edge_app.errors import UserError
+from edge_app.judge.barcodes import Barcodes
+from edge_app.judge.gs1 import (
+    GTIN_AIS,
+    InvalidGs1,
+    element_type,
+    find_element,
+    is_known,
+    parse_gs1,
+)
+from edge_app.judge.links import equals_element
+from edge_app.judge.values import describe, is_canonical, spoken, title, typed_value
+from edge_app.label.formats import FieldFormat, normalise, same_value
+from edge_app.label.job import Job
+from edge_app.label.reasons import Code, Reason
+from edge_app.label.recipe import Recipe
+from edge_app.label.rules import element_named
+
+
+def make_job(
+    recipes: Sequence[Recipe], recipe_name: str | None, expected_as_typed: Mapping[str, str]
+) -> Job:
+    if recipe_name is not None:
+        taught = ", ".join(recipe.name for recipe in recipes) or "none"
+        recipes = [recipe for recipe in recipes if recipe.name == recipe_name]
+        if not recipes:
+            raise UserError(f"There is no recipe {recipe_name!r}; taught so far: {taught}")
+    expected: dict[str, str] = {}
+    for name, typed in expected_as_typed.items():
+        key, value = _expectation(recipes, name.strip(), typed)
+        if expected.setdefault(key, value) != value:
+            raise UserError(f"The job gives {key} two values")
+    return Job(recipe=recipe_name, expected=expected)
+
+
+def _expectation(recipes: Sequence[Recipe], name: str, typed: str) -> tuple[str, str]:
+    formats = [recipe.fields[name].format for recipe in recipes if name in recipe.fields]
+    if formats:
+        return name, _field_value(name, typed, formats)
+    ai = "01" if name.lower() == "gtin" else element_named(name) or name
+    if not is_known(ai):
+        fields = ", ".join(dict.fromkeys(field for recipe in recipes for field in recipe.fields))
+        raise UserError(
+            f"There is no field {name!r}; expect one of these, or a GS1 element such as gtin "
+            f"or (10): {fields}"
+        )
+    if not any(recipe.barcodes for recipe in recipes):
+        raise UserError(f"{name} cannot be checked: the label was taught without a barcode")
+    return f"({ai})", _element_value(ai, normalise(typed))
+
+
+def _field_value(name: str, typed: str, formats: list[FieldFormat]) -> str:
+    values = sorted({value for format in formats if (value := typed_value(format, typed))})
+    if not values:
+        raise UserError(f"{name}: {typed!r} is not {describe(formats[0])}")
+    if len(values) > 1:
+        raise UserError(f"{name}: {typed!r} could be {' or '.join(values)}; name the recipe")
+    return values[0]
+
+
+def _element_format(ai: str, text: str) -> FieldFormat:
+    type = element_type(ai)
+    if type == "date":
+        return FieldFormat(type=type, pattern="YYMM" if len(text) == 7 else "YYMMDD")
+    return FieldFormat(type="text" if type == "code" else type)
+
+
+def _element_value(ai: str, text: str) -> str:
+    """Dates, counts and measures may be given by value; the rest is as encoded."""
+    type = element_type(ai)
+    if type != "code" and (value := typed_value(_element_format(ai, text), text)):
+        if type == "decimal" and text.isdecimal() and text.startswith("0") and len(text) > 1:
+            raise UserError(f"({ai}): give the value, such as 14.4, not the encoded {text}")
+        return value
+    data = text.replace(" ", "")
+    if ai in GTIN_AIS and len(data) in (8, 12, 13):
+        data = data.zfill(14)
+    try:
+        element, *rest = parse_gs1(ai + data)
+    except InvalidGs1 as error:
+        raise UserError(f"{text!r} cannot be expected: {error}") from None
+    if rest:
+        raise UserError(f"{text!r} is too long for ({ai})")
+    return element.value
+
+
+def job_reasons(
+    values: Mapping[str, str], barcodes: Barcodes, recipe: Recipe, job: Job
+) -> Iterator[Reason]:
+    for name, expected in job.expected.items():
+        if ai := element_named(name):
+            yield from _element_reasons(ai, expected, barcodes)
+        elif name not in recipe.fields:
+            message = f"The job expects {spoken(name)} {expected}; this label has no such field"
+            yield _unexpected(name, message, None, expected)
+        elif name in values:
+            format, value = recipe.fields[name].format, values[name]
+            if not (is_canonical(format, expected) and same_value(format.type, value, expected)):
+                message = f"{title(name)} reads {value}; the job expects {expected}"
+                yield _unexpected(name, message, value, expected)
+
+
+def _element_reasons(ai: str, expected: str, barcodes: Barcodes) -> Iterator[Reason]:
+    element, format = find_element(barcodes.elements, ai), _element_format(ai, expected)
+    if element is None:
+        if not barcodes.reasons:
+            message = f"The job expects ({ai}) {expected}; no barcode holds ({ai})"
+            yield _unexpected(f"({ai})", message, None, expected)
+    elif not (is_canonical(format, expected) and equals_element(format, expected, element)):
+        message = f"The barcode says ({ai}) {element.value}; the job expects {expected}"
+        yield _unexpected(f"({ai})", message, element.value, expected)
+
+
+def _unexpected(name: str, message: str, read: str | None, expected: str) -> Reason:
+    return Reason(
+        code=Code.UNEXPECTED_VALUE, field=name, message=message, read=read, expected=expected
+    )

@@ -1,0 +1,111 @@
+"""Whether a recipe's rules, links and serials fit its fields and barcodes."""
+
+from collections.abc import Iterator, Mapping
+
+from edge_app.judge.gs1 import is_known
+from edge_app.judge.values import NUMBERS, describe, has_day, rank, typed_value
+from edge_app.label.formats import FieldFormat
+from edge_app.label.recipe import Recipe
+from edge_app.label.rules import (
+    AllowedRule,
+    DateOrderRule,
+    ExpiryRule,
+    JulianRule,
+    KgLbRule,
+    RangeRule,
+    Rule,
+    TareRule,
+    element_named,
+)
+
+_DATE = ("date",)
+
+
+def recipe_faults(recipe: Recipe) -> list[str]:
+    """Each starts with the key in the recipe file."""
+    formats = {name: spec.format for name, spec in recipe.fields.items()}
+    faults = [
+        f"rules[{number}]: {fault}"
+        for number, rule in enumerate(recipe.rules, start=1)
+        if (fault := rule_fault(rule, formats))
+    ]
+    return [*faults, *_link_faults(recipe), *_serial_faults(recipe)]
+
+
+def rule_fields(rule: Rule) -> list[str]:
+    """The fields that a rule reads. A calendar rule's own field comes first."""
+    return [name for name, _ in _needs(rule)]
+
+
+def _needs(rule: Rule) -> list[tuple[str, tuple[str, ...]]]:
+    """Each field of the rule, with the types that it may have."""
+    match rule:
+        case RangeRule():
+            return [(rule.field, (*NUMBERS, "code", "date"))]
+        case AllowedRule():
+            return [(rule.field, (*NUMBERS, "code", "date", "text"))]
+        case TareRule():
+            return [(rule.gross, NUMBERS), (rule.net, NUMBERS)]
+        case KgLbRule():
+            return [(rule.kg, NUMBERS), (rule.lb, NUMBERS)]
+        case DateOrderRule():
+            return [(rule.earlier, _DATE), (rule.later, _DATE)]
+        case ExpiryRule(produced=str(produced)):
+            return [(rule.field, _DATE), (produced, _DATE)]
+        case JulianRule():
+            code = (rule.field, ("code", "integer", "text"))
+            return [code] if rule.date is None else [code, (rule.date, _DATE)]
+    return [(rule.field, _DATE)]
+
+
+def rule_fault(rule: Rule, formats: Mapping[str, FieldFormat]) -> str | None:
+    for name, types in _needs(rule):
+        if name not in formats:
+            return f"there is no field {name!r}; the fields are {', '.join(formats)}"
+        if formats[name].type not in types:
+            return f"{name} is of type {formats[name].type}; this rule needs {' or '.join(types)}"
+    own, *others = rule_fields(rule)
+    if own in others:
+        return f"it compares {own} with itself"
+    if isinstance(rule, RangeRule | AllowedRule):
+        return _value_fault(rule, formats[own])
+    needs_day = isinstance(rule, JulianRule) or (
+        isinstance(rule, ExpiryRule) and has_day(formats[own])
+    )
+    if needs_day and others and not has_day(formats[others[0]]):
+        return f"{others[0]} is printed without a day, so {own} cannot follow from it"
+    return None
+
+
+def _value_fault(rule: RangeRule | AllowedRule, format: FieldFormat) -> str | None:
+    stated = rule.values if isinstance(rule, AllowedRule) else (rule.min, rule.max)
+    ranks = []
+    for typed in (text for text in stated if text is not None):
+        value = typed_value(format, typed)
+        if value is None:
+            return f"{typed!r} is not {describe(format)}"
+        ranks.append(rank(format, value))
+    return "min is above max" if isinstance(rule, RangeRule) and ranks[0] > ranks[-1] else None
+
+
+def _link_faults(recipe: Recipe) -> Iterator[str]:
+    for name, spec in recipe.fields.items():
+        if spec.link is None:
+            continue
+        if spec.link.barcode not in recipe.barcodes:
+            yield f"fields.{name}.link: there is no barcode {spec.link.barcode!r}"
+        if spec.link.element is not None and not is_known(spec.link.element):
+            yield f"fields.{name}.link: {spec.link.element!r} is not a GS1 AI, such as 10 or 3102"
+
+
+def _serial_faults(recipe: Recipe) -> Iterator[str]:
+    for number, serial in enumerate(recipe.serials, start=1):
+        if serial.source in serial.within:
+            yield f"serials[{number}]: {serial.source} cannot be its own scope"
+        for source in (serial.source, *serial.within):
+            ai = element_named(source)
+            if not (is_known(ai) if ai else source in recipe.fields):
+                yield (
+                    f"serials[{number}]: {source!r} is neither a field "
+                    "nor a GS1 element such as (21)"
+                )

@@ -1,0 +1,153 @@
+"""Applying a recipe's rules to the values that were read."""
+
+from collections.abc import Iterator, Mapping
+from datetime import date, datetime
+from decimal import Decimal
+
+from edge_app.judge.calendar_days import day_code, expiry_date, production_days
+from edge_app.judge.recipe_check import rule_fields
+from edge_app.judge.values import first_day, half_step, last_day, rank, spoken, title, typed_value
+from edge_app.label.formats import FieldFormat, same_value
+from edge_app.label.reasons import Code, Reason
+from edge_app.label.recipe import Recipe
+from edge_app.label.rules import (
+    AllowedRule,
+    DateOrderRule,
+    ExpiryRule,
+    JulianRule,
+    KgLbRule,
+    ProductionDayRule,
+    RangeRule,
+    Rule,
+    TareRule,
+)
+
+LB_PER_KG = 1 / Decimal("0.45359237")
+
+Values = Mapping[str, str]
+
+
+def rule_reasons(values: Values, recipe: Recipe, now: datetime | None) -> Iterator[Reason]:
+    """A rule waits for all its fields: one that is not in `values` has rejected the carton."""
+    for rule in recipe.rules:
+        is_read = all(name in values for name in rule_fields(rule))
+        if is_read and (reason := _apply(rule, values, recipe, now)):
+            yield reason
+
+
+def _apply(rule: Rule, values: Values, recipe: Recipe, now: datetime | None) -> Reason | None:
+    match rule:
+        case RangeRule():
+            return _range(rule, values[rule.field], recipe.fields[rule.field].format)
+        case AllowedRule():
+            return _allowed(rule, values[rule.field], recipe.fields[rule.field].format)
+        case TareRule():
+            return _tare(rule, values[rule.gross], values[rule.net])
+        case KgLbRule():
+            return _kg_lb(rule, values[rule.kg], values[rule.lb])
+        case DateOrderRule():
+            return _date_order(rule, values[rule.earlier], values[rule.later])
+    days = _starting_days(rule, values, now)
+    if not days:
+        message = f"{title(rule.field)} cannot be checked, because the clock is not trusted"
+        return Reason(
+            code=Code.CLOCK_UNTRUSTED, field=rule.field, message=message, read=values[rule.field]
+        )
+    if isinstance(rule, JulianRule):
+        return _julian(rule, values[rule.field], recipe.fields[rule.field].format, days)
+    if isinstance(rule, ExpiryRule):
+        expiries = [expiry_date(rule, day) for day in days]
+        return _one_of_days(Code.WRONG_EXPIRY, rule.field, values[rule.field], expiries)
+    return _one_of_days(Code.WRONG_DATE, rule.field, values[rule.field], days)
+
+
+def _wrong(code: Code, name: str, value: str, expected: str) -> Reason:
+    message = f"{title(name)} reads {value}; it should be {expected}"
+    return Reason(code=code, field=name, message=message, read=value, expected=expected)
+
+
+def _span(low: object, high: object) -> str:
+    if low is None:
+        return f"at most {high}"
+    if high is None:
+        return f"at least {low}"
+    return str(low) if low == high else f"{low} to {high}"
+
+
+def _range(rule: RangeRule, value: str, format: FieldFormat) -> Reason | None:
+    low, high = (typed_value(format, end or "") or value for end in (rule.min, rule.max))
+    if rank(format, low) <= rank(format, value) <= rank(format, high):
+        return None
+    return _wrong(Code.OUT_OF_RANGE, rule.field, value, _span(rule.min, rule.max))
+
+
+def _allowed(rule: AllowedRule, value: str, format: FieldFormat) -> Reason | None:
+    allowed = filter(None, (typed_value(format, typed) for typed in rule.values))
+    if any(same_value(format.type, value, other) for other in allowed):
+        return None
+    listed = ", ".join(rule.values[:8]) + (", ..." if len(rule.values) > 8 else "")
+    return _wrong(Code.NOT_ALLOWED, rule.field, value, f"one of {listed}")
+
+
+def _tare(rule: TareRule, gross: str, net: str) -> Reason | None:
+    tare = Decimal(gross) - Decimal(net)
+    if tare <= 0:
+        return _wrong(Code.TARE, rule.gross, gross, f"above {spoken(rule.net)}, {net}")
+    if (rule.min or 0) <= tare <= (rule.max or tare):
+        return None
+    expected = f"{_span(rule.min, rule.max)} above {spoken(rule.net)}, {net}"
+    return _wrong(Code.TARE, rule.gross, gross, expected)
+
+
+def unit_error(kg: str, lb: str) -> Decimal:
+    """In pounds, beyond what the rounding of both explains. Zero or less when they agree."""
+    return abs(Decimal(kg) * LB_PER_KG - Decimal(lb)) - half_step(kg) * LB_PER_KG - half_step(lb)
+
+
+def _kg_lb(rule: KgLbRule, kg: str, lb: str) -> Reason | None:
+    if unit_error(kg, lb) <= rule.tolerance_lb:
+        return None
+    expected = f"{Decimal(kg) * LB_PER_KG:.2f}"
+    message = f"{title(rule.lb)} reads {lb}; {kg} kg is {expected} lb"
+    return Reason(
+        code=Code.UNIT_MISMATCH, field=rule.lb, message=message, read=lb, expected=expected
+    )
+
+
+def _date_order(rule: DateOrderRule, earlier: str, later: str) -> Reason | None:
+    # A printed month stands for whichever of its days fits.
+    most = (last_day(later) - first_day(earlier)).days
+    least = (first_day(later) - last_day(earlier)).days
+    if most >= rule.min_days and (rule.max_days is None or least <= rule.max_days):
+        return None
+    gap = f"{_span(rule.min_days, rule.max_days)} days after"
+    relation = "on or after" if (rule.min_days, rule.max_days) == (0, None) else gap
+    return _wrong(
+        Code.DATE_ORDER, rule.later, later, f"{relation} {spoken(rule.earlier)}, {earlier}"
+    )
+
+
+def _starting_days(
+    rule: ProductionDayRule | ExpiryRule | JulianRule, values: Values, now: datetime | None
+) -> list[date]:
+    """The printed date that the rule starts from, or else the days that the clock allows."""
+    printed = rule_fields(rule)[1:]
+    if printed:
+        return [first_day(values[printed[0]])]
+    return production_days(rule, now) if now else []
+
+
+def _one_of_days(code: Code, name: str, value: str, days: list[date]) -> Reason | None:
+    allowed = [day.isoformat()[: len(value)] for day in days]
+    return None if value in allowed else _wrong(code, name, value, allowed[0])
+
+
+def _julian(rule: JulianRule, value: str, format: FieldFormat, days: list[date]) -> Reason | None:
+    start = rule.position - 1
+    end = start + len(rule.pattern)
+    printed = value.zfill(end) if format.type == "integer" else value.replace(" ", "")
+    codes = [day_code(rule, day) for day in days]
+    if printed[start:end] in codes:
+        return None
+    expected = printed[:start] + codes[0] + printed[end:]
+    return _wrong(Code.WRONG_DAY_CODE, rule.field, value, expected)

@@ -1,0 +1,112 @@
+"""Duplicate serials and gaps in a sequence."""
+
+import re
+from collections.abc import Mapping
+from typing import Protocol
+
+from edge_app.judge.barcodes import Barcodes
+from edge_app.judge.gs1 import find_element
+from edge_app.judge.values import title
+from edge_app.label.inspection import Inspection, SerialGap, SerialNumber
+from edge_app.label.reasons import Code, Reason
+from edge_app.label.recipe import Recipe
+from edge_app.label.rules import Serial, element_named
+
+# Eighteen digits fit a database's 64-bit integer.
+_COUNTER = re.compile(r"[0-9]{1,18}$")
+_NAMES = {"(00)": "The SSCC", "(21)": "The GS1 serial"}
+
+
+class History(Protocol):
+    """The production cartons recorded so far, with the serials that their inspections carry."""
+
+    def passed_as(self, serial: SerialNumber) -> str | None:
+        """How to name the passed carton with this scope and value, such as "record 17"."""
+        ...
+
+    def nearest_seen(self, serial: SerialNumber) -> int | None:
+        """The greatest number of its sequence, up to its own, on any carton, passed or not."""
+        ...
+
+
+def admit(inspection: Inspection, history: History) -> Inspection:
+    """Reject a repeat of a passed carton, and note skipped numbers.
+
+    Only a pass uses a serial up, so a reject that comes again is rework. A reject's number still
+    counts as seen: otherwise one bad label would make a gap, and with it the next reject.
+    """
+    reasons, gaps = [], []
+    for serial in inspection.serials:
+        if (first := history.passed_as(serial)) is not None:
+            reasons.append(_reason(Code.DUPLICATE_SERIAL, serial, f"already passed, as {first}"))
+        elif gap := _gap_before(serial, history):
+            gaps.append(gap)
+            if serial.gaps == "reject":
+                skipped = str(gap.first) if gap.first == gap.last else f"{gap.first} to {gap.last}"
+                reasons.append(_reason(Code.SERIAL_GAP, serial, f"skips {skipped}", str(gap.first)))
+    return inspection.rejected(*reasons).model_copy(update={"gaps": tuple(gaps)})
+
+
+def _gap_before(serial: SerialNumber, history: History) -> SerialGap | None:
+    if serial.number is None or serial.gaps == "ignore":
+        return None
+    seen = history.nearest_seen(serial)
+    if seen is None or serial.number - seen < 2:
+        return None
+    return SerialGap(
+        source=serial.source, scope=serial.scope, first=seen + 1, last=serial.number - 1
+    )
+
+
+def _reason(code: Code, serial: SerialNumber, fault: str, expected: str | None = None) -> Reason:
+    message = f"{_NAMES.get(serial.source, title(serial.source))} {serial.value} {fault}"
+    return Reason(
+        code=code, field=serial.source, message=message, read=serial.value, expected=expected
+    )
+
+
+def read_serials(
+    values: Mapping[str, str], barcodes: Barcodes, recipe: Recipe
+) -> tuple[list[SerialNumber], list[Reason]]:
+    """The serials among the undoubted `values`, and a reason for each that no barcode holds."""
+    serials, absent = [], []
+    for serial in recipe.serials:
+        parts = {}
+        for source in (serial.source, *serial.within):
+            ai = element_named(source)
+            if ai is None and source in values:
+                parts[source] = values[source].replace(" ", "")
+            elif ai and (element := find_element(barcodes.elements, ai)):
+                parts[source] = element.value
+            elif ai and not barcodes.reasons:
+                absent.append(source)
+        if parts.keys() == {serial.source, *serial.within}:
+            serials.append(_serial_number(serial, parts, recipe.name))
+    reasons = [
+        Reason(
+            code=Code.BARCODE_INVALID,
+            field=source,
+            message=f"No barcode holds {source}, which is needed to rule out a duplicate",
+        )
+        for source in dict.fromkeys(absent)
+    ]
+    return list(dict.fromkeys(serials)), reasons
+
+
+def _serial_number(serial: Serial, parts: Mapping[str, str], recipe_name: str) -> SerialNumber:
+    # Scopes are stored, so this spelling is part of the database's format.
+    limits = [f"{source}={parts[source]}" for source in sorted(serial.within)]
+    scope = " ".join(
+        [serial.source, *limits, *([f"on {recipe_name}"] if serial.per_recipe else [])]
+    )
+    value = parts[serial.source]
+    counted = value[:-1] if serial.source == "(00)" else value  # An SSCC ends in a check digit.
+    counter = _COUNTER.search(counted)
+    return SerialNumber(
+        source=serial.source,
+        scope=scope,
+        value=value,
+        sequence=f"{scope} #{counted[: counter.start()] if counter else ''}",
+        number=int(counter[0]) if counter else None,
+        gaps=serial.gaps,
+    )

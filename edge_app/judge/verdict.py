@@ -1,0 +1,86 @@
+"""The verdict on one reading."""
+
+from datetime import datetime
+
+from edge_app.judge.barcodes import check_barcodes, link_reasons, linked_fields
+from edge_app.judge.fields import fading_reasons, field_reasons
+from edge_app.judge.jobs import job_reasons
+from edge_app.judge.number_shape import number_shape_reasons
+from edge_app.judge.recipe_check import recipe_faults
+from edge_app.judge.rules import rule_reasons
+from edge_app.judge.serials import read_serials
+from edge_app.label.inspection import Inspection, SerialNumber
+from edge_app.label.job import Job
+from edge_app.label.reading import FieldReading, Reading
+from edge_app.label.reasons import Code, Reason
+from edge_app.label.recipe import Recipe
+
+
+def judge(reading: Reading, recipe: Recipe | None, job: Job, now: datetime | None) -> Inspection:
+    """`recipe` is the one that the reading names. `now` is in the plant's time zone, or None
+    when the clock is not trusted.
+    """
+    reasons = [Reason(code=flaw.code, message=_sentence(flaw.detail)) for flaw in reading.flaws]
+    if recipe is None or recipe.name != reading.label_type:
+        return Inspection(reading=reading, reasons=tuple(reasons or [_unidentified(reading)]))
+    serials: list[SerialNumber] = []
+    if job.recipe not in (None, recipe.name):
+        reasons.append(_wrong_label(recipe.name, job))
+    elif faults := recipe_faults(recipe):
+        message = f"The recipe cannot be applied: {faults[0]}"
+        reasons.append(Reason(code=Code.STATION_FAULT, message=message))
+    else:
+        found, serials = _check_label(reading, recipe, job, now)
+        reasons += found
+    return Inspection(
+        reading=reading,
+        reasons=tuple(reasons),
+        recipe_version=recipe.version,
+        # With two labels in view, say, the serial may be the neighbour's.
+        serials=() if reading.flaws else tuple(serials),
+    )
+
+
+def _check_label(
+    reading: Reading, recipe: Recipe, job: Job, now: datetime | None
+) -> tuple[list[Reason], list[SerialNumber]]:
+    reasons: list[Reason] = []
+    # Only a field that was read soundly is compared, so that a misread is never called wrong.
+    values: dict[str, str] = {}
+    for name, spec in recipe.fields.items():
+        field = reading.fields.get(name, FieldReading())
+        faults = field_reasons(name, field, spec)
+        reasons += faults
+        if field.value is not None and not faults:
+            values[name] = field.value
+    if not reasons:
+        reasons += fading_reasons(reading.fields, recipe)
+    barcodes = check_barcodes(reading.barcodes, recipe)
+    confirmed = linked_fields(recipe, barcodes.sound) | job.expected.keys()
+    reasons += [
+        *barcodes.reasons,
+        *link_reasons(values, recipe, barcodes.sound),
+        *job_reasons(values, barcodes, recipe, job),
+        *rule_reasons(values, recipe, now),
+        *number_shape_reasons(values, recipe, confirmed),
+    ]
+    doubted = {reason.field for reason in reasons}
+    undoubted = {name: value for name, value in values.items() if name not in doubted}
+    serials, absent = read_serials(undoubted, barcodes, recipe)
+    return reasons + absent, serials
+
+
+def _sentence(clause: str) -> str:
+    return clause[:1].upper() + clause[1:]
+
+
+def _unidentified(reading: Reading) -> Reason:
+    if reading.label_type is None and reading.corners is None:
+        return Reason(code=Code.NO_LABEL, message="No label is in view")
+    message = "The label is not one that has been taught"
+    return Reason(code=Code.UNKNOWN_LABEL, message=message, read=reading.label_type)
+
+
+def _wrong_label(label_type: str, job: Job) -> Reason:
+    message = f"The label is {label_type}; the job is for {job.recipe}"
+    return Reason(code=Code.WRONG_LABEL, message=message, read=label_type, expected=job.recipe)

@@ -1,0 +1,1 @@
+"""The files that people edit: the config and the recipes."""

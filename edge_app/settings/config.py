@@ -1,0 +1,86 @@
+"""A station's conveyor_config.yaml. The packaged copy explains each key."""
+
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field, model_validator
+
+from edge_app.engines.choice import Backend, EngineChoice, Precision
+from edge_app.errors import UserError
+from edge_app.label.base import Frozen
+from edge_app.label.reading import Depth
+from edge_app.packaged import DEFAULT_CONFIG
+from edge_app.settings.camera_config import CameraConfig
+from edge_app.settings.plc_config import PlcConfig
+from edge_app.settings.records_config import ExportConfig, PicturesConfig, PlantDatabaseConfig
+from edge_app.settings.screen_config import ScreenConfig
+from edge_app.settings.yaml_file import load_yaml, write_atomically
+
+CONFIG_NAME = "conveyor_config.yaml"
+
+
+class LineConfig(Frozen):
+    deadline_ms: int = Field(default=500, ge=50, le=600_000)
+    picture_window_ms: int = Field(default=200, ge=10, le=60_000)
+    queue_size: int = Field(default=4, ge=1, le=32)
+    hang_timeout_s: float = Field(default=4, ge=1, le=600)
+    stop_after_rejects: int | None = Field(default=5, ge=1, le=32767)
+    confirm_rejects_s: float | None = Field(default=30, gt=0, le=3600)
+    max_bypass_minutes: float = Field(default=60, gt=0, le=1440)
+    sign_off_all_jobs: bool = False
+
+    @model_validator(mode="after")
+    def _possible(self) -> "LineConfig":
+        if self.picture_window_ms > self.deadline_ms:
+            raise ValueError("picture_window_ms must not be longer than deadline_ms")
+        return self
+
+
+class NumberedJob(Frozen):
+    """A job that the PLC can ask for. Its values are checked against the recipe at that time."""
+
+    recipe: str
+    expected: dict[str, str] = {}
+
+
+class Config(Frozen):
+    name: str = Field(default="line-1", min_length=1, max_length=64)
+    reading: Depth = "fast"
+    models: Path | None = None
+    threads: int = Field(default=0, ge=0, le=256)
+    backend: Backend = "auto"
+    precision: Precision = "auto"
+    camera: CameraConfig = CameraConfig()
+    plc: PlcConfig = PlcConfig()
+    line: LineConfig = LineConfig()
+    jobs: dict[Annotated[int, Field(ge=1, le=32767)], NumberedJob] = {}
+    screen: ScreenConfig = ScreenConfig()
+    pictures: PicturesConfig = PicturesConfig()
+    export: ExportConfig = ExportConfig()
+    plant_database: PlantDatabaseConfig = PlantDatabaseConfig()
+
+    def engine_choice(self, station: Path) -> EngineChoice:
+        return EngineChoice(station, self.backend, self.precision)
+
+
+def load_config(station: Path, required: bool = False) -> Config:
+    """The defaults where the station has no config, unless one is `required`."""
+    path = station / CONFIG_NAME
+    if not (path.exists() or path.is_symlink()):
+        if required:
+            raise UserError(
+                f"{path} does not exist. `labelgate teach` creates it; "
+                "or name the station's folder with --station"
+            )
+        return Config()
+    config = load_yaml(path, Config)
+    models = config.models and station / config.models.expanduser()
+    plc = config.plc.model_copy(update={"port": str(station / config.plc.port)})
+    return config.model_copy(update={"models": models, "plc": plc})
+
+
+def ensure_config(station: Path) -> None:
+    """Give a new station the commented default config."""
+    if not (station / CONFIG_NAME).exists():
+        station.mkdir(parents=True, exist_ok=True)
+        write_atomically(station / CONFIG_NAME, DEFAULT_CONFIG.read_bytes())

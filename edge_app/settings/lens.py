@@ -1,0 +1,24 @@
+"""A station's lens calibration on disk."""
+
+from pathlib import Path
+
+from edge_app.errors import UserError
+from edge_app.settings.yaml_file import dump_yaml, load_yaml, write_atomically
+from edge_app.vision.lens import Lens
+
+LENS_FILE = Path("calibration", "lens.yaml")
+
+
+def load_lens(station: Path) -> Lens | None:
+    path = station / LENS_FILE
+    return load_yaml(path, Lens) if path.exists() else None
+
+
+def save_lens(station: Path, lens: Lens) -> Path:
+    path = station / LENS_FILE
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(path, dump_yaml(lens).encode())
+    except OSError as error:
+        raise UserError(f"{path} cannot be written: {error.strerror}") from None
+    return path

@@ -1,0 +1,261 @@
+"""A station's recipes on disk. docs/rules.md describes the files.
+
+People edit recipes/NAME/recipe.yaml. Whenever it is loaded and differs from the newest kept
+version, it is kept as the next one, so the version in a record is always the one that was applied.
+Kept versions lie outside the recipe's folder: deleting that must not free their numbers.
+"""
+
+import errno
+import hashlib
+import re
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import lru_cache, partial
+from pathlib import Path
+
+import cv2
+import numpy as np
+import yaml
+from pydantic import Field, ValidationError
+
+from edge_app.errors import UserError
+from edge_app.judge.recipe_check import recipe_faults
+from edge_app.label.base import Image
+from edge_app.label.recipe import NAME_PATTERN, Recipe, TaughtLabel
+from edge_app.settings.yaml_file import dump_yaml, load_yaml, sync_folder, write_atomically
+
+_RECIPE = "recipe.yaml"
+_CHECKSUM = "recipe.sha256"
+_HEADER = (
+    "# A Labelgate recipe. Rules, serials and limits may be edited; docs/rules.md explains them.\n"
+    "# A change becomes the next version when the recipe is next loaded.\n"
+)
+
+
+class _RecipeFile(Recipe):
+    reference: str = Field(pattern=r"^reference-[0-9a-f]{12}\.png$")
+    """Named after its content, so that replacing the YAML alone switches both at once."""
+
+
+def recipe_file(station: Path, name: str) -> Path:
+    return _folder(station, name) / _RECIPE
+
+
+def picture_file(station: Path, name: str) -> Path:
+    """The picture of what was learned, for people to look at."""
+    return _folder(station, name) / "learned.png"
+
+
+def recipe_names(station: Path) -> list[str]:
+    names = (path.parent.name for path in (station / "recipes").glob(f"*/{_RECIPE}"))
+    return sorted(name for name in names if not name.startswith("."))
+
+
+def load_recipes(station: Path, name: str | None = None) -> list[TaughtLabel]:
+    """Every recipe, or the one named. A reference is checked now, and decoded when it is used."""
+    names = recipe_names(station) if name is None else [name]
+    return [_load_current(station, each) for each in names]
+
+
+def load_for_job(station: Path, name: str | None) -> list[TaughtLabel]:
+    """The job's recipe, then all the others: a label of theirs must not be taken for its."""
+    first = [] if name is None else load_recipes(station, name)
+    return first + [_load_current(station, each) for each in recipe_names(station) if each != name]
+
+
+def peek_recipe(station: Path, name: str) -> Recipe:
+    """The recipe as it stands, for display. It writes nothing, so its version means nothing."""
+    return _recipe(_read_current(station, name)[0], 1)
+
+
+def load_version(station: Path, name: str, version: int) -> TaughtLabel:
+    folder = _versions_folder(station, name) / str(version)
+    if not folder.is_dir():
+        raise UserError(f"Recipe {name!r} has no version {version}")
+    file = _read_kept(folder)
+    _reference_bytes(folder / file.reference)
+    return _taught(station, file, version)
+
+
+def save_recipe(station: Path, taught: TaughtLabel, picture: Image | None) -> TaughtLabel:
+    name = taught.recipe.name
+    if faults := recipe_faults(taught.recipe):
+        raise UserError(f"Recipe {name!r} cannot be saved: {faults[0]}")
+    png = _png(taught.reference)
+    file = _RecipeFile(**dict(taught.recipe), reference=_reference_name(png))
+    folder = _folder(station, name)
+    with _writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        _rescue_edits(station, name)
+        write_atomically(folder / file.reference, png)
+        write_atomically(folder / _RECIPE, (_HEADER + _content(file)).encode())
+        version = _keep(station, file, png, always=True)
+        if picture is not None:
+            write_atomically(picture_file(station, name), _png(picture))
+    return _taught(station, file, version)
+
+
+def _folder(station: Path, name: str) -> Path:
+    if not re.fullmatch(NAME_PATTERN, name):
+        raise UserError(f"{name!r} is not a recipe name: use letters, digits, - and _")
+    return station / "recipes" / name
+
+
+def _versions_folder(station: Path, name: str) -> Path:
+    return _folder(station, name).parent / ".versions" / name
+
+
+@contextmanager
+def _writing(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UserError(f"{folder} cannot be written: {error.strerror}") from None
+
+
+def _read_current(station: Path, name: str) -> tuple[_RecipeFile, bytes]:
+    if not (re.fullmatch(NAME_PATTERN, name) and recipe_file(station, name).exists()):
+        names = recipe_names(station)
+        if name not in names:
+            taught = ", ".join(names) or "none"
+            raise UserError(f"There is no recipe {name!r} in {station}; taught so far: {taught}")
+    path = recipe_file(station, name)
+    file = _unedited(path, _versions_folder(station, name)) or load_yaml(path, _RecipeFile)
+    if faults := recipe_faults(file):
+        raise UserError("\n".join(f"{path}: {fault}" for fault in faults))
+    if file.name != name:
+        raise UserError(f"{path}: name: must be {name!r}, like its folder, not {file.name!r}")
+    return file, _reference_bytes(path.with_name(file.reference))
+
+
+def _unedited(path: Path, versions: Path) -> _RecipeFile | None:
+    """The newest version, if the file is still as it was saved. That is far quicker to parse."""
+    folder = versions / str(_newest(versions))
+    with suppress(OSError, UserError):
+        saved = _HEADER.encode() + (folder / _RECIPE).read_bytes()
+        if path.stat().st_size == len(saved) and path.read_bytes() == saved:
+            return _read_kept(folder)
+    return None
+
+
+def _load_current(station: Path, name: str) -> TaughtLabel:
+    file, png = _read_current(station, name)
+    with _writing(_versions_folder(station, name)):
+        return _taught(station, file, _keep(station, file, png))
+
+
+def _rescue_edits(station: Path, name: str) -> None:
+    """Teaching again must not destroy edits that were never loaded, even faulty ones."""
+    path = recipe_file(station, name)
+    if path.exists():
+        try:
+            _load_current(station, name)
+        except UserError:
+            content = path.read_bytes()
+            write_atomically(path.with_name(f"faulty-{_digest(content)[:12]}.yaml"), content)
+
+
+def _reference_bytes(path: Path) -> bytes:
+    try:
+        png = path.read_bytes()
+    except OSError as error:
+        raise UserError(f"{path} cannot be read: {error.strerror}") from None
+    if _reference_name(png) != path.name:
+        raise UserError(f"{path} is damaged or was edited; restore it or teach again")
+    return png
+
+
+def _read_kept(folder: Path) -> _RecipeFile:
+    with suppress(OSError, ValidationError):
+        content = (folder / _RECIPE).read_bytes()
+        if (folder / _CHECKSUM).read_bytes().strip() == _digest(content).encode():
+            return _parse_kept(content)
+    raise UserError(f"{folder} was changed after it was kept; restore it from a backup")
+
+
+@lru_cache(maxsize=1)
+def _parse_kept(content: bytes) -> _RecipeFile:
+    # Nobody typed this, so it needs none of the care that load_yaml takes.
+    return _RecipeFile.model_validate(yaml.load(content, yaml.CSafeLoader))
+
+
+def _newest(versions: Path) -> int:
+    kept = (path.name for path in versions.glob("*"))
+    return max((int(name) for name in kept if name.isdecimal()), default=0)
+
+
+def _keep(station: Path, file: _RecipeFile, png: bytes, always: bool = False) -> int:
+    """The version with this content: the newest, or a new one."""
+    versions = _versions_folder(station, file.name)
+    while True:
+        newest = _newest(versions)
+        if newest and not always and _holds(versions / str(newest), file):
+            return newest
+        if _create_version(versions / str(newest + 1), file, png):
+            return newest + 1
+
+
+def _holds(folder: Path, file: _RecipeFile) -> bool:
+    try:
+        kept = _read_kept(folder)
+        _reference_bytes(folder / kept.reference)
+    except UserError:
+        return False
+    return kept.model_dump_json(exclude={"version"}) == file.model_dump_json(exclude={"version"})
+
+
+def _create_version(folder: Path, file: _RecipeFile, png: bytes) -> bool:
+    """False if another process took the number first."""
+    draft = folder.with_name(f".{uuid.uuid4().hex}")
+    draft.mkdir(parents=True)
+    content = _content(file).encode()
+    files = {_RECIPE: content, _CHECKSUM: _digest(content).encode(), file.reference: png}
+    try:
+        for name, data in files.items():
+            write_atomically(draft / name, data)
+            (draft / name).chmod(0o444)
+        draft.rename(folder)
+    except OSError as error:
+        shutil.rmtree(draft, ignore_errors=True)
+        if error.errno in (errno.EEXIST, errno.ENOTEMPTY):
+            return False
+        raise
+    sync_folder(folder.parent)
+    return True
+
+
+def _content(file: _RecipeFile) -> str:
+    return dump_yaml(file, exclude={"version"})
+
+
+def _recipe(file: _RecipeFile, version: int) -> Recipe:
+    return Recipe(
+        **{key: value for key, value in file if key != "reference"} | {"version": version}
+    )
+
+
+def _taught(station: Path, file: _RecipeFile, version: int) -> TaughtLabel:
+    # The kept copy, which teaching again or retiring the recipe leaves alone.
+    path = _versions_folder(station.absolute(), file.name) / str(version) / file.reference
+    return TaughtLabel(_recipe(file, version), partial(_decode, path))
+
+
+def _decode(path: Path) -> Image:
+    reference = cv2.imdecode(np.frombuffer(_reference_bytes(path), np.uint8), cv2.IMREAD_GRAYSCALE)
+    if reference is None:
+        raise UserError(f"{path} is not a PNG picture")
+    return reference
+
+
+def _png(image: Image) -> bytes:
+    return cv2.imencode(".png", image)[1].tobytes()
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def _reference_name(png: bytes) -> str:
+    return f"reference-{_digest(png)[:12]}.png"

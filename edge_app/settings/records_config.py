@@ -1,0 +1,55 @@
+"""The sections of the config on what becomes of records. The packaged copy explains each key."""
+
+import re
+from datetime import time
+from pathlib import Path
+
+from pydantic import Field, field_validator
+
+from edge_app.label.base import Frozen
+from edge_app.label.rules import TimeOfDay
+
+
+class PicturesConfig(Frozen):
+    keep_every_nth_pass: int | None = Field(default=100, ge=1, le=1_000_000)
+    keep_days: int | None = Field(default=730, ge=1, le=36_500)
+    purge_below_gb: float = Field(default=10, ge=0, le=1_000_000)
+    alarm_below_gb: float = Field(default=5, ge=1, le=1_000_000)
+
+
+class ExportConfig(Frozen):
+    nightly: bool = True
+    at: TimeOfDay = time(0, 0)
+    folder: Path = Path("exports")
+    with_pictures: bool = True
+    plant_uri: str = "urn:labelgate:plant"
+    commission: bool = True
+
+    @field_validator("folder")
+    @classmethod
+    def _is_local(cls, folder: Path) -> Path:
+        if re.match(r"\\\\|[A-Za-z]:\\|[a-z]+:/", str(folder)):
+            raise ValueError("mount the share on this machine, and name a folder inside it")
+        return folder
+
+    @field_validator("plant_uri")
+    @classmethod
+    def _is_uri(cls, uri: str) -> str:
+        if not re.fullmatch(r"(https?://|urn:|tag:)[A-Za-z0-9][A-Za-z0-9._~:/@,-]*", uri):
+            raise ValueError("write a URI of your own, such as https://id.example.com/plant-1")
+        return uri.rstrip("/:")
+
+    def target(self, station: Path) -> Path:
+        return station / self.folder.expanduser()
+
+
+class PlantDatabaseConfig(Frozen):
+    url: str | None = None
+    alarm_after_s: float = Field(default=60, ge=0, le=86_400)
+
+    @field_validator("url")
+    @classmethod
+    def _is_postgresql(cls, url: str | None) -> str | None:
+        if url is not None and not url.startswith(("postgresql://", "postgres://")):
+            raise ValueError("write it as postgresql://USER@HOST/DATABASE")
+        return url

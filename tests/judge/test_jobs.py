@@ -1,0 +1,66 @@
+import pytest
+
+from edge_app.errors import UserError
+from edge_app.judge.jobs import make_job
+from edge_app.label.formats import FieldFormat
+from tests.judge.labels import CASE, GTIN, SYMBOL, VALUES, codes, inspect, recipe_of
+
+
+@pytest.mark.parametrize(
+    ("name", "typed", "expected"),
+    [
+        ("production_date", "14-mar-28", {"production_date": "2028-03-14"}),
+        ("production_date", "2028-03-14", {"production_date": "2028-03-14"}),
+        ("net_weight", "12,50 kg", {"net_weight": "12.50"}),
+        ("batch", " Ｋ２０４ ", {"batch": "K204"}),
+        ("GTIN", GTIN[1:], {"(01)": GTIN}),
+        ("10", "K204", {"(10)": "K204"}),
+        ("(11)", "280314", {"(11)": "2028-03-14"}),
+        ("(11)", "280300", {"(11)": "2028-03"}),
+        ("(3103)", "12.5", {"(3103)": "12.5"}),
+    ],
+)
+def test_either_spelling_makes_a_job_that_the_label_meets(name, typed, expected):
+    job = make_job([CASE], "case", {name: typed})
+    assert job.expected == expected
+    assert make_job([CASE], "case", job.expected) == job
+    assert codes(inspect(CASE, VALUES, SYMBOL, job=job)) == []
+
+
+@pytest.mark.parametrize(
+    "typed", [{"gtin": "4006381333931"}, {"(3101)": "13"}, {"net_weight": "12"}, {"10": "K20"}]
+)
+def test_another_value_is_rejected(typed):
+    job = make_job([CASE], None, typed)
+    assert codes(inspect(CASE, VALUES, SYMBOL, job=job)) == ["unexpected_value"]
+
+
+@pytest.mark.parametrize(
+    ("recipe", "typed", "cause"),
+    [
+        ("tray", {}, "no recipe 'tray'; taught so far: case"),
+        ("case", {"lot": "K204"}, "no field 'lot'.*batch"),
+        ("case", {"batch": "K2040"}, "shape A999"),
+        ("case", {"net_weight": "1,250"}, "decimal number such as"),
+        ("case", {"batch": ""}, "shape A999"),
+        ("case", {"production_date": "14/03/28"}, "DD-MMM-YY"),
+        ("case", {"gtin": "04012345678902"}, "check digit"),
+        ("case", {"gtin": GTIN + "10A"}, "too long"),
+        ("case", {"(3101)": "000125"}, "give the value"),
+        ("case", {"gtin": GTIN, "01": "4006381333931"}, "two values"),
+    ],
+)
+def test_a_bad_job_is_refused_with_its_cause(recipe, typed, cause):
+    with pytest.raises(UserError, match=cause):
+        make_job([CASE], recipe, typed)
+
+
+def test_a_date_that_two_recipes_would_read_differently_is_not_guessed():
+    recipes = [
+        recipe_of({"made": FieldFormat(type="date", pattern=pattern)})
+        for pattern in ("DD/MM/YY", "MM/DD/YY")
+    ]
+    with pytest.raises(UserError, match="name the recipe"):
+        make_job(recipes, None, {"made": "01/02/28"})
+    with pytest.raises(UserError, match="without a barcode"):
+        make_job(recipes, None, {"gtin": GTIN})
