@@ -1,0 +1,1 @@
+"""Scoring the reader against a dataset."""

@@ -1,0 +1,69 @@
+"""Fitting the decision matrix, the correction's reach and the baselines on validation labels."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import numpy as np
+
+from edge_app.errors import UserError
+from edge_app.evaluation.baselines import BASELINES_NAME, Baselines, fit_baselines
+from edge_app.evaluation.branches import probabilities_of, true_classes
+from edge_app.evaluation.matching import is_right
+from edge_app.extract.correction import MOST_EDITS
+from edge_app.extract.fusion import DecisionMatrix, fit_matrix
+from edge_app.extract.naming import MATRIX_NAME, Findings
+from edge_app.extract.text_branch import TaggerSpec
+from edge_app.settings.yaml_file import write_atomically
+
+
+def refit(
+    labels: Iterable[tuple[Findings | None, Mapping[str, str]]], spec: TaggerSpec
+) -> tuple[DecisionMatrix, Baselines]:
+    """Each label comes with its true values."""
+    cases, given = [], set[str]()
+    right_by_reach: Counter[int] = Counter()
+    for findings, true in labels:
+        given |= true.keys()
+        if findings is None:
+            continue
+        classes = true_classes(findings, true)
+        for claim, text, image in zip(findings.claims, *probabilities_of(findings), strict=True):
+            cases.append((claim.names, classes.get(claim), text, image))
+        for span in (span for span in findings.text if span.name in true):
+            for reach in range(MOST_EDITS + 1):
+                value = findings.read(span, reach).value
+                right_by_reach[reach] += is_right(spec.fields[span.name], value, true[span.name])
+    # A field that the dataset never gives would seem always to be named wrongly.
+    cases = [case for case in cases if set(case[0]) <= {None, *given}]
+    if not cases:
+        raise UserError(
+            "No field of the dataset was found on its labels. The tagger knows "
+            f"{', '.join(spec.fields)}; for other names, see `labelgate train text`."
+        )
+    names, truths, texts, images = zip(*cases, strict=True)
+    # Validation labels may be cleaner than those to come, so a tie goes to the longer reach.
+    reach = max(range(MOST_EDITS, -1, -1), key=right_by_reach.__getitem__)
+    matrix = fit_matrix(((t, i, true) for (t, i), true in zip(names, truths, strict=True)), reach)
+    columns = np.array([spec.classes.index(true) for true in truths])
+    return matrix, fit_baselines(spec.classes, np.array(texts), np.array(images), columns)
+
+
+def save_fit(folder: Path, matrix: DecisionMatrix, baselines: Baselines) -> None:
+    spread = json.dumps(matrix.model_dump(), indent=2, ensure_ascii=False)
+    # One pair a line.
+    readable = re.sub(
+        r'\{\s+("text": [0-9][^{}]*?)\s+\}', lambda m: f"{{{_one_line(m[1])}}}", spread
+    )
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        write_atomically(folder / MATRIX_NAME, f"{readable}\n".encode())
+        write_atomically(folder / BASELINES_NAME, f"{baselines.model_dump_json()}\n".encode())
+    except OSError as error:
+        raise UserError(f"{folder} cannot be written: {error.strerror}") from error
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())

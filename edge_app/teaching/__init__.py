@@ -1,0 +1,1 @@
+"""From a photo and its printed values to a recipe."""

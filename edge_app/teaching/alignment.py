@@ -1,0 +1,59 @@
+"""How print lines up, which says where a value of another width will lie."""
+
+import math
+import re
+from collections.abc import Sequence
+
+from edge_app.label.base import Box
+from edge_app.label.formats import UNIT
+from edge_app.label.recipe import Alignment, Caption
+from edge_app.teaching.survey import Survey
+from edge_app.vision.lines import Word
+
+
+def infer_alignment(
+    survey: Survey, box: Box, left: Sequence[Word], caption: Caption | None
+) -> tuple[Alignment, ...]:
+    """Left, as printers default to, unless print of other widths lines up with it another way."""
+    gap = (box.left - left[0].box.right) / box.height if left else math.inf
+    if gap < 0.9:
+        return ("left",)
+    heading = [caption.box] if caption and caption.box.overlap_y(box) <= 0 else []
+    votes: dict[Alignment, float] = {"left": 0, "right": 0, "centre": 0}
+    for other in (*heading, *_values(survey)):
+        if other.overlap_y(box) > 0 or abs(other.width - box.width) < 0.5 * box.height:
+            continue
+        # Far rows line up by chance.
+        weight = 2 if other in heading else 1 / (1 - other.overlap_y(box) / (3 * box.height))
+        for alignment, offset in _offsets(other, box).items():
+            votes[alignment] += weight * (offset < 0.25 * box.height)
+    most = max(votes.values())
+    if most < 0.25:
+        return tuple(votes) if heading else ("left",)
+    # So near its caption, it may simply follow it, and line up with the rest by chance.
+    follows = "left" if gap < 1.6 and not heading else None
+    return tuple(way for way, count in votes.items() if count > most / 2 or way == follows)
+
+
+def _values(survey: Survey) -> list[Box]:
+    """Every word with a digit in it, together with its unit."""
+    boxes = []
+    for line in survey.lines:
+        words = line.words
+        for word, following in zip(words, [*words[1:], None], strict=True):
+            if re.search("[0-9]", word.text):
+                unit = following if following and re.fullmatch(UNIT, following.text) else word
+                boxes.append(word.box._replace(right=unit.box.right))
+    return boxes
+
+
+def misalignment(caption: Box, value: Box) -> float:
+    return min(_offsets(caption, value).values())
+
+
+def _offsets(first: Box, second: Box) -> dict[Alignment, float]:
+    return {
+        "left": abs(first.left - second.left),
+        "right": abs(first.right - second.right),
+        "centre": abs(first.centre[0] - second.centre[0]),
+    }

@@ -1,0 +1,107 @@
+"""Which print on a surveyed label is a value's caption."""
+
+import re
+from collections.abc import Sequence
+
+from edge_app.label.base import Box
+from edge_app.label.formats import UNIT
+from edge_app.label.recipe import Caption
+from edge_app.teaching.alignment import misalignment
+from edge_app.teaching.occurrences import lines_above
+from edge_app.teaching.survey import Survey
+from edge_app.vision.geometry import bounds
+from edge_app.vision.lines import Word
+
+_WIDEST_SPACE = 1.25
+# Words that make nearby print a caption even when it is not close or has no colon.
+_CAPTION_WORDS = re.compile(
+    r"\b(batch|lot|box|case|carton|serial|s/n|no|nr|number|code|item|part|sku|order|net|gross|tare"
+    r"|weight|wt|[ng]\.?w|qty|quantity|count|pieces|date|prod|production|produced|made|mf[gd]"
+    r"|pack\w*|pkd|exp\w*|best|bbe?|use by)\b"
+    r"|批|号|重|日期|期|量|数|编码|规格|产地|等级",
+    re.IGNORECASE,
+)
+
+
+def choose_caption(
+    survey: Survey, box: Box, left: Sequence[Word], other_values: Sequence[Box]
+) -> Caption | None:
+    """The words just before or above the value that say what it is."""
+    options = []
+    beside = _phrase(left, other_values, _WIDEST_SPACE)
+    if beside is not None:
+        gap = (box.left - beside.box.right) / box.height
+        says_so = _sounds_like_a_caption(beside.text)
+        if gap < (30 if says_so else 4):
+            options.append((not says_so, gap / 12, beside))
+    above = _phrase_above(survey, box, other_values)
+    if above is not None:
+        gap = (box.top - above.box.bottom) / box.height
+        says_so = _sounds_like_a_caption(above.text)
+        if says_so or gap < 1:
+            options.append((not says_so, 0.5 + gap, above))
+    if not options:
+        return None
+    chosen = min(options, key=lambda option: option[:2])[2]
+    return Caption(text=chosen.text, box=chosen.box.rounded())
+
+
+def _sounds_like_a_caption(text: str) -> bool:
+    # The recogniser may run two words together, as in NETWEIGHT.
+    words = re.sub(
+        "(?i)(weight|number|date|before)", r" \1", text.replace("0", "O").replace("1", "I")
+    )
+    return text.endswith(":") or _CAPTION_WORDS.search(words) is not None
+
+
+def _phrase_above(survey: Survey, box: Box, other_values: Sequence[Box]) -> Word | None:
+    """The run of words that heads the value. Narrow columns need a narrower idea of a space."""
+    words = sorted(
+        (word for line in lines_above(survey, box) for word in line.words),
+        key=lambda word: word.box.left,
+    )
+    beside = [value for value in other_values if value.overlap_y(box) > 0]
+    for space in (_WIDEST_SPACE, 0.85, 0.6, 0.4):
+        ends = [
+            end
+            for end in range(1, len(words) + 1)
+            if end == len(words) or not _are_close(words[end - 1], words[end], space)
+        ]
+        for phrase in filter(
+            None, (_phrase(words[:end][::-1], other_values, space) for end in ends)
+        ):
+            heads_another = any(value.overlap_x(phrase.box) > 0 for value in beside)
+            lines_up = misalignment(phrase.box, box) < box.height
+            if lines_up and len(phrase.text) <= 28 and not heads_another:
+                return phrase
+    return None
+
+
+def _are_close(first: Word, second: Word, space: float) -> bool:
+    gap = -first.box.overlap_x(second.box)
+    taller = max(first.box.height, second.box.height)
+    return gap < space * taller and first.box.overlap_y(second.box) > 0
+
+
+def _phrase(words: Sequence[Word], other_values: Sequence[Box], space: float) -> Word | None:
+    """The fixed words that end with the first of `words`, which run leftward."""
+    phrase: list[Word] = []
+    for word in words:
+        is_value = any(value.contains(word.box.centre) for value in other_values)
+        varies = is_value or re.search("[2-9]|[01]{2}|^[01]$", word.text)
+        has_letters = any(character.isalpha() for part in phrase for character in part.text)
+        ends_another = has_letters and (
+            word.text.endswith(":") or not _are_close(word, phrase[-1], space)
+        )
+        if varies or ends_another:
+            # A unit straight after another value is that value's.
+            if varies and phrase and re.fullmatch(UNIT, phrase[-1].text):
+                phrase.pop()
+            break
+        phrase.append(word)
+        if len(phrase) >= 4:
+            break
+    text = " ".join(word.text for word in phrase[::-1])
+    if sum(character.isalpha() for character in text) < 2 or re.fullmatch(UNIT, text):
+        return None
+    return Word(text, bounds([word.box.corners for word in phrase]))

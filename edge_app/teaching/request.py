@@ -1,0 +1,160 @@
+"""What the person teaching says about a field, and the format that follows from it."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal, cast, get_args
+
+from pydantic import ValidationError
+
+from edge_app.errors import UserError
+from edge_app.label.base import Point
+from edge_app.label.dates import candidate_patterns
+from edge_app.label.formats import (
+    UNIT,
+    FieldFormat,
+    FieldType,
+    has_shape,
+    normalise,
+    parse_value,
+    shape_of,
+)
+from edge_app.label.recipe import NAME_PATTERN
+
+_NUMBER = r"-?[0-9]+(?:[.,' ][0-9]+)*"
+_DATE_NAME = r"date|expir|best_?before|use_?by|日期"
+_CODE_NAME = r"batch|lot|serial|code|number|_no$|_id$|gtin|批|号"
+
+
+@dataclass(frozen=True)
+class FieldRequest:
+    name: str
+    text: str
+    """As printed. Braces mark the value inside its surroundings."""
+    type: FieldType | None = None
+    pattern: str | None = None
+    near: Point | None = None
+    """Where it was tapped, on the flat picture."""
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """A request, understood."""
+
+    name: str
+    before: str
+    printed: str
+    after: str
+    format: FieldFormat
+    near: Point | None
+
+    @property
+    def value(self) -> str:
+        return self.format.examples[0]
+
+
+class AmbiguousFormat(UserError):
+    def __init__(self, field: str, text: str, patterns: list[str]) -> None:
+        choices = " or ".join(f"--format '{field}={pattern}'" for pattern in patterns)
+        super().__init__(f"{field}: {text} can be read in more than one way. Add {choices}")
+        self.field = field
+        self.patterns = patterns
+
+
+def check_name(what: str, name: str) -> None:
+    if not re.fullmatch(NAME_PATTERN, name):
+        raise UserError(f"The {what} name {name!r} must be 1 to 64 letters, digits, _ or -")
+
+
+def field_type(name: str, text: str) -> FieldType:
+    if text not in get_args(FieldType):
+        raise UserError(f"{name}: {text!r} is no type; use {', '.join(get_args(FieldType))}")
+    return cast(FieldType, text)
+
+
+def understand(request: FieldRequest) -> Wanted:
+    check_name("field", request.name)
+    before, printed, after = _split(request)
+    kind = request.type or _infer_type(request, printed, after)
+    try:
+        format = _format(request, kind, printed)
+    except ValidationError as error:
+        raise UserError(f"{request.name}: {error.errors()[0]['ctx']['error']}") from error
+    value = parse_value(format, printed)
+    if value is None or not has_shape(format, value):
+        form = f" of the form {request.pattern}" if request.pattern else ""
+        raise UserError(f"{request.name}: {printed!r} is not a valid {kind}{form}")
+    format = format.model_copy(update={"examples": (value,)})
+    return Wanted(request.name, before, printed, after, format, request.near)
+
+
+def _split(request: FieldRequest) -> tuple[str, str, str]:
+    text = normalise(request.text)
+    braced = re.fullmatch(r"([^{}]*)\{([^{}]*[^{} ][^{}]*)\}([^{}]*)", text)
+    if braced:
+        return braced[1].strip(), braced[2].strip(), braced[3].strip()
+    if "{" in text or "}" in text or not text:
+        raise UserError(f"{request.name}: give the value, or one pair of braces round it: {{2}}PC")
+    with_unit = re.fullmatch(f"({_NUMBER}) ?({UNIT})", text)
+    is_code = request.type is None and re.search(_CODE_NAME, request.name.lower())
+    if with_unit and request.type in (None, "integer", "decimal") and not is_code:
+        return "", with_unit[1], with_unit[2]
+    return "", text, ""
+
+
+def _infer_type(request: FieldRequest, printed: str, unit: str) -> FieldType:
+    name = request.name.lower()
+    if request.pattern:
+        return "date" if "YY" in request.pattern.upper() else "code"
+    has_three_parts = len(re.findall("[0-9]+|[A-Za-z]+", printed)) == 3
+    named_as_code = re.search(_CODE_NAME, name) and not re.search(_DATE_NAME, name)
+    may_be_date = has_three_parts or re.search(_DATE_NAME, name)
+    if may_be_date and not named_as_code and candidate_patterns(printed):
+        return "date"
+    if re.fullmatch(_NUMBER, printed) and not named_as_code:
+        if not printed.lstrip("-").isdigit():
+            return "decimal"
+        if unit or "weight" in name or (len(printed) <= 4 and not printed.startswith("0")):
+            return "integer"
+    is_code = re.fullmatch(r"[!-~]+", printed) and re.search("[0-9]", printed)
+    return "code" if is_code or (named_as_code and printed.isascii()) else "text"
+
+
+def _format(request: FieldRequest, kind: FieldType, printed: str) -> FieldFormat:
+    if kind == "date":
+        return FieldFormat(type=kind, pattern=request.pattern or _date_pattern(request, printed))
+    if kind == "code":
+        shapes = (request.pattern or shape_of(printed)).split("|")
+        return FieldFormat(type=kind, shapes=tuple(shapes))
+    if request.pattern:
+        raise UserError(f"{request.name}: only a date or a code takes a format, and this is {kind}")
+    if kind == "text":
+        return FieldFormat(type=kind)
+    return FieldFormat(type=kind, thousands=_thousands(request, kind, printed))
+
+
+def _date_pattern(request: FieldRequest, printed: str) -> str:
+    patterns = candidate_patterns(printed)
+    # With the month in words and between the numbers, the day comes first by convention.
+    patterns = [p for p in patterns if not re.match(r"YY\W*MMM\W*D", p)] or patterns
+    if not patterns:
+        raise UserError(
+            f"{request.name}: {printed!r} is not a date in a usual form. "
+            f"Spell it with --format, as in '{request.name}=DD-MMM-YY'"
+        )
+    if len(patterns) > 1:
+        raise AmbiguousFormat(request.name, printed, patterns)
+    return patterns[0]
+
+
+def _thousands(
+    request: FieldRequest, kind: FieldType, printed: str
+) -> Literal[",", ".", "'"] | None:
+    """The mark that groups digits: every mark of an integer, all but the last of a decimal."""
+    marks = re.findall("[.,']", printed)
+    if request.type is None and re.fullmatch("[1-9][0-9]{0,2},[0-9]{3}", printed):
+        raise UserError(
+            f"{request.name}: {printed} may be whole or have decimals. "
+            f"Write {request.name}:integer or {request.name}:decimal"
+        )
+    grouping = marks if kind == "integer" else marks[:-1]
+    return cast(Literal[",", ".", "'"], grouping[0]) if grouping else None

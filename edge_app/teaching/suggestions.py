@@ -1,0 +1,46 @@
+"""The fields that a photo seems to hold, for a person to confirm."""
+
+from dataclasses import dataclass, replace
+
+from edge_app.errors import UserError
+from edge_app.extract.fusion import fuse
+from edge_app.extract.naming import Findings, Namer
+from edge_app.extract.untaught_values import date_patterns, meanings_of
+from edge_app.label.base import Box
+from edge_app.teaching.request import AmbiguousFormat, FieldRequest
+from edge_app.teaching.teach import check_teachable
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    request: FieldRequest
+    box: Box
+    """On the flat picture."""
+
+
+def suggest(findings: Findings, namer: Namer) -> tuple[list[Suggestion], list[str]]:
+    """With a note on each value that is left out. Prose is not suggested: it seldom varies."""
+    page, decisions = findings.page, fuse(findings.claims, namer.matrix)
+    suggestions, notes = [], []
+    for name, field in findings.fields(namer.matrix).items():
+        type = findings.spec.fields[name]
+        if type == "text":
+            continue
+        if decisions[name].branches.winner == "neither" or not meanings_of(type, field.text):
+            notes.append(f"{name} was left out: {field.flaws[0].detail}.")
+            continue
+        box = page.box(findings.extent(decisions[name].claim, name).tokens)
+        request = FieldRequest(name, field.text, near=box.centre)
+        if type == "date":
+            # On the 5th of May, either order gives the same date and only one is right.
+            pattern, *others = date_patterns(field.text, page.is_chinese)
+            request = replace(request, type=type, pattern=None if others else pattern)
+        try:
+            check_teachable(findings.survey, request, namer.models)
+        except AmbiguousFormat:
+            pass  # Whoever confirms it is asked.
+        except UserError:
+            notes.append(f"{name} was left out: {field.text} does not read the same way twice.")
+            continue
+        suggestions.append(Suggestion(request, box))
+    return suggestions, notes
