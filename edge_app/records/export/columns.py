@@ -1,0 +1,117 @@
+"""The exported tables: their headings, and each row's cells."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from sqlalchemy import Row
+
+from edge_app.records.rows import Dossier
+
+Cell = str | int | None
+
+_COLUMNS: dict[str, Callable[[Dossier], Cell]] = {
+    "record_id": lambda row: row.record.id,
+    "station_name": lambda row: row.station,
+    "run_id": lambda row: row.run_id,
+    "carton_id": lambda row: row.record.carton_id,
+    "inspected_at": lambda row: row.record.time.isoformat(timespec="milliseconds"),
+    "verdict": lambda row: row.record.inspection.verdict,
+    "reason_codes": lambda row: " ".join(each.code.value for each in row.record.inspection.reasons),
+    "reasons": lambda row: " | ".join(each.message for each in row.record.inspection.reasons),
+    "is_test": lambda row: str(row.record.is_test).lower(),
+    "job_id": lambda row: row.record.job_id,
+    "job_order": lambda row: row.order,
+    "label_type": lambda row: row.record.inspection.reading.label_type,
+    "recipe_version": lambda row: row.record.inspection.recipe_version,
+    "software_version": lambda row: row.software_version,
+    "models": lambda row: " ".join(
+        f"{name}:{digest[:12]}" for name, digest in row.record.model_hashes.items()
+    ),
+    "barcodes": lambda row: " | ".join(
+        each.text for each in row.record.inspection.reading.barcodes
+    ),
+    "text_as_read": lambda row: " | ".join(
+        f"{name}: {field.raw}"
+        for name, field in row.record.inspection.reading.fields.items()
+        if field.raw and field.raw != field.value
+    ),
+    "outcome": lambda row: row.outcome,
+    "review": lambda row: row.review.decision if row.review else None,
+    "reviewed_by": lambda row: row.review.who if row.review else None,
+    "review_reason": lambda row: row.review.why if row.review else None,
+    "source_file": lambda row: row.record.source,
+    "image_file": lambda row: row.image,
+    "image_sha256": lambda row: row.image_sha256,
+    "record_hash": lambda row: row.hash,
+}
+_BEFORE_FIELDS = list(_COLUMNS).index("verdict") + 1
+
+UPDATE_HEADINGS = ["record_id", "record_hash", "time", "event", "value", "who", "why", "sha256"]
+AUDIT_HEADINGS = ["entry_id", "time", "who", "action", "subject", "old", "new", "why"]
+
+
+def carton_headings(fields: Iterable[str]) -> list[str]:
+    # No field's name holds a colon, so the longer heading cannot collide in its turn.
+    names = [f"field:{name}" if name.casefold() in _COLUMNS else name for name in fields]
+    headings = list(_COLUMNS)
+    headings[_BEFORE_FIELDS:_BEFORE_FIELDS] = names
+    return headings
+
+
+def field_columns(count: int) -> range:
+    return range(_BEFORE_FIELDS, _BEFORE_FIELDS + count)
+
+
+def carton_cells(dossier: Dossier, fields: Iterable[str]) -> list[Cell]:
+    read = dossier.record.inspection.reading.fields
+    cells = [cell(dossier) for cell in _COLUMNS.values()]
+    cells[_BEFORE_FIELDS:_BEFORE_FIELDS] = [
+        read[name].value if name in read else None for name in fields
+    ]
+    return cells
+
+
+def update_cells(source: str, event: Row[Any], dossier: Dossier) -> list[Cell]:
+    """`event` is a row of outcomes, images or reviews, and `source` names which."""
+    values = event._asdict()
+    return [
+        dossier.record.id,
+        dossier.hash,
+        event.time.isoformat(timespec="milliseconds"),
+        source.removesuffix("s"),
+        values.get("outcome") or values.get("decision") or values.get("path"),
+        *(values.get(name) for name in ("who", "why", "sha256")),
+    ]
+
+
+def audit_cells(entry: Row[Any]) -> list[Cell]:
+    old, new = (
+        None if value is None else json.dumps(value, ensure_ascii=False)
+        for value in (entry.old, entry.new)
+    )
+    time = entry.time.isoformat(timespec="milliseconds")
+    return [entry.id, time, entry.who, entry.action, entry.subject, old, new, entry.why]
+
+
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f\ufffe\uffff]")
+_NEGATIVE = re.compile(r"-[0-9]+(\.[0-9]+)?")
+_FORMULA_SIGNS = tuple("=+-@")
+
+
+def visible(text: str) -> str:
+    """With control characters spelt out. XML cannot hold them, and they split a CSV's rows."""
+    if text.isprintable():
+        return text
+    return _UNPRINTABLE.sub(lambda match: f"\\x{ord(match[0]):02x}", text)
+
+
+def csv_cell(value: Cell) -> Cell:
+    """What no spreadsheet takes for a formula."""
+    if not isinstance(value, str):
+        return value
+    text = visible(value)
+    is_formula = unicodedata.normalize("NFKC", text).lstrip().startswith(_FORMULA_SIGNS)
+    return f"'{text}" if is_formula and not _NEGATIVE.fullmatch(text) else text

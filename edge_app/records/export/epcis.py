@@ -1,0 +1,129 @@
+"""A carton as an EPCIS 2.0 event. docs/export.md gives the mapping."""
+
+import json
+import re
+import uuid
+from datetime import datetime
+from typing import IO, Any
+from urllib.parse import quote
+
+from edge_app.label.inspection import SerialNumber
+from edge_app.label.reasons import Code
+from edge_app.records.lookups import Names
+from edge_app.records.rows import Dossier
+from edge_app.settings.records_config import ExportConfig
+
+_CONTEXT = [
+    "https://ref.gs1.org/standards/epcis/2.0.0/epcis-context.jsonld",
+    {"labelgate": "urn:labelgate:epcis:"},
+]
+_GS1 = "https://id.gs1.org"
+_GS1_LOT = re.compile(r"""[!"%-?A-Z_a-z]{1,20}""")
+_DISPOSITIONS = {None: "conformant", "not_inspected": "unknown"}
+
+
+def event(dossier: Dossier, names: Names, config: ExportConfig) -> dict[str, Any]:
+    """A function of the record and its outcome alone, so that an ID always means one event."""
+    record = dossier.record
+    inspection, plant = record.inspection, config.plant_uri
+    has_left = inspection.verdict == "pass" and dossier.outcome == "passed_exit"
+    time = record.time.isoformat(timespec="milliseconds")
+    key = uuid.uuid5(uuid.NAMESPACE_URL, f"urn:labelgate:event:{dossier.hash}:{dossier.outcome}")
+    step: dict[str, Any] = {
+        "action": "OBSERVE",
+        "bizStep": "inspecting",
+        "disposition": _DISPOSITIONS.get(inspection.kind, "non_conformant"),
+    }
+    if has_left and config.commission and not record.is_test:
+        step = {"action": "ADD", "bizStep": "commissioning", "disposition": "active"}
+        if master_data := _master_data(names):
+            step["ilmd"] = master_data
+    extensions = {
+        "batch": names.batches[0] if names.batches else None,
+        "jobBatch": names.job_batch,
+        "serials": names.serials,
+        "order": dossier.order,
+        "verdict": inspection.verdict,
+        "reasons": [reason.code.value for reason in inspection.reasons],
+        "outcome": dossier.outcome,
+        "isTest": record.is_test,
+        "recordId": record.id,
+        "recordHash": dossier.hash,
+    }
+    return {
+        "type": "ObjectEvent",
+        "eventID": key.urn,
+        "eventTime": time,
+        "eventTimeZoneOffset": re.split(r"(?=[+-]\d\d:)", time)[1][:6],
+        **_what(dossier, names, plant),
+        **step,
+        "readPoint": {"id": _uri(plant, "station", dossier.station)},
+        **{f"labelgate:{name}": value for name, value in extensions.items() if value},
+    }
+
+
+def _what(dossier: Dossier, names: Names, plant: str) -> dict[str, Any]:
+    record = dossier.record
+    itself = {"epcList": [_uri(plant, "record", dossier.hash)]}
+    # Their serial is another carton's, whose state this event must not change.
+    is_copy = any(reason.code == Code.DUPLICATE_SERIAL for reason in record.inspection.reasons)
+    if is_copy or record.is_test:
+        return itself
+    gtin, serial, sscc = (names.values.get(source) for source in ("(01)", "(21)", "(00)"))
+    if gtin and serial:
+        return {"epcList": [_uri(_GS1, "01", gtin, "21", serial)]}
+    if sscc:
+        return {"epcList": [_uri(_GS1, "00", sscc)]}
+    if gtin:
+        lot = names.values.get("(10)") or names.values.get("batch", "")
+        return _one_of(_uri(_GS1, "01", gtin, *(["10", lot] if _GS1_LOT.fullmatch(lot) else [])))
+    if record.inspection.serials:
+        return {"epcList": [_serial_uri(plant, record.inspection.serials[0])]}
+    return _one_of(_uri(plant, "batch", names.batches[0])) if names.batches else itself
+
+
+def _one_of(kind: str) -> dict[str, Any]:
+    return {"quantityList": [{"epcClass": kind, "quantity": 1}]}
+
+
+def _serial_uri(plant: str, serial: SerialNumber) -> str:
+    """A number is unique only within its scope, such as "box_number batch=K42 on case"."""
+    limits = serial.scope.replace(" on ", " label=").split(" ")[1:]
+    steps = [step for limit in limits for step in limit.split("=", 1)]
+    return _uri(plant, "carton", *steps, serial.source, serial.value)
+
+
+def _uri(root: str, *steps: str) -> str:
+    return "/".join([root, *(quote(step, safe="") for step in steps)])
+
+
+def _master_data(names: Names) -> dict[str, str]:
+    data = {"cbvmda:lotNumber": names.batches[0]} if names.batches else {}
+    for source, name in (("(15)", "bestBeforeDate"), ("(17)", "itemExpirationDate")):
+        # Day 00 gives a month, which these cannot hold.
+        if len(day := names.values.get(source, "")) == len("YYYY-MM-DD"):
+            data[f"cbvmda:{name}"] = day
+    return data
+
+
+class Document:
+    """An EPCISDocument that is written an event at a time, one to a line."""
+
+    def __init__(self, file: IO[str], created: datetime) -> None:
+        self.events = 0
+        self._file = file
+        empty = {
+            "@context": _CONTEXT,
+            "type": "EPCISDocument",
+            "schemaVersion": "2.0",
+            "creationDate": created.isoformat(timespec="seconds"),
+            "epcisBody": {"eventList": []},
+        }
+        file.write(json.dumps(empty).removesuffix("]}}"))
+
+    def add(self, event: dict[str, Any]) -> None:
+        self._file.write(f"{',' if self.events else ''}\n{json.dumps(event, ensure_ascii=False)}")
+        self.events += 1
+
+    def finish(self) -> None:
+        self._file.write("\n]}}\n")

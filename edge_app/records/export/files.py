@@ -1,0 +1,238 @@
+"""Writing the files of one export into a draft folder, in one pass over the records."""
+
+import csv
+import os
+import shutil
+import tempfile
+from collections import defaultdict
+from collections.abc import Container, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from datetime import datetime
+from importlib.metadata import version
+from itertools import chain
+from pathlib import Path
+from typing import IO
+
+from openpyxl import Workbook
+from sqlalchemy import select
+
+from edge_app.records import tables
+from edge_app.records.export import columns, epcis
+from edge_app.records.export.columns import Cell
+from edge_app.records.export.manifest import SUFFIX, Manifest, listed
+from edge_app.records.export.summary import Summary
+from edge_app.records.export.workbook import Sheets
+from edge_app.records.lookups import names_of
+from edge_app.records.queries import Filter
+from edge_app.records.reader import CHUNK, Reader
+from edge_app.records.rows import Dossier, Mark
+from edge_app.settings.records_config import ExportConfig
+from edge_app.settings.yaml_file import sync_folder, write_atomically
+
+# A large flush at the end would hold up the line's own commits on the same disk.
+_SYNC_EVERY = 1000
+
+
+@dataclass(frozen=True)
+class Contents:
+    name: str
+    matching: Filter
+    head: Mark
+    """Nothing after it goes out, whatever the station writes meanwhile."""
+    follows: Mark | None = None
+    """For a nightly export: what has gone out before."""
+
+
+def write_files(reader: Reader, contents: Contents, config: ExportConfig, draft: Path) -> Manifest:
+    with ExitStack() as opened, _scratch_files_in(draft):
+        return _Files(reader, contents, config, draft, opened).write()
+
+
+class _Table:
+    """The same rows in a CSV file and in the workbook."""
+
+    def __init__(self, file: IO[str], headings: Sequence[str], sheets: Sheets) -> None:
+        self.path, self.rows = Path(file.name), 0
+        self._csv, self._sheets = csv.writer(file), sheets
+        self._csv.writerow(map(columns.csv_cell, headings))
+
+    def add(self, cells: Sequence[Cell]) -> None:
+        self._csv.writerow(map(columns.csv_cell, cells))
+        self._sheets.add(cells)
+        self.rows += 1
+
+
+class _Files:
+    def __init__(
+        self, reader: Reader, contents: Contents, config: ExportConfig, draft: Path, to: ExitStack
+    ) -> None:
+        self._reader, self._contents, self._config = reader, contents, config
+        self._draft, self._resources = draft, to
+        self._open_files: list[IO[str]] = []
+        self._tables: list[_Table] = []
+        self._created = datetime.now().astimezone()
+        self._book, self._summary = Workbook(write_only=True), Summary()
+        to.callback(self._close_sheets)
+        self._events = epcis.Document(self._open(".jsonld"), self._created)
+        self._models: defaultdict[str, set[str]] = defaultdict(set)
+        self._checksums: IO[str] | None = None
+        self._pictures = self._pictures_missing = 0
+
+    def write(self) -> Manifest:
+        contents, station = self._contents, self._reader.station_name()
+        self._write_cartons()
+        if contents.follows:
+            self._write_updates(contents.follows)
+        self._write_audit()
+        self._events.finish()
+        self._open(".html").write(self._summary.page(station, contents.name, contents.head))
+        self._book.save(self._path(".xlsx"))
+        _sync_file(self._path(".xlsx"))
+        self._sync()
+        rows: dict[Path, int | None] = {table.path: table.rows for table in self._tables}
+        rows |= {self._path(".xlsx"): None, self._path(".html"): None}
+        rows[self._path(".jsonld")] = self._events.events
+        if self._checksums:
+            rows[Path(self._checksums.name)] = self._pictures
+            sync_folder(self._path(".pictures"))
+        manifest = Manifest(
+            created=self._created,
+            station=station,
+            chain_start=self._reader.chain_start(),
+            software_version=version("labelgate"),
+            range=contents.matching.model_dump(mode="json", exclude_none=True),
+            records=self._tables[0].rows,
+            chain_head=contents.head,
+            follows=contents.follows,
+            models={name: sorted(hashes) for name, hashes in self._models.items()},
+            pictures_missing=self._pictures_missing,
+            files=tuple(listed(path, count) for path, count in rows.items()),
+        )
+        write_atomically(self._path(SUFFIX), f"{manifest.model_dump_json(indent=2)}\n".encode())
+        return manifest
+
+    def _write_cartons(self) -> None:
+        keys = self._reader.keys(self._contents.matching)
+        fields = _field_names(self._reader, keys)
+        measures = columns.field_columns(len(fields))
+        table = self._table(".csv", "Cartons", columns.carton_headings(fields), measures)
+        for dossier in self._reader.dossiers(chain.from_iterable(keys), self._contents.head):
+            names = names_of(dossier)
+            table.add(columns.carton_cells(dossier, fields))
+            self._events.add(epcis.event(dossier, names, self._config))
+            self._summary.add(dossier, names.batch)
+            self._add_picture(dossier)
+            for name, digest in dossier.record.model_hashes.items():
+                self._models[name].add(digest)
+            if table.rows % _SYNC_EVERY == 0:
+                self._sync()
+
+    def _write_updates(self, before: Mark) -> None:
+        """What has happened since to the cartons of earlier exports."""
+        table, head = self._table(".updates.csv", "Updates", columns.UPDATE_HEADINGS), self._head
+        restated: set[int] = set()
+        for source in (tables.outcomes, tables.images, tables.reviews):
+            first, last = getattr(before, source.name), getattr(head, source.name)
+            went_out = source.c.inspection_id <= before.inspections
+            for event in self._reader.rows(source, first, last, went_out):
+                then, now = (self._dossier(event.inspection_id, mark) for mark in (before, head))
+                table.add(columns.update_cells(source.name, event, now))
+                if source is tables.images:
+                    self._add_picture(now)
+                elif now.outcome != then.outcome and now.record.id not in restated:
+                    restated.add(now.record.id)
+                    self._events.add(epcis.event(now, names_of(now), self._config))
+
+    def _write_audit(self) -> None:
+        table = self._table(".audit.csv", "Audit trail", columns.AUDIT_HEADINGS)
+        matching, follows, time = (
+            self._contents.matching,
+            self._contents.follows,
+            tables.audit.c.time,
+        )
+        span = [time >= matching.since] if matching.since else []
+        span += [time < matching.before] if matching.before else []
+        first = follows.audit if follows else 0
+        for entry in self._reader.rows(tables.audit, first, self._head.audit, *span):
+            table.add(columns.audit_cells(entry))
+
+    @property
+    def _head(self) -> Mark:
+        return self._contents.head
+
+    def _dossier(self, key: int, as_of: Mark) -> Dossier:
+        return next(self._reader.dossiers([key], as_of))
+
+    def _add_picture(self, dossier: Dossier) -> None:
+        if not (self._config.with_pictures and dossier.image):
+            return
+        source = self._reader.path.parent / dossier.image
+        if not source.is_file():
+            self._pictures_missing += 1
+            return
+        if self._checksums is None:
+            self._checksums = self._open(".pictures.sha256")
+            self._path(".pictures").mkdir()
+        copy = self._path(".pictures") / source.name
+        try:
+            os.link(source, copy)
+        except OSError:
+            shutil.copyfile(source, copy)
+            _sync_file(copy)
+        self._checksums.write(f"{dossier.image_sha256}  {copy.relative_to(self._draft)}\n")
+        self._pictures += 1
+
+    def _table(
+        self, suffix: str, title: str, headings: Sequence[str], measures: Container[int] = ()
+    ) -> _Table:
+        # Without the byte-order mark Excel reads the file in the local code page.
+        file = self._open(suffix, "utf-8-sig")
+        self._tables.append(_Table(file, headings, Sheets(self._book, title, headings, measures)))
+        return self._tables[-1]
+
+    def _path(self, suffix: str) -> Path:
+        return self._draft / f"{self._contents.name}{suffix}"
+
+    def _open(self, suffix: str, encoding: str = "utf-8") -> IO[str]:
+        file = self._path(suffix).open("w", encoding=encoding, newline="")
+        self._open_files.append(self._resources.enter_context(file))
+        return file
+
+    def _sync(self) -> None:
+        for file in self._open_files:
+            file.flush()
+            os.fsync(file.fileno())
+
+    def _close_sheets(self) -> None:
+        """After a failure, or openpyxl complains as they are collected."""
+        for sheet in self._book.worksheets:
+            with suppress(Exception):
+                sheet.close()
+
+
+def _sync_file(path: Path) -> None:
+    with path.open("rb") as file:
+        os.fsync(file.fileno())
+
+
+def _field_names(reader: Reader, keys: Sequence[range]) -> list[str]:
+    """In the order that they first appear. The GS1 elements beside them are no fields."""
+    values, names = tables.field_values.c, dict[str, None]()
+    query = select(values.name).distinct().where(~values.name.startswith("("))
+    for run in keys:
+        for first in run[:: 50 * CHUNK]:
+            window = values.inspection_id.between(first, min(first + 50 * CHUNK, run.stop) - 1)
+            with reader.reading() as connection:
+                names |= dict.fromkeys(connection.scalars(query.where(window)))
+    return list(names)
+
+
+@contextmanager
+def _scratch_files_in(folder: Path) -> Iterator[None]:
+    """openpyxl spools each sheet to a temporary file, and /tmp may be memory."""
+    usual, tempfile.tempdir = tempfile.tempdir, str(folder)
+    try:
+        yield
+    finally:
+        tempfile.tempdir = usual

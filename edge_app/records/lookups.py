@@ -1,0 +1,76 @@
+"""What a record is found by, and what names its carton."""
+
+from typing import Any, NamedTuple
+
+from sqlalchemy import Table
+
+from edge_app.judge.gs1 import label_elements
+from edge_app.label.inspection import Inspection
+from edge_app.records import tables
+from edge_app.records.rows import Dossier
+
+BATCH_SOURCES = ("batch", "(10)")
+_SERIAL_SOURCES = ("box_number", "(21)", "(00)")
+
+
+def label_values(inspection: Inspection) -> dict[str, str | None]:
+    """Each field's value, and the GS1 elements that identify or date a carton, as in (10)."""
+    reading = inspection.reading
+    elements = label_elements(reading.barcodes)
+    return {
+        **{name: field.value for name, field in reading.fields.items()},
+        **{
+            f"({ai})": elements[ai].value
+            for ai in ("00", "01", "10", "15", "17", "21")
+            if ai in elements
+        },
+    }
+
+
+def lookups(inspection: Inspection, is_test: bool) -> dict[Table, list[dict[str, Any]]]:
+    """The rows by which a record is found again."""
+    serials = {(serial.scope, serial.value): serial for serial in inspection.serials}
+    return {
+        tables.field_values: [
+            {"name": name, "value": value} for name, value in label_values(inspection).items()
+        ],
+        tables.reason_codes: [
+            {"code": code.value} for code in {reason.code for reason in inspection.reasons}
+        ],
+        tables.serials: [
+            serial.model_dump(include={"scope", "value", "sequence", "number"})
+            for serial in serials.values()
+            if not is_test
+        ],
+    }
+
+
+class Names(NamedTuple):
+    values: dict[str, str]
+    """Those of `label_values` that were read."""
+    batches: list[str]
+    """In print and in the barcode, which differ on a bad label."""
+    job_batch: str | None
+    serials: list[str]
+
+    @property
+    def batch(self) -> str | None:
+        """For a carton whose own was not read, the one that was being made."""
+        return self.batches[0] if self.batches else self.job_batch
+
+
+def names_of(dossier: Dossier) -> Names:
+    inspection = dossier.record.inspection
+    values = {name: value for name, value in label_values(inspection).items() if value}
+    expected = dossier.job.expected if dossier.job else {}
+    serials = [serial.value for serial in inspection.serials]
+    return Names(
+        values,
+        _among(values, BATCH_SOURCES),
+        next(iter(_among(expected, BATCH_SOURCES)), None),
+        list(dict.fromkeys(serials + _among(values, _SERIAL_SOURCES))),
+    )
+
+
+def _among(values: dict[str, str], names: tuple[str, ...]) -> list[str]:
+    return list(dict.fromkeys(values[name] for name in names if name in values))

@@ -1,0 +1,241 @@
+"""The queries that turn rows into typed values."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime, timedelta, timezone
+from functools import lru_cache
+from typing import Any
+
+from pydantic import AwareDatetime
+from sqlalchemy import (
+    Column,
+    ColumnElement,
+    CompoundSelect,
+    Connection,
+    RowMapping,
+    ScalarSelect,
+    Select,
+    Text,
+    func,
+    or_,
+    select,
+    type_coerce,
+    union,
+)
+
+from edge_app.label.base import Frozen
+from edge_app.label.inspection import Inspection, Verdict
+from edge_app.label.reasons import Code
+from edge_app.records import tables
+from edge_app.records.database import StorageError
+from edge_app.records.lookups import BATCH_SOURCES
+from edge_app.records.rows import (
+    Challenge,
+    ChallengeCheck,
+    Dossier,
+    Mark,
+    Record,
+    Review,
+    SignedStep,
+    StoredJob,
+)
+from edge_app.records.tables import inspections
+
+
+class Filter(Frozen):
+    """Which records are meant. Every condition that is given must hold."""
+
+    since: AwareDatetime | None = None
+    before: AwareDatetime | None = None
+    after_id: int | None = None
+    up_to_id: int | None = None
+    job_id: int | None = None
+    verdict: Verdict | None = None
+    reason: Code | None = None
+    is_test: bool | None = None
+    is_reviewed: bool | None = None
+    batch: str | None = None
+    serial: str | None = None
+    """A serial, which may stand only in a barcode, or the value of any field."""
+    made_as: str | None = None
+    """As `batch`, and also every carton of a job that expected this batch."""
+    numbers: tuple[int, int] | None = None
+    """The first and last of a range of counted serials."""
+
+    def clauses(self) -> Iterator[ColumnElement[bool]]:
+        column, values = inspections.c, tables.field_values.c
+        if self.since or self.before:
+            # As a subquery, or SQLite would rather read every record than sort the few that match.
+            timed = inspections.alias().c
+            since = [timed.time >= self.since] if self.since else []
+            before = [timed.time < self.before] if self.before else []
+            yield column.id.in_(select(timed.id).where(*since, *before))
+        if self.after_id is not None:
+            yield column.id > self.after_id
+        if self.up_to_id is not None:
+            yield column.id <= self.up_to_id
+        if self.verdict is not None:
+            # Most records are passes, so for them the index on verdict must not be chosen.
+            is_reject = self.verdict == "reject"
+            yield column.verdict == "reject" if is_reject else column.verdict != "reject"
+        for name in ("job_id", "is_test"):
+            if getattr(self, name) is not None:
+                yield column[name] == getattr(self, name)
+        if self.reason is not None:
+            yield _among(tables.reason_codes.c.code, self.reason.value)
+        if self.is_reviewed is not None:
+            reviewed = column.id.in_(select(tables.reviews.c.inspection_id))
+            yield reviewed if self.is_reviewed else ~reviewed
+        if self.batch is not None:
+            # Plants name this field as they please, so the value is looked for in every field.
+            yield _among(values.value, self.batch)
+        if self.serial is not None:
+            yield _among(values.value, self.serial) | _among(tables.serials.c.value, self.serial)
+        if self.made_as is not None:
+            yield column.id.in_(_made_as(self.made_as))
+        if self.numbers is not None:
+            serials = tables.serials.c
+            counted = select(serials.inspection_id).where(serials.number.between(*self.numbers))
+            yield column.id.in_(counted)
+
+
+def _made_as(batch: str) -> CompoundSelect[Any]:
+    values, made = tables.field_values.c, inspections.alias().c
+    expected = (
+        func.json_extract(tables.jobs.c.job, f'$.expected."{name}"').collate("NOCASE") == batch
+        for name in BATCH_SOURCES
+    )
+    jobs = select(tables.jobs.c.id).where(or_(*expected))
+    return union(
+        select(values.inspection_id).where(values.value == batch),
+        select(made.id).where(made.job_id.in_(jobs)),
+    )
+
+
+def _among(column: Column[Any], value: str) -> ColumnElement[bool]:
+    return inspections.c.id.in_(select(column.table.c.inspection_id).where(column == value))
+
+
+def latest(column: Column[Any], as_of: Mark | None = None) -> ScalarSelect[Any]:
+    """The column's value in an inspection's last event of that kind."""
+    events = column.table.alias().c
+    query = select(events[column.name]).where(events.inspection_id == inspections.c.id)
+    if as_of is not None:
+        query = query.where(events.id <= getattr(as_of, column.table.name))
+    return query.order_by(events.id.desc()).limit(1).correlate(inspections).scalar_subquery()
+
+
+@lru_cache(maxsize=4)
+def _dossiers(as_of: Mark | None) -> Select[Any]:
+    chain, images, reviews = tables.chain, tables.images, tables.reviews
+    last_outcome = latest(tables.outcomes.c.outcome, as_of)
+    is_its_link = (chain.c.source == inspections.name) & (chain.c.row_id == inspections.c.id)
+    return select(
+        *(inspections.c[name] for name in _STORED_AS_THEY_ARE),
+        # As text, which pydantic parses in half the time.
+        type_coerce(inspections.c.inspection, Text),
+        type_coerce(inspections.c.time, Text),
+        inspections.c.utc_offset_s,
+        tables.model_sets.c.hashes,
+        func.coalesce(chain.c.hash, "").label("hash"),
+        tables.sequences.c.run_id,
+        tables.runs.c.station,
+        tables.runs.c.software_version,
+        tables.jobs.c.job,
+        tables.jobs.c.order,
+        last_outcome.label("outcome"),
+        images.c.path.label("image"),
+        images.c.sha256.label("image_sha256"),
+        *(reviews.c[name].label(f"review_{name}") for name in Review.model_fields),
+    ).select_from(
+        inspections.outerjoin(tables.sequences)
+        .outerjoin(tables.runs)
+        .outerjoin(tables.jobs)
+        .outerjoin(tables.model_sets)
+        .outerjoin(chain, is_its_link)
+        .outerjoin(images, images.c.id == latest(images.c.id, as_of))
+        .outerjoin(reviews, reviews.c.id == latest(reviews.c.id, as_of))
+    )
+
+
+_STORED_AS_THEY_ARE = ("id", "carton_id", "job_id", "is_test", "source", "latency_ms")
+_JOINED = Dossier.model_fields.keys() - {"record", "review"}
+
+
+def dossiers(
+    connection: Connection, matching: Filter, limit: int, newest_first: bool
+) -> list[Dossier]:
+    order = inspections.c.id.desc() if newest_first else inspections.c.id
+    return _load(
+        connection, _dossiers(None).where(*matching.clauses()).order_by(order).limit(limit)
+    )
+
+
+def dossiers_of(connection: Connection, keys: list[int], as_of: Mark | None) -> list[Dossier]:
+    """Oldest first, without the events after `as_of`."""
+    query = _dossiers(as_of).where(inspections.c.id.in_(keys))
+    return _load(connection, query.order_by(inspections.c.id))
+
+
+def _load(connection: Connection, query: Select[Any]) -> list[Dossier]:
+    try:
+        return [_dossier(row) for row in connection.execute(query).mappings().all()]
+    except ValueError as error:
+        raise StorageError(f"A stored record is damaged: {error}") from error
+
+
+def _dossier(row: RowMapping) -> Dossier:
+    zone = timezone(timedelta(seconds=row["utc_offset_s"]))
+    record = Record(
+        **{name: row[name] for name in _STORED_AS_THEY_ARE},
+        time=datetime.fromisoformat(row["time"]).astimezone(zone),
+        inspection=Inspection.model_validate_json(row["inspection"]),
+        model_hashes=row["hashes"] or {},
+    )
+    review = None
+    if row["review_time"]:
+        review = Review(**{name: row[f"review_{name}"] for name in Review.model_fields})
+    return Dossier(**{name: row[name] for name in _JOINED}, record=record, review=review)
+
+
+def runs(numbers: Iterable[int]) -> list[range]:
+    """Rising numbers as runs of consecutive ones."""
+    found: list[range] = []
+    for number in numbers:
+        first = found.pop().start if found and found[-1].stop == number else number
+        found.append(range(first, number + 1))
+    return found
+
+
+def jobs(connection: Connection, *conditions: ColumnElement[bool], limit: int) -> list[StoredJob]:
+    """Newest first."""
+    query = select(tables.jobs).where(*conditions).order_by(tables.jobs.c.id.desc()).limit(limit)
+    rows = connection.execute(query).mappings().all()
+    steps: dict[int, dict[Any, SignedStep]] = {row["id"]: {} for row in rows}
+    signed = select(tables.job_steps).where(tables.job_steps.c.job_id.in_(steps))
+    for step in connection.execute(signed.order_by(tables.job_steps.c.id)):
+        steps[step.job_id][step.step] = SignedStep(
+            time=step.time, who=step.who, inspection_id=step.inspection_id
+        )
+    return [StoredJob(**row, steps=steps[row["id"]]) for row in rows]
+
+
+def active_job(connection: Connection) -> StoredJob | None:
+    return next((job for job in jobs(connection, limit=1) if "ended" not in job.steps), None)
+
+
+def challenges(
+    connection: Connection, *conditions: ColumnElement[bool], limit: int
+) -> list[Challenge]:
+    """Newest first."""
+    table, checks = tables.challenges, tables.challenge_checks
+    query = select(table).where(*conditions).order_by(table.c.id.desc()).limit(limit)
+    checked = select(*(checks.c[name] for name in ChallengeCheck.model_fields)).order_by(
+        checks.c.id
+    )
+
+    def checks_of(key: int) -> tuple[ChallengeCheck, ...]:
+        rows = connection.execute(checked.where(checks.c.challenge_id == key)).mappings()
+        return tuple(ChallengeCheck(**row) for row in rows)
+
+    rows = connection.execute(query).mappings().all()
+    return [Challenge(**row, checks=checks_of(row["id"])) for row in rows]

@@ -1,0 +1,199 @@
+"""Read-only access, for any number of processes and threads beside the writer."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Row, Table, func, or_, select
+
+from edge_app.records import chain, database, queries, tables
+from edge_app.records.database import StorageError
+from edge_app.records.queries import Filter
+from edge_app.records.rows import (
+    RESTORED_ACTION,
+    AuditEntry,
+    Challenge,
+    Dossier,
+    Mark,
+    Record,
+    Restore,
+    StoredJob,
+    User,
+)
+
+# A long read would stop the WAL from being checkpointed, so big ones are made in pieces.
+CHUNK = 200
+
+
+class Reader:
+    def __init__(self, station: Path) -> None:
+        self.path = station / database.FILE_NAME
+        if not self.path.is_file():
+            raise StorageError(f"{station} has no {database.FILE_NAME}: no station has run there")
+        self._engine = database.connect(self.path, writable=False)
+        try:
+            with self.reading() as connection:
+                if database.stored_revision(connection, self.path) != database.REVISIONS[-1]:
+                    raise StorageError(
+                        f"{self.path} is empty or of an older format; start the station once"
+                    )
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self) -> "Reader":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    def reading(self) -> AbstractContextManager[Connection]:
+        """One consistent view."""
+        return database.transaction(self._engine, self.path)
+
+    def count(self, matching: Filter | None = None) -> int:
+        query = select(func.count()).select_from(tables.inspections)
+        with self.reading() as connection:
+            return connection.execute(query.where(*(matching or Filter()).clauses())).scalar_one()
+
+    def last_id(self) -> int:
+        with self.reading() as connection:
+            return connection.scalar(select(func.max(tables.inspections.c.id))) or 0
+
+    def last_carton_id(self) -> int | None:
+        return next((record.carton_id for record in self.latest_records(1)), None)
+
+    def latest_records(self, count: int) -> list[Record]:
+        """Newest first."""
+        return [dossier.record for dossier in self.search(Filter(), count)]
+
+    def record(self, inspection_id: int) -> Record | None:
+        dossier = self.dossier(inspection_id)
+        return dossier.record if dossier else None
+
+    def dossier(self, inspection_id: int) -> Dossier | None:
+        found = self.search(Filter(after_id=inspection_id - 1, up_to_id=inspection_id), limit=1)
+        return found[0] if found else None
+
+    def search(self, matching: Filter, limit: int, newest_first: bool = True) -> list[Dossier]:
+        with self.reading() as connection:
+            return queries.dossiers(connection, matching, limit, newest_first)
+
+    def stream(
+        self, matching: Filter | None = None, as_of: Mark | None = None
+    ) -> Iterator[Dossier]:
+        """Oldest first, in flat memory. The filter runs once, so the time is linear too."""
+        return self.dossiers(itertools.chain.from_iterable(self.keys(matching or Filter())), as_of)
+
+    def keys(self, matching: Filter) -> list[range]:
+        """Those of the matching records, as runs of consecutive ones."""
+        key = tables.inspections.c.id
+        with self.reading() as connection:
+            if matching == Filter(after_id=matching.after_id, up_to_id=matching.up_to_id):
+                # Keys have no gaps, so this spares a long read.
+                last = connection.scalar(select(func.max(key)).where(*matching.clauses()))
+                return [range((matching.after_id or 0) + 1, last + 1)] if last else []
+            return queries.runs(
+                connection.scalars(select(key).where(*matching.clauses()).order_by(key))
+            )
+
+    def dossiers(self, keys: Iterable[int], as_of: Mark | None = None) -> Iterator[Dossier]:
+        remaining = iter(keys)
+        while chunk := list(itertools.islice(remaining, CHUNK)):
+            with self.reading() as connection:
+                found = queries.dossiers_of(connection, chunk, as_of)
+            yield from found
+
+    def rows(
+        self, table: Table, after: int, up_to: int, *conditions: ColumnElement[bool]
+    ) -> Iterator[Row[Any]]:
+        """A range of a table's events, by key."""
+        query = select(table).where(table.c.id <= up_to, *conditions).order_by(table.c.id)
+        while True:
+            with self.reading() as connection:
+                chunk = connection.execute(query.where(table.c.id > after).limit(CHUNK)).all()
+            if not chunk:
+                return
+            yield from chunk
+            after = chunk[-1].id
+
+    def mark(self) -> Mark:
+        """Where the history stands now."""
+        with self.reading() as connection:
+            return chain.mark(connection)
+
+    def chain_start(self) -> str:
+        with self.reading() as connection:
+            return chain.hash_at(connection, 1) or ""
+
+    def station_name(self) -> str:
+        newest = select(tables.runs.c.station).order_by(tables.runs.c.id.desc()).limit(1)
+        with self.reading() as connection:
+            return connection.scalar(newest) or "station"
+
+    def records(self) -> list[Record]:
+        return [dossier.record for dossier in self.stream()]
+
+    def active_job(self) -> StoredJob | None:
+        with self.reading() as connection:
+            return queries.active_job(connection)
+
+    def latest_job(self) -> StoredJob | None:
+        """The last one started, even if it has ended."""
+        return next(iter(self.jobs(limit=1)), None)
+
+    def jobs(self, limit: int) -> list[StoredJob]:
+        """Newest first."""
+        with self.reading() as connection:
+            return queries.jobs(connection, limit=limit)
+
+    def challenges(self, limit: int) -> list[Challenge]:
+        """Newest first."""
+        with self.reading() as connection:
+            return queries.challenges(connection, limit=limit)
+
+    def last_completed_challenge(self) -> Challenge | None:
+        """The latest that passed or failed. Abandoning later ones does not hide it."""
+        checks = tables.challenge_checks.c
+        with self.reading() as connection:
+            conclusive = select(checks.challenge_id).where(
+                checks.challenge_id == tables.challenges.c.id, checks.result != "abandoned"
+            )
+            passed = func.count() == func.json_array_length(tables.challenges.c.plan)
+            failed = func.max(checks.result != "ok")
+            ended = conclusive.group_by(checks.challenge_id).having(or_(passed, failed)).exists()
+            return next(iter(queries.challenges(connection, ended, limit=1)), None)
+
+    def users(self) -> list[User]:
+        """Each as last changed."""
+        table = tables.users
+        latest = select(func.max(table.c.id)).group_by(table.c.name)
+        query = select(*(table.c[name] for name in User.model_fields)).where(table.c.id.in_(latest))
+        with self.reading() as connection:
+            rows = connection.execute(query.order_by(table.c.name)).mappings()
+            return [User(**row) for row in rows]
+
+    def audit_trail(
+        self, limit: int, before_id: int | None = None, **equal: str
+    ) -> list[AuditEntry]:
+        """Newest first. Keywords pick entries by a column, such as `action` or `subject`."""
+        table = tables.audit
+        query = select(table).filter_by(**equal).order_by(table.c.id.desc()).limit(limit)
+        if before_id is not None:
+            query = query.where(table.c.id < before_id)
+        with self.reading() as connection:
+            return [AuditEntry(**row) for row in connection.execute(query).mappings()]
+
+    def restores(self) -> list[tuple[datetime, Restore]]:
+        """Newest first, each with its time."""
+        entries = self.audit_trail(CHUNK, action=RESTORED_ACTION)
+        return [(entry.time, Restore.model_validate(entry.new)) for entry in entries]
+
+    def latest_audit(self, action: str) -> AuditEntry | None:
+        return next(iter(self.audit_trail(1, action=action)), None)

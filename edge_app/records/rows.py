@@ -1,0 +1,147 @@
+"""What is stored, as typed values."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import AwareDatetime, JsonValue, computed_field
+
+from edge_app.label.base import Frozen
+from edge_app.label.inspection import Inspection
+from edge_app.label.job import Job
+
+Outcome = Literal["passed_exit", "reject_confirmed", "reject_failed", "lost", "late"]
+"""What became of the carton. `late` is a verdict that did not reach the PLC in time."""
+Decision = Literal["confirmed", "overturned"]
+Step = Literal["line_cleared", "first_carton_approved", "ended"]
+Origin = Literal["screen", "plc", "command_line"]
+CheckResult = Literal[
+    "ok", "bad_carton_passed", "good_carton_rejected", "wrong_reason", "wrong_place", "abandoned"
+]
+Role = Literal["operator", "quality", "admin"]
+
+RESTORED_ACTION = "restored"
+
+
+class NewRecord(Frozen):
+    carton_id: int
+    time: AwareDatetime
+    """Of the trigger, with the station's offset from UTC."""
+    inspection: Inspection
+    job_id: int | None = None
+    is_test: bool = False
+    source: str | None = None
+    """The file that the frame came from, if any."""
+    latency_ms: float | None = None
+    model_hashes: dict[str, str] = {}
+    """The SHA-256 of each model that was loaded, by name."""
+
+
+class Record(NewRecord):
+    id: int
+
+
+class Review(Frozen):
+    time: datetime
+    who: str
+    decision: Decision
+    why: str
+
+
+class Dossier(Frozen):
+    """A record with where it was made, and the latest of each later event."""
+
+    record: Record
+    hash: str
+    """The record's, in the chain."""
+    station: str
+    run_id: int
+    software_version: str
+    job: Job | None
+    order: str | None
+    outcome: Outcome | None
+    image: str | None
+    image_sha256: str | None
+    review: Review | None
+
+
+class Mark(Frozen):
+    """A point in a station's history: a link of the chain, and the last row of some tables."""
+
+    position: int = 0
+    hash: str = ""
+    inspections: int = 0
+    audit: int = 0
+    outcomes: int = 0
+    images: int = 0
+    reviews: int = 0
+
+
+class Restore(Frozen):
+    """The backup that a station was restored from, as the audit trail holds it."""
+
+    made: datetime
+    head: Mark
+    has_pictures: bool
+
+
+class SignedStep(Frozen):
+    time: datetime
+    who: str
+    inspection_id: int | None
+
+
+class StoredJob(Frozen):
+    id: int
+    time: datetime
+    who: str
+    job: Job
+    order: str | None
+    number: int | None
+    """The PLC's number for it."""
+    origin: Origin
+    steps: dict[Step, SignedStep]
+
+
+class ChallengeCheck(Frozen):
+    time: datetime
+    who: str
+    inspection_id: int | None
+    result: CheckResult
+
+
+class Challenge(Frozen):
+    id: int
+    time: datetime
+    who: str
+    job_id: int | None
+    plan: tuple[str, ...]
+    """The kinds of test carton, in the order that they are sent."""
+    after_id: int
+    """The last record made before it began."""
+    checks: tuple[ChallengeCheck, ...]
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def result(self) -> Literal["passed", "failed", "abandoned", "unfinished"]:
+        last = self.checks[-1].result if self.checks else "ok"
+        if last != "ok":
+            return "abandoned" if last == "abandoned" else "failed"
+        return "passed" if len(self.checks) == len(self.plan) else "unfinished"
+
+
+class User(Frozen):
+    name: str
+    role: Role
+    pin_hash: str
+    is_active: bool = True
+
+
+class AuditEntry(Frozen):
+    id: int
+    time: datetime
+    who: str
+    action: str
+    subject: str
+    old: JsonValue
+    new: JsonValue
+    why: str
