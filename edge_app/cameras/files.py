@@ -1,0 +1,74 @@
+"""Recorded cartons: a folder of pictures, or a video of the belt."""
+
+import time
+from pathlib import Path
+
+import cv2
+
+from edge_app.cameras.camera import CameraError, EndOfSource, Frame
+from edge_app.cameras.device import Shot
+from edge_app.label.base import Image
+from edge_app.label.reading import Flaw
+from edge_app.label.reasons import Code
+from edge_app.vision.images import MAX_PIXELS, BadImage, image_files, load_image
+
+
+class FolderCamera:
+    def __init__(self, folder: Path) -> None:
+        try:
+            paths = image_files(folder)
+        except OSError as error:
+            raise CameraError(f"{folder} cannot be read: {error.strerror}") from None
+        if not paths:
+            raise CameraError(f"{folder} holds no image files")
+        self.count = len(paths)
+        self._paths = iter(paths)
+        self._latest: Image | None = None
+
+    def grab(self, wait_s: float = 0.1) -> Frame:
+        path = next(self._paths, None)
+        if path is None:
+            raise EndOfSource
+        self._latest = None  # Two 24 MP photos need not be in memory at once.
+        # A name that is not UTF-8 could be neither stored nor shown.
+        name = path.name.encode(errors="replace").decode()
+        try:
+            self._latest = load_image(path)
+        except BadImage as error:
+            return Frame(None, time.monotonic(), name, Flaw(code=Code.BAD_IMAGE, detail=str(error)))
+        return Frame(self._latest, time.monotonic(), name)
+
+    def preview(self) -> Image | None:
+        return self._latest
+
+    def close(self) -> None:
+        self._latest = None
+
+
+class VideoFile:
+    def __init__(self, path: Path) -> None:
+        if not path.is_file():
+            raise CameraError(f"The video {path} does not exist")
+        self._capture = cv2.VideoCapture(str(path.resolve()), cv2.CAP_FFMPEG)
+        # Phones store video on its side, and some releases of OpenCV leave it so unless asked.
+        self._capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
+        width = self._capture.get(cv2.CAP_PROP_FRAME_WIDTH)
+        if width * self._capture.get(cv2.CAP_PROP_FRAME_HEIGHT) > MAX_PIXELS:
+            raise CameraError(f"{path} is larger than {MAX_PIXELS // 1_000_000} megapixels")
+        # The first frame is the empty belt, so a still picture would show no carton at all.
+        self._ahead = [self._read(), self._read()]
+        if any(image is None for image in self._ahead):
+            raise CameraError(f"{path} is not a video that can be played; put stills in a folder")
+
+    def _read(self) -> Image | None:
+        is_read, image = self._capture.read()
+        return image if is_read else None
+
+    def fetch(self, timeout_s: float) -> Shot:
+        image = self._ahead.pop(0) if self._ahead else self._read()
+        if image is None:
+            raise EndOfSource
+        return Shot(image)
+
+    def close(self) -> None:
+        self._capture.release()

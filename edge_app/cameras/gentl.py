@@ -1,0 +1,116 @@
+"""Any GenICam camera, through harvesters and its maker's GenTL producer."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from genicam import genapi, gentl
+from harvesters.core import Harvester
+
+from edge_app.cameras.camera import CameraError
+from edge_app.cameras.device import Shot
+from edge_app.cameras.features import Refused, choose_serial, configure
+from edge_app.label.base import Image
+from edge_app.settings.camera_config import CameraConfig
+
+_BUFFERS = 10
+_SHORTEST_WAIT_S = 0.001  # To harvesters, 0 means for ever.
+_DRIVER_ERRORS = (gentl.GenericException, genapi.GenericException)
+# Bytes a pixel, and the conversion. OpenCV names a Bayer pattern by its second row.
+_PIXEL_FORMATS: dict[str, tuple[int, int | None]] = {
+    "Mono8": (1, None),
+    "BGR8": (3, None),
+    "RGB8": (3, cv2.COLOR_RGB2BGR),
+    "BGRa8": (4, cv2.COLOR_BGRA2BGR),
+    "RGBa8": (4, cv2.COLOR_RGBA2BGR),
+    "BayerRG8": (1, cv2.COLOR_BayerBG2BGR),
+    "BayerBG8": (1, cv2.COLOR_BayerRG2BGR),
+    "BayerGR8": (1, cv2.COLOR_BayerGB2BGR),
+    "BayerGB8": (1, cv2.COLOR_BayerGR2BGR),
+}
+
+
+@contextmanager
+def _reporting() -> Iterator[None]:
+    try:
+        yield
+    except _DRIVER_ERRORS as error:
+        raise CameraError(f"The GenICam camera failed: {error}") from None
+
+
+class _IncompleteFrames:
+    """harvesters drops an incomplete frame, and tells only a callback."""
+
+    count = 0
+
+    def emit(self, context: object = None) -> None:
+        self.count += 1
+
+
+class GenTlDevice:
+    def __init__(self, config: CameraConfig, producer: Path) -> None:
+        if not producer.is_file():
+            raise CameraError(f"camera.gentl_producer: {producer} does not exist")
+        self._harvester = Harvester()
+        self._incomplete = _IncompleteFrames()
+        try:
+            with _reporting():
+                self._start(config, producer)
+        except BaseException:
+            self.close()
+            raise
+
+    def _start(self, config: CameraConfig, producer: Path) -> None:
+        self._harvester.add_file(str(producer))
+        self._harvester.update()
+        serials = [info.serial_number for info in self._harvester.device_info_list]
+        self._acquirer = self._harvester.create(choose_serial(serials, config.source))
+        self._acquirer.add_callback(self._acquirer.Events.INCOMPLETE_BUFFER, self._incomplete)
+        self._acquirer.num_buffers = _BUFFERS
+        configure(self._set, config)
+        self._acquirer.start()
+
+    def _set(self, name: str, value: object) -> None:
+        try:
+            getattr(self._acquirer.remote_device.node_map, name).value = value
+        except (*_DRIVER_ERRORS, AttributeError) as error:
+            raise Refused(str(error)) from None
+
+    def fire(self) -> None:
+        with _reporting():
+            self._acquirer.remote_device.node_map.TriggerSoftware.execute()
+
+    def fetch(self, timeout_s: float) -> Shot | None:
+        with _reporting():
+            incomplete = self._incomplete.count
+            buffer = self._acquirer.try_fetch(timeout=max(timeout_s, _SHORTEST_WAIT_S))
+            if buffer is None:
+                return Shot(None) if self._incomplete.count > incomplete else None
+            with buffer:
+                counter = None
+                with suppress(*_DRIVER_ERRORS):
+                    counter = buffer.module.frame_id
+                return Shot(to_image(buffer.payload.components[0]), counter)
+
+    def flush(self) -> None:
+        with _reporting():
+            self._acquirer.stop()
+            self._acquirer.start()
+
+    def close(self) -> None:
+        with suppress(*_DRIVER_ERRORS):
+            self._harvester.reset()
+
+
+def to_image(component: Any) -> Image:
+    """A copy, because the buffer goes back to the camera."""
+    if component.data_format not in _PIXEL_FORMATS:
+        known = ", ".join(_PIXEL_FORMATS)
+        raise CameraError(f"The camera sends {component.data_format}; set it to one of {known}")
+    depth, conversion = _PIXEL_FORMATS[component.data_format]
+    rows = np.asarray(component.data).reshape(component.height, -1)[:, : component.width * depth]
+    pixels = rows if depth == 1 else rows.reshape(component.height, component.width, depth)
+    return pixels.copy() if conversion is None else cv2.cvtColor(pixels, conversion)

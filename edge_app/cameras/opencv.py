@@ -1,0 +1,156 @@
+"""USB, network and GStreamer cameras, which run freely and cannot be triggered."""
+
+import queue
+import re
+import threading
+import time
+
+import cv2
+
+from edge_app.cameras.camera import CameraError
+from edge_app.cameras.device import Shot
+from edge_app.settings.camera_config import CameraConfig
+
+_LOCAL_LATENCY_MS = 70
+_NETWORK_LATENCY_MS = 400
+_MIN_OPEN_TIMEOUT_MS = 3000
+_QUEUED_FRAMES = 8
+_SHORTEST_STALL_S = 0.15
+_SETTLING_S = 0.5
+_V4L2_MANUAL_EXPOSURE = 1
+_V4L2_EXPOSURE_STEP_US = 100
+
+
+class Pace:
+    """Notices a stall. The frames that follow one are a backlog, older than they seem."""
+
+    def __init__(self) -> None:
+        self._usual_wait_s = _SHORTEST_STALL_S
+        self._current_from = 0.0
+
+    def is_current(self, wait_began: float, arrived: float) -> bool:
+        wait_s = arrived - wait_began
+        if wait_s > max(_SHORTEST_STALL_S, 3 * self._usual_wait_s):
+            self._current_from = arrived + wait_s
+        self._usual_wait_s += 0.1 * (wait_s - self._usual_wait_s)
+        return arrived >= self._current_from
+
+
+class OpenCvDevice:
+    """A thread reads every frame as it comes; otherwise the driver would hand out old ones."""
+
+    def __init__(self, config: CameraConfig) -> None:
+        source = config.source or "0"
+        self._name = re.sub(r"(?<=://)\S*@|\?\S*|(?<=user-pw=)\S*", "", source)  # No passwords.
+        self._capture = _open(source, self._name, config)
+        usual_ms = _NETWORK_LATENCY_MS if "://" in source else _LOCAL_LATENCY_MS
+        self._latency_s = (usual_ms if config.latency_ms is None else config.latency_ms) / 1000
+        self._wants_all = False
+        self._fired_at: float | None = None
+        self._pace = Pace()
+        self._lock = threading.Lock()
+        self._shots: queue.Queue[Shot] = queue.Queue(_QUEUED_FRAMES)
+        self._stopped = threading.Event()
+        self._thread = threading.Thread(target=self._drain, daemon=True)
+        self._thread.start()
+        # Frames pile up while a stream is opened, and a USB camera's first ones are dark.
+        self._stopped.wait(_SETTLING_S)
+        self._wants_all = config.trigger == "motion"
+
+    def _drain(self) -> None:
+        try:
+            while not self._stopped.is_set():
+                began = time.monotonic()
+                if not self._capture.grab():
+                    return
+                is_current = self._pace.is_current(began, time.monotonic())
+                with self._lock:
+                    if self._wants_all or self._postdates_trigger(began):
+                        self._deliver(is_current or self._wants_all)
+        finally:
+            self._stopped.set()
+            self._capture.release()
+
+    def _postdates_trigger(self, wait_began: float) -> bool:
+        """The frame that was being exposed at the trigger is the one before this, or earlier."""
+        return self._fired_at is not None and wait_began >= self._fired_at + self._latency_s
+
+    def _deliver(self, is_usable: bool) -> None:
+        self._fired_at = None
+        is_whole, image = self._capture.retrieve()
+        if not self._shots.full():
+            self._shots.put(Shot(image if is_whole and is_usable else None))
+
+    def fire(self) -> None:
+        with self._lock:
+            self._fired_at = time.monotonic()
+
+    def fetch(self, timeout_s: float) -> Shot | None:
+        deadline = time.monotonic() + timeout_s + (self._latency_s if timeout_s else 0)
+        while not self._stopped.is_set():
+            try:
+                return self._shots.get(timeout=min(0.05, max(0, deadline - time.monotonic())))
+            except queue.Empty:
+                if time.monotonic() >= deadline:
+                    return None
+        raise CameraError(f"The camera {self._name} has stopped sending frames")
+
+    def flush(self) -> None:
+        # Only opening the camera again empties the driver's and the network's buffers.
+        raise CameraError(f"The camera {self._name} has stalled")
+
+    def close(self) -> None:
+        self._stopped.set()
+        self._thread.join(timeout=1)
+
+
+def _open(source: str, name: str, config: CameraConfig) -> cv2.VideoCapture:
+    is_usb = source.isdecimal() or source.startswith("/dev/")
+    wanted = (config.width, config.height, config.exposure_us, config.gain)
+    if not is_usb and any(value is not None for value in wanted):
+        raise CameraError(
+            "camera: size, exposure and gain cannot be set over a stream or a pipeline; "
+            "set them in the camera or the pipeline, and remove them from the config"
+        )
+    timeouts = [
+        *(cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, max(config.timeout_ms, _MIN_OPEN_TIMEOUT_MS)),
+        *(cv2.CAP_PROP_READ_TIMEOUT_MSEC, config.timeout_ms),
+    ]
+    if is_usb:
+        capture = cv2.VideoCapture(int(source)) if source.isdecimal() else cv2.VideoCapture(source)
+    elif re.match(r"\w+://", source):
+        capture = cv2.VideoCapture(source, cv2.CAP_FFMPEG, timeouts)
+    elif "!" not in source:
+        raise CameraError(
+            f"camera.source: {name!r} is not a camera's number, device, address or pipeline; "
+            "for recordings, use the folder or video driver"
+        )
+    elif cv2.videoio_registry.hasBackend(cv2.CAP_GSTREAMER):
+        capture = cv2.VideoCapture(source, cv2.CAP_GSTREAMER)
+    else:
+        raise CameraError("This OpenCV has no GStreamer; use the system's, as docs/cameras.md says")
+    if not capture.isOpened():
+        raise CameraError(f"The camera {name} cannot be opened; check its cable and camera.source")
+    if is_usb:
+        _configure(capture, config)
+    return capture
+
+
+def _configure(capture: cv2.VideoCapture, config: CameraConfig) -> None:
+    settings: list[tuple[str, int, float | None]] = [
+        ("width", cv2.CAP_PROP_FRAME_WIDTH, config.width),
+        ("height", cv2.CAP_PROP_FRAME_HEIGHT, config.height),
+        ("gain", cv2.CAP_PROP_GAIN, config.gain),
+    ]
+    if config.exposure_us is not None:
+        steps = max(1, round(config.exposure_us / _V4L2_EXPOSURE_STEP_US))
+        settings.append(("exposure_us", cv2.CAP_PROP_AUTO_EXPOSURE, _V4L2_MANUAL_EXPOSURE))
+        settings.append(("exposure_us", cv2.CAP_PROP_EXPOSURE, steps))
+    given = [(key, prop, value) for key, prop, value in settings if value is not None]
+    for _, prop, value in given:
+        capture.set(prop, value)
+    # A driver takes the nearest value that it has, and still reports success.
+    for key, prop, value in given:
+        if abs(capture.get(prop) - value) > 0.02 * value + 0.5:
+            capture.release()
+            raise CameraError(f"camera.{key}: the camera does not take {getattr(config, key)}")

@@ -1,0 +1,83 @@
+"""When the line must stop (rule 11). A stop is latched until somebody resets it. No I/O."""
+
+from typing import Literal
+
+from edge_app.errors import UserError
+from edge_app.label.base import Frozen
+from edge_app.plc.registers import Disposition, PlcBit, Verdict
+
+StopCause = Literal[
+    "rejects_in_a_row", "reject_failed", "reject_unconfirmed", "bad_carton_at_exit",
+    "bin_full", "air_low",
+]  # fmt: skip
+
+
+class Stop(Frozen):
+    cause: StopCause
+    message: str
+
+
+_SIGNALLED = {
+    PlcBit.BIN_FULL: Stop(cause="bin_full", message="The reject bin is full or open: see to it"),
+    PlcBit.AIR_LOW: Stop(cause="air_low", message="The rejector's air is low: restore it"),
+}
+
+
+class Interlock:
+    def __init__(
+        self, most_rejects: int | None, confirm_within_s: float | None, stop: Stop | None = None
+    ) -> None:
+        self.stop = stop
+        self.rejects_in_a_row = 0
+        self._most_rejects, self._confirm_within_s = most_rejects, confirm_within_s
+        self._unconfirmed: dict[int, float] = {}
+        self._running_s = 0.0
+        self._signalled: Stop | None = None
+
+    def judged(self, verdict: Verdict) -> None:
+        """A carton that was not inspected says nothing about the printer, and is not counted."""
+        if verdict == Verdict.PASS:
+            self.rejects_in_a_row = 0
+        elif verdict in (Verdict.FAIL, Verdict.UNREADABLE):
+            self.rejects_in_a_row += 1
+            if self._most_rejects and self.rejects_in_a_row >= self._most_rejects:
+                count = self.rejects_in_a_row
+                self._latch("rejects_in_a_row", f"{count} rejects in a row: check the printer")
+
+    def expect_reject(self, carton_id: int) -> None:
+        if self._confirm_within_s is not None:
+            self._unconfirmed[carton_id] = self._running_s + self._confirm_within_s
+
+    def disposed(self, carton_id: int, disposition: int, was_rejected: bool) -> None:
+        self._unconfirmed.pop(carton_id, None)
+        if disposition == Disposition.REJECT_FAILED:
+            self._latch("reject_failed", f"Rejected carton {carton_id} missed the bin: find it")
+        elif disposition == Disposition.PASSED_EXIT and was_rejected:
+            message = f"Rejected carton {carton_id} left with the good ones: find it"
+            self._latch("bad_carton_at_exit", message)
+
+    def forget_carton(self, carton_id: int) -> None:
+        self._unconfirmed.pop(carton_id, None)
+
+    def forget_cartons(self) -> None:
+        """The PLC has purged its tracking, and will confirm none of them."""
+        self._unconfirmed.clear()
+
+    def watch(self, plc_bits: int, elapsed_s: float) -> None:
+        """A carton on a standing belt cannot reach the bin, so only running time counts."""
+        self._signalled = next((stop for bit, stop in _SIGNALLED.items() if plc_bits & bit), None)
+        self.stop = self.stop or self._signalled
+        self._running_s += elapsed_s if plc_bits & PlcBit.LINE_RUNNING else 0
+        for carton_id, due in list(self._unconfirmed.items()):
+            if self._running_s > due:
+                del self._unconfirmed[carton_id]
+                message = f"The PLC has not confirmed the reject of carton {carton_id}: find it"
+                self._latch("reject_unconfirmed", message)
+
+    def reset(self) -> None:
+        if self._signalled is not None:
+            raise UserError(f"{self._signalled.message}, then reset the stop")
+        self.stop, self.rejects_in_a_row = None, 0
+
+    def _latch(self, cause: StopCause, message: str) -> None:
+        self.stop = self.stop or Stop(cause=cause, message=message)

@@ -1,0 +1,127 @@
+"""Giving each carton its picture, under each kind of trigger."""
+
+import math
+import time
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import partial
+
+from edge_app.cameras.camera import EndOfSource
+from edge_app.errors import UserError
+from edge_app.judge.verdict import judge
+from edge_app.label.reading import Reading
+from edge_app.label.reasons import Code
+from edge_app.station.alarms import Alarms
+from edge_app.station.camera_service import CameraService, Shot
+from edge_app.station.flight import Carton, Flight
+from edge_app.station.frames import SharedFrame
+from edge_app.station.plan import Plan
+from edge_app.station.worker import Failure, Post, Worker
+
+_OPEN_WITHIN_S = 30
+_BELT_IS_QUIET_AFTER_S = 1.5
+_SPARE = "The camera took a picture with no carton: check the trigger wire for noise"
+
+
+class Capture:
+    def __init__(
+        self,
+        plan: Plan,
+        flight: Flight,
+        alarms: Alarms,
+        post: Post,
+        number_carton: Callable[[float], Carton],
+    ) -> None:
+        """`number_carton` starts a carton that the camera saw at a time, where no PLC does."""
+        self.worker = Worker(
+            "camera", partial(CameraService, plan.open_camera), post, _OPEN_WITHIN_S
+        )
+        self.has_ended = False
+        self.is_grabbing = False
+        self._plan, self._flight, self._alarms = plan, flight, alarms
+        self._number_carton = number_carton
+        self._hang_s = plan.hang_timeout_s + plan.config.camera.timeout_ms / 1000
+        self._on_demand = plan.plc_numbers_cartons and plan.config.camera.trigger == "plc"
+        self._unclaimed: deque[Shot] = deque(maxlen=4)
+        self._previews: list[Future[SharedFrame]] = []
+        self._latest: SharedFrame | None = None
+        self._latest_at = -math.inf
+
+    def step(self, now: float, may_grab: bool) -> None:
+        self._bind(now)
+        if self.worker.health != "ok":
+            self._show(None)
+        if not self.worker.is_idle:
+            return
+        if self._on_demand and (carton := self._flight.next_for_camera(now)):
+            self.worker.ask(CameraService.grab, self._hang_s, partial(self._triggered, carton))
+        elif self._previews and now - self._latest_at < _BELT_IS_QUIET_AFTER_S:
+            # The camera could be busy with a preview just when the next carton needs it.
+            self._show(self._latest)
+        elif self._previews:
+            self.worker.ask(CameraService.preview, self._hang_s, self._show)
+        elif may_grab and not self._on_demand and not self.has_ended:
+            self.is_grabbing = True
+            self.worker.ask(CameraService.grab, self._hang_s, self._streamed)
+        else:
+            self.worker.ping_if_due(now, self._hang_s)
+
+    def preview(self, reply: Future[SharedFrame]) -> None:
+        self._previews.append(reply)
+
+    def _show(self, frame: SharedFrame | Failure | None) -> None:
+        if frame is None and self.worker.health == "ok":
+            frame = self._latest
+        while self._previews:
+            if isinstance(frame, SharedFrame):
+                self._previews.pop().set_result(frame)
+            else:
+                self._previews.pop().set_exception(UserError("The camera gives no picture now"))
+
+    def _triggered(self, carton: Carton, answer: Shot | EndOfSource | Failure | None) -> None:
+        if not isinstance(answer, Shot):
+            why = answer.message if isinstance(answer, Failure) else "it gave no picture"
+            carton.give_up(Code.NO_IMAGE, f"The camera failed: {why}")
+            return
+        if answer.frame.spare:
+            self._alarms.note("spare_frame", _SPARE)
+        self._give(carton, answer, answer.frame.taken_at)
+
+    def _streamed(self, answer: Shot | EndOfSource | Failure | None) -> None:
+        self.is_grabbing = False
+        self.has_ended = isinstance(answer, EndOfSource)
+        if not isinstance(answer, Shot):
+            return
+        if self._plan.plc_numbers_cartons:
+            self._unclaimed.append(answer)
+            return
+        # A followed carton's best frame is known only once it has left the picture.
+        is_timed = self._plan.config.camera.trigger == "hardware"
+        seen_at = answer.frame.taken_at if is_timed else time.monotonic()
+        for _ in range(answer.frame.missed):
+            self._number_carton(seen_at).give_up(Code.NO_IMAGE, "The camera lost this picture")
+        self._give(self._number_carton(seen_at), answer, seen_at)
+
+    def _bind(self, now: float) -> None:
+        """Rule 5. Time binds, not order, so a spare or lost frame cannot shift later cartons."""
+        for shot in list(self._unclaimed):
+            taken_at = shot.frame.taken_at
+            if carton := self._flight.owner_of(taken_at):
+                self._give(carton, shot, taken_at)
+            elif now - taken_at > self._plan.config.line.deadline_ms / 1000:
+                self._alarms.note("spare_frame", _SPARE)
+            else:
+                continue
+            self._unclaimed.remove(shot)
+
+    def _give(self, carton: Carton, shot: Shot, taken_at: float) -> None:
+        carton.source = shot.frame.name or None
+        if shot.pixels is not None:
+            self._flight.pictured(carton, shot.pixels, taken_at)
+            if not self._plan.finite:
+                self._latest, self._latest_at = shot.pixels, time.monotonic()
+        elif shot.frame.fault is not None:
+            carton.decide(judge(Reading(flaws=(shot.frame.fault,)), None, carton.job, None))
+        else:
+            carton.give_up(Code.NO_IMAGE, "The camera gave no picture")

@@ -1,0 +1,103 @@
+"""What can be asked of a station. A command's class name is its name on the wire."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, Generic, Literal, TypeVar
+
+from pydantic import ConfigDict, Field, StringConstraints
+
+from edge_app.label.base import Frozen
+from edge_app.label.job import Job
+from edge_app.station.status import AlarmCode, Status
+
+Reply = TypeVar("Reply", bound=Frozen)
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
+Origin = Literal["screen", "plc", "command_line"]
+
+
+class Command(Frozen, Generic[Reply]):
+    @classmethod
+    def reply_type(cls) -> type[Reply]:
+        for base in cls.__mro__:
+            if arguments := getattr(base, "__pydantic_generic_metadata__", {}).get("args"):
+                return arguments[0]  # type: ignore[no-any-return]
+        raise TypeError(f"{cls.__name__} does not name its reply, as in Command[Done]")
+
+
+class Change(Command[Reply], Generic[Reply]):
+    """A command that goes into the audit trail."""
+
+    who: Text
+    why: str = ""
+
+
+class Done(Frozen):
+    pass
+
+
+class Picture(Frozen):
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+    jpeg: bytes
+
+
+class GetStatus(Command[Status]):
+    pass
+
+
+class TakePicture(Command[Picture]):
+    """A fresh frame, or the latest one from a camera that only takes pictures of cartons."""
+
+
+class StartJob(Change[Done]):
+    """It takes effect once the cartons in flight have their verdicts."""
+
+    job: Job
+    order: str | None = None
+    origin: Origin = "screen"
+    number: int | None = None
+
+
+class EndJob(Change[Done]):
+    pass
+
+
+class ResetStop(Change[Done]):
+    why: Text
+
+
+class AcknowledgeAlarm(Change[Done]):
+    code: AlarmCode
+
+
+class ReloadRecipes(Change[Done]):
+    pass
+
+
+class SetTestMode(Change[Done]):
+    on: bool
+
+
+class StartBypass(Change[Done]):
+    why: Text
+    minutes: float = Field(gt=0)
+
+
+class EndBypass(Change[Done]):
+    pass
+
+
+class ConfirmClock(Change[Done]):
+    """The station's date and time are right, although they jumped."""
+
+
+Handler = TypeVar("Handler", bound=Callable[..., Frozen])
+HANDLERS: dict[type[Command[Any]], Callable[..., Frozen]] = {}
+
+
+def handles(command: type[Command[Any]]) -> Callable[[Handler], Handler]:
+    """Register `handler(desk, command)`. It runs between cartons, so it must be quick."""
+
+    def register(handler: Handler) -> Handler:
+        HANDLERS[command] = handler
+        return handler
+
+    return register

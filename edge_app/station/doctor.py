@@ -1,0 +1,184 @@
+"""Checking a station part by part, without changing it."""
+
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+
+from edge_app.engines.choice import EngineChoice
+from edge_app.engines.weights import Weights, find_weights
+from edge_app.errors import UserError
+from edge_app.judge.jobs import make_job
+from edge_app.records import database
+from edge_app.records.reader import Reader
+from edge_app.records.retention import RESERVE_BYTES
+from edge_app.settings.config import CONFIG_NAME, Config, load_config
+from edge_app.settings.lens import load_lens
+from edge_app.settings.recipes import peek_recipe, recipe_names
+from edge_app.settings.records_config import ExportConfig
+from edge_app.station.channel import NotRunning, send
+from edge_app.station.clock import resume_clock
+from edge_app.station.commands import GetStatus
+from edge_app.station.doctor_devices import (
+    CAMERA_REMEDY,
+    PLC_REMEDY,
+    check_camera,
+    check_in_use,
+    check_plc,
+)
+from edge_app.station.doctor_findings import Finding, failed, ok, skipped, warning
+from edge_app.station.status import Status
+from edge_app.vision.models import load_models
+
+_ROOMY_BYTES = 5 * 2**30
+# A verdict waits for its commit, so a slower disk eats the deadline.
+_SLOW_COMMIT_MS = 100
+_GPU_REMEDY = "Check the GPU's driver, and run `labelgate engines build`."
+
+Findings = Iterator[tuple[str, Finding]]
+
+
+def examine(station: Path, models: Path | None, only_software: bool = False) -> Findings:
+    """Each part's name and finding, as soon as it is known. No failure hides another."""
+    config = None
+    try:
+        config = load_config(station, required=True)
+        load_lens(station)
+        yield "config", ok(str(station / CONFIG_NAME))
+    except UserError as error:
+        yield "config", failed(error, "Correct or create the file; its comments explain each key.")
+    settings = config or Config()
+    yield "recipes", check_recipes(station, settings)
+    yield from _check_models(
+        models or settings.models, settings.threads, settings.engine_choice(station)
+    )
+    if only_software:
+        yield "records", check_records(station)
+        return
+    status = None
+    try:
+        with suppress(NotRunning):
+            status = send(station, GetStatus())
+    except UserError as error:
+        yield "station", failed(error, "Run the doctor as the station's user, or restart it.")
+        config = None  # It may still hold the devices.
+    yield from _check_devices(station, config, status)
+    yield "records", check_records(station)
+    yield "disk", check_disk(station)
+    yield "export", check_export(station, settings.export)
+    yield "clock", check_clock(station, status)
+
+
+def check_recipes(station: Path, config: Config) -> Finding:
+    try:
+        recipes = [peek_recipe(station, name) for name in recipe_names(station)]
+    except UserError as error:
+        return failed(error, "Correct the recipe, or teach the label again.")
+    for number, job in config.jobs.items():
+        try:
+            make_job(recipes, job.recipe, job.expected)
+        except UserError as error:
+            return failed(f"jobs.{number}: {error}", "Correct that job in the config.")
+    if not recipes:
+        return warning("No label has been taught", "Teach one, by touch or with `labelgate teach`.")
+    return ok(", ".join(recipe.name for recipe in recipes))
+
+
+def _check_models(folder: Path | None, threads: int, choice: EngineChoice) -> Findings:
+    try:
+        weights = find_weights(folder, announce=lambda _: None)
+    except UserError as error:
+        yield "models", failed(error, "Name the folder with --models, or `models` in the config.")
+        yield "engine", skipped("There are no models to run")
+        return
+    yield "models", ok(f"{weights.detector} and {weights.recognizer}")
+    yield "engine", check_engine(weights, threads, choice)
+
+
+def check_engine(weights: Weights, threads: int, choice: EngineChoice) -> Finding:
+    notes: list[str] = []
+    try:
+        models = load_models(weights, threads, notes.append, replace(choice, may_build=False))
+    except UserError as error:
+        if choice.gpu_backends and choice.backend != "auto":
+            return failed(error, f"{_GPU_REMEDY} Or set `backend: auto` in the config.")
+        return failed(error, "Fetch the weights again; if that does not help, reinstall Labelgate.")
+    working = f"{models.backend}, reads the self-test picture"
+    detail = "\n".join(dict.fromkeys([working, *notes, *models.passed_over]))
+    return warning(detail, _GPU_REMEDY) if models.passed_over else ok(detail)
+
+
+def _check_devices(station: Path, config: Config | None, status: Status | None) -> Findings:
+    if status is not None:
+        yield "camera", check_in_use(status, "camera", status.camera, CAMERA_REMEDY)
+        yield "plc", check_in_use(status, "plc", status.plc, PLC_REMEDY)
+    elif config is None:
+        for part in ("camera", "plc"):
+            yield part, skipped("Mend the failure above first")
+    else:
+        yield "camera", check_camera(config.camera, station)
+        yield "plc", check_plc(config.plc)
+
+
+def check_records(station: Path) -> Finding:
+    try:
+        revision = database.examine(station / database.FILE_NAME)
+    except UserError as error:
+        return failed(error, "Keep a copy of the file before you change anything.")
+    return ok("The database opens" if revision else "There are none yet")
+
+
+def check_disk(station: Path) -> Finding:
+    try:
+        free = shutil.disk_usage(station).free
+        with tempfile.TemporaryFile(dir=station, buffering=0) as file:
+            started = time.monotonic()
+            file.write(bytes(4096))
+            os.fsync(file.fileno())
+            commit_ms = (time.monotonic() - started) * 1000
+    except OSError as error:
+        remedy = "Check --station, the folder's owner and the free space."
+        return failed(f"{station} cannot be written: {error.strerror}", remedy)
+    detail = f"{free / 2**30:.1f} GB free; a safe write takes {commit_ms:.0f} ms"
+    if free <= RESERVE_BYTES:
+        return failed(detail, "Make room: pictures are no longer saved, and records are next.")
+    if free < _ROOMY_BYTES:
+        return warning(detail, "Make room, or move the station to a larger disk.")
+    if commit_ms > _SLOW_COMMIT_MS:
+        return warning(detail, "Move the station to an SSD: every verdict waits for this write.")
+    return ok(detail)
+
+
+def check_export(station: Path, config: ExportConfig) -> Finding:
+    """A wrong folder would otherwise show only in the night."""
+    folder = config.target(station)
+    if not config.nightly:
+        return warning("The nightly export is off", "No picture is purged until it is exported.")
+    if not folder.resolve().is_relative_to(station.resolve()):
+        try:
+            tempfile.TemporaryFile(dir=folder).close()
+        except OSError as error:
+            remedy = "Mount or create it, or correct export.folder."
+            return failed(f"{folder} cannot be written: {error.strerror}", remedy)
+    return ok(f"At {config.at:%H:%M}, to {folder}")
+
+
+def check_clock(station: Path, status: Status | None) -> Finding:
+    try:
+        with Reader(station) as reader:
+            is_trusted = resume_clock(reader).is_trusted
+    except UserError:
+        is_trusted = resume_clock(None).is_trusted
+    has_alarm = status and any(alarm.code == "clock" and alarm.active for alarm in status.alarms)
+    detail = f"{datetime.now().astimezone():%Y-%m-%d %H:%M:%S %Z (UTC%z)}"
+    if has_alarm or not is_trusted:
+        return failed(
+            f"{detail}: it has jumped, or lies in the past, so rules about today reject",
+            "Set the clock, then run `labelgate line confirm-clock` while the station runs.",
+        )
+    return ok(detail)

@@ -1,0 +1,122 @@
+"""The doctor's checks of the camera and the PLC link."""
+
+import multiprocessing
+import os
+import time
+from contextlib import closing
+from pathlib import Path
+
+from serial.tools import list_ports
+
+from edge_app.cameras.camera import CameraError
+from edge_app.cameras.open import open_camera
+from edge_app.plc.link import open_transport
+from edge_app.plc.registers import PlcBit, PlcBlock, StationBlock
+from edge_app.plc.transport import LinkError, PortBusy, PortLost, Transport
+from edge_app.settings.camera_config import CameraConfig
+from edge_app.settings.plc_config import PlcConfig
+from edge_app.station.doctor_findings import Finding, failed, ok, skipped, warning
+from edge_app.station.status import AlarmCode, Health, Status
+
+CAMERA_PATIENCE_S = 30.0
+CAMERA_REMEDY = "Check the camera's cable and power, and the config's camera section."
+PLC_REMEDY = "Check the cable, and the config's plc section against the PLC's settings."
+_DARK, _BRIGHT = 20, 240
+
+
+def check_camera(config: CameraConfig, station: Path) -> Finding:
+    """In a process of its own, because a driver can hang for good."""
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        try:
+            return pool.apply_async(look_through, (config, station)).get(CAMERA_PATIENCE_S)
+        except multiprocessing.TimeoutError:
+            detail = f"The driver gave no answer in {CAMERA_PATIENCE_S:g} s"
+            return failed(detail, "Unplug the camera, plug it in again, and retry.")
+
+
+def look_through(config: CameraConfig, station: Path) -> Finding:
+    try:
+        with closing(open_camera(config, station)) as camera:
+            if config.finite:
+                return ok(f"Replays the {config.driver} {config.source}")
+            frame = camera.grab(wait_s=1)
+            if frame and frame.fault:
+                return failed(f"It opens, but {frame.fault.detail}", CAMERA_REMEDY)
+            picture = frame.image if frame else camera.preview()
+    except CameraError as error:
+        return failed(error, CAMERA_REMEDY)
+    if picture is None:
+        remedy = "Break the photo-eye's beam again and again while the doctor runs."
+        return warning("It opens, but no trigger came to take a picture", remedy)
+    detail = f"{picture.shape[1]}x{picture.shape[0]}, mean brightness {picture.mean():.0f} of 255"
+    if not _DARK <= picture.mean() <= _BRIGHT:
+        return warning(detail, "Check the lens cap and the light, then exposure_us and gain.")
+    return ok(detail)
+
+
+def check_plc(config: PlcConfig) -> Finding:
+    """The PLC is told only that the station is offline, which is true."""
+    if config.link == "none":
+        return skipped("The config says that there is no PLC")
+    try:
+        with closing(open_transport(config)) as transport:
+            blocks = _listen(transport, config)
+    except PortBusy as error:
+        return failed(
+            f"The port is taken: {error}", "Stop the other program, or name another port."
+        )
+    except PortLost as error:
+        return failed(f"No link: {error}", _port_remedy(config))
+    except LinkError as error:
+        return failed(f"The port is open, but {error}", PLC_REMEDY)
+    if not _is_beating(blocks):
+        remedy = "Put the PLC in RUN, and check that plc_block is where its program writes."
+        return failed("The PLC answers, but its heartbeat stands still", remedy)
+    if not blocks[-1].bits & PlcBit.ENABLE:
+        return warning("The PLC answers, but does not enable the station", "Set its Enable bit.")
+    return ok(f"The PLC answers by {config.link}, and its heartbeat runs")
+
+
+def _listen(transport: Transport, config: PlcConfig) -> list[PlcBlock]:
+    blocks: list[PlcBlock] = []
+    give_up = time.monotonic() + config.heartbeat_timeout_ms / 1000
+    while not _is_beating(blocks):
+        is_last_try = time.monotonic() >= give_up
+        try:
+            block = transport.exchange(StationBlock).block
+            blocks += [block] if block else []
+        except LinkError as error:
+            if isinstance(error, PortLost) or (is_last_try and not blocks):
+                raise
+        if is_last_try:
+            break
+        if config.link != "rtu_slave":
+            time.sleep(config.poll_ms / 1000)
+    return blocks
+
+
+def _is_beating(blocks: list[PlcBlock]) -> bool:
+    return len({block.heartbeat for block in blocks}) > 1
+
+
+def _port_remedy(config: PlcConfig) -> str:
+    if config.link == "tcp":
+        return "Check the network cable, plc.host and plc.tcp_port."
+    if not Path(config.port).exists():
+        present = ", ".join(port.device for port in list_ports.comports()) or "none"
+        return f"Plug the adapter in, or correct plc.port. Serial ports here: {present}."
+    if not os.access(config.port, os.R_OK | os.W_OK):
+        return "Add this user to the dialout group, and log in again."
+    return PLC_REMEDY
+
+
+def check_in_use(status: Status, part: AlarmCode, health: Health, remedy: str) -> Finding:
+    """A running station holds its devices, so it is asked instead."""
+    if health == "unused":
+        return skipped("The running station does not use it")
+    if health == "starting":
+        return warning("The station is still starting", "Run the doctor again in a minute.")
+    if health == "down":
+        causes = (alarm.message for alarm in status.alarms if alarm.code == part and alarm.active)
+        return failed(next(causes, "The running station has lost it"), remedy)
+    return ok("In use by the running station")

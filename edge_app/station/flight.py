@@ -1,0 +1,158 @@
+"""The cartons between trigger and verdict: which picture is whose, and who is out of time.
+
+No I/O. Times are seconds on the monotonic clock. Rule numbers are those of docs/fail-safe.md.
+"""
+
+import math
+from collections import deque
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from edge_app.label.inspection import Inspection, not_inspected
+from edge_app.label.job import Job
+from edge_app.label.reasons import Code, Reason
+from edge_app.records.rows import Outcome
+from edge_app.station.frames import SharedFrame
+
+Stage = Literal["awaits_picture", "awaits_reader", "being_read", "decided"]
+
+# The photo-eye fires the camera at once, but reaches the PLC's register a scan later.
+PLC_SCAN_S = 0.05
+_NEXT_IN_VIEW = "The next carton came before the picture was taken"
+
+
+@dataclass(eq=False)
+class Trace:
+    """The little that outlives a carton's record, for matching what later becomes of it."""
+
+    record_id: int | None = None
+    was_rejected: bool = True
+    outcome: Outcome | None = None
+
+
+@dataclass(eq=False)
+class Carton:
+    id: int
+    triggered_at: float
+    deadline: float
+    time: datetime
+    job: Job
+    job_id: int | None
+    trace: Trace
+    is_test: bool = False
+    is_clock_trusted: bool = True
+    is_known_to_plc: bool = True
+    """False when its verdict would be of no use, or could be taken for another carton's."""
+    stage: Stage = "awaits_picture"
+    frame: SharedFrame | None = None
+    pictured_at: float = -math.inf
+    followed_at: float = math.inf
+    """When the next carton may have reached the camera."""
+    source: str | None = None
+    inspection: Inspection | None = None
+    model_hashes: dict[str, str] | None = None
+
+    def decide(self, inspection: Inspection) -> None:
+        """The first decision stands: an answer that comes after the deadline changes nothing."""
+        if self.stage != "decided":
+            self.stage, self.inspection = "decided", inspection
+
+    def give_up(self, code: Code, message: str) -> None:
+        self.decide(not_inspected(code, message))
+
+    def abandon(self, message: str) -> None:
+        """The PLC will hear nothing of it and so reject it, which the record must say too."""
+        self.is_known_to_plc = False
+        self.give_up(Code.STATION_FAULT, message)
+        if self.inspection is not None and self.inspection.verdict == "pass":
+            reason = Reason(code=Code.STATION_FAULT, message=message)
+            self.inspection = self.inspection.rejected(reason)
+
+
+class Flight:
+    def __init__(self, capacity: int, picture_window_s: float, is_wired: bool = False) -> None:
+        """`is_wired`: the photo-eye triggers the camera directly."""
+        self._lead_s = PLC_SCAN_S if is_wired else 0.0
+        self._capacity, self._window_s = capacity, picture_window_s
+        self._cartons: deque[Carton] = deque()
+
+    def __len__(self) -> int:
+        return len(self._cartons)
+
+    def at(self, stage: Stage) -> list[Carton]:
+        return [carton for carton in self._cartons if carton.stage == stage]
+
+    @property
+    def frame_bytes(self) -> int:
+        return sum(carton.frame.size for carton in self._cartons if carton.frame)
+
+    def add(self, carton: Carton) -> None:
+        """Rule 4: past the bound a carton is rejected, never dropped."""
+        if carton.stage != "decided" and len(self) - len(self.at("decided")) >= self._capacity:
+            carton.give_up(Code.OVERLOAD, "Cartons came faster than they could be read")
+        self._cartons.append(carton)
+
+    def note_trigger(self, earliest: float) -> None:
+        """Rule 5: a picture taken after the next carton came could show that one."""
+        came_at = earliest - self._lead_s
+        for carton in self._cartons:
+            carton.followed_at = min(carton.followed_at, came_at)
+            if carton.pictured_at > came_at:
+                carton.give_up(Code.NO_IMAGE, _NEXT_IN_VIEW)
+
+    def owner_of(self, taken_at: float) -> Carton | None:
+        """The carton that a frame from the camera's own trigger input shows, if it is here yet."""
+        for carton in self.at("awaits_picture"):
+            gone_at = min(carton.triggered_at + self._window_s, carton.followed_at)
+            if carton.triggered_at - self._lead_s <= taken_at <= gone_at:
+                return carton
+        return None
+
+    def pictured(self, carton: Carton, frame: SharedFrame, taken_at: float) -> None:
+        if taken_at < carton.triggered_at - self._lead_s:
+            carton.give_up(Code.NO_IMAGE, "The picture is older than the trigger")
+        elif taken_at > carton.triggered_at + self._window_s:
+            carton.give_up(Code.NO_IMAGE, "The picture was taken after the carton had gone")
+        elif taken_at > carton.followed_at:
+            carton.give_up(Code.NO_IMAGE, _NEXT_IN_VIEW)
+        elif carton.stage == "awaits_picture":
+            carton.stage, carton.frame, carton.pictured_at = "awaits_reader", frame, taken_at
+
+    def next_for_camera(self, now: float) -> Carton | None:
+        for carton in self.at("awaits_picture"):
+            if now <= min(carton.triggered_at + self._window_s, carton.followed_at):
+                return carton
+            carton.give_up(Code.NO_IMAGE, "The camera was busy until the carton had gone")
+        return None
+
+    def next_for_reader(self, now: float, usual_read_s: float) -> Carton | None:
+        """Under overload, reading a carton that will be late anyway makes the next one late too."""
+        waiting = self.at("awaits_reader")
+        while len(waiting) > 1 and now + usual_read_s > waiting[0].deadline:
+            waiting.pop(0).give_up(Code.OVERLOAD, "Cartons came faster than they could be read")
+        return next(iter(waiting), None)
+
+    def expire(self, now: float) -> None:
+        """Rule 2."""
+        for carton in self._cartons:
+            if now < carton.deadline:
+                continue
+            if carton.stage == "awaits_picture":
+                carton.give_up(Code.NO_IMAGE, "The camera gave no picture in time")
+            elif carton.stage == "awaits_reader":
+                carton.give_up(Code.OVERLOAD, "The reader was busy until the deadline")
+            elif carton.stage == "being_read":
+                carton.give_up(Code.LATE, "The reading was not finished by the deadline")
+
+    def abandon(self, message: str) -> None:
+        """Rules 9 and 12: the PLC no longer tracks these cartons."""
+        for carton in self._cartons:
+            carton.abandon(message)
+
+    def take_decided(self) -> list[Carton]:
+        """In trigger order, so that records and results are too."""
+        taken = []
+        while self._cartons and self._cartons[0].stage == "decided":
+            taken.append(self._cartons.popleft())
+        return taken

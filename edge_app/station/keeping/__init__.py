@@ -1,0 +1,1 @@
+"""What becomes of records after the line: the nightly export, purging and forwarding."""

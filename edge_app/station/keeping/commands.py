@@ -1,0 +1,87 @@
+"""The writes that exports, purges and holds need, so that they too go through the one writer."""
+
+from pydantic import AwareDatetime
+
+from edge_app.errors import UserError
+from edge_app.label.base import Frozen
+from edge_app.records import retention, tables
+from edge_app.records.export.nights import DONE_ACTION
+from edge_app.records.queries import Filter
+from edge_app.records.rows import Mark
+from edge_app.station.commands import Change, Command, Done, Text, handles
+from edge_app.station.desk import Desk
+from edge_app.station.modes import STATION
+
+
+class NoteExport(Command[Done]):
+    name: str
+    up_to: Mark
+
+
+class NoteNight(Command[Done]):
+    night: AwareDatetime
+    records: int
+
+
+class NotePurge(Command[Done]):
+    image_ids: tuple[int, ...]
+    why: str
+    newest_hold: int
+
+
+class Placed(Frozen):
+    hold_id: int
+
+
+class PlaceHold(Change[Placed]):
+    why: Text
+    matching: Filter
+
+
+class ReleaseHold(Change[Done]):
+    why: Text
+    hold_id: int
+
+
+@handles(NoteExport)
+def note_export(desk: Desk, command: NoteExport) -> Done:
+    desk.records.append(tables.exports, name=command.name, up_to=command.up_to.model_dump())
+    return Done()
+
+
+@handles(NoteNight)
+def note_night(desk: Desk, command: NoteNight) -> Done:
+    night = command.night.isoformat()
+    desk.records.audit(STATION, DONE_ACTION, night, new={"records": command.records})
+    return Done()
+
+
+@handles(NotePurge)
+def note_purge(desk: Desk, command: NotePurge) -> Done:
+    with desk.records.together() as connection:
+        if retention.newest_hold(connection) != command.newest_hold:
+            raise UserError("A hold was placed while pictures were being purged")
+        for key in command.image_ids:
+            desk.records.append(tables.purges, image_id=key, why=command.why)
+    return Done()
+
+
+@handles(PlaceHold)
+def place_hold(desk: Desk, command: PlaceHold) -> Placed:
+    records, who, why = desk.records, command.who, command.why
+    matching = command.matching.model_dump(mode="json", exclude_none=True)
+    with records.together():
+        key = records.append(tables.holds, who=who, why=why, matching=matching)
+        records.audit(who, "hold_placed", f"hold {key}", new=matching, why=why)
+    return Placed(hold_id=key)
+
+
+@handles(ReleaseHold)
+def release_hold(desk: Desk, command: ReleaseHold) -> Done:
+    records, key = desk.records, command.hold_id
+    with records.together() as connection:
+        if key not in {hold.id for hold in retention.active_holds(connection)}:
+            raise UserError(f"There is no hold {key} in force")
+        records.append(tables.releases, hold_id=key, who=command.who, why=command.why)
+        records.audit(command.who, "hold_released", f"hold {key}", why=command.why)
+    return Done()

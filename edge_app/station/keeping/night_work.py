@@ -1,0 +1,74 @@
+"""The nightly export and the purge after it, for the station and for `labelgate export --new`."""
+
+import fcntl
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from edge_app.errors import UserError
+from edge_app.records import retention
+from edge_app.records.export import nights
+from edge_app.records.export.manifest import Manifest
+from edge_app.records.export.nightly import catch_up
+from edge_app.records.reader import Reader
+from edge_app.settings.records_config import ExportConfig, PicturesConfig
+from edge_app.station.clock import resume_clock
+from edge_app.station.commands import Command
+from edge_app.station.keeping.commands import NoteExport, NoteNight, NotePurge
+
+Submit = Callable[[Path, Command[Any]], object]
+
+
+def export_and_purge(
+    station: Path,
+    export: ExportConfig,
+    pictures: PicturesConfig,
+    due: datetime | None,
+    submit: Submit,
+) -> list[Manifest]:
+    """With nothing `due` it only purges. A target that is down does not stop the purge."""
+    with Reader(station) as reader, _only_one(station):
+        try:
+            return _export(reader, export, due, submit) if due else []
+        finally:
+            _purge(reader, pictures, submit)
+
+
+def _export(reader: Reader, config: ExportConfig, due: datetime, submit: Submit) -> list[Manifest]:
+    station = reader.path.parent
+    written = catch_up(
+        reader, config, due, lambda name, head: submit(station, NoteExport(name=name, up_to=head))
+    )
+    records = sum(manifest.records for manifest in written)
+    submit(station, NoteNight(night=nights.last_night(due, config.at), records=records))
+    return written
+
+
+def _purge(reader: Reader, config: PicturesConfig, submit: Submit) -> None:
+    station = reader.path.parent
+    if not resume_clock(reader).is_trusted:
+        config = config.model_copy(update={"keep_days": None})
+
+    def note(keys: Any, why: str, newest_hold: int) -> None:
+        submit(station, NotePurge(image_ids=keys, why=why, newest_hold=newest_hold))
+
+    try:
+        retention.purge(reader, config, datetime.now().astimezone(), note)
+    except OSError as error:
+        raise UserError(f"Pictures cannot be purged: {error}") from error
+
+
+@contextmanager
+def _only_one(station: Path) -> Iterator[None]:
+    try:
+        lock = (station / ".export.lock").open("a")
+    except OSError as error:
+        raise UserError(f"Cannot write in {station}: {error.strerror}") from error
+    with lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise UserError("Another nightly export is under way") from None
+        yield

@@ -1,0 +1,36 @@
+"""Where a carton's picture lies: the whole frame, unmarked, as a JPEG named after its record."""
+
+from pathlib import Path
+
+_RECORDS_A_FOLDER = 10_000
+
+
+def recent_folder(station: Path) -> Path:
+    return station / "images" / "recent"
+
+
+def recent_path(station: Path, record_id: int) -> Path:
+    return recent_folder(station) / f"{record_id}.jpg"
+
+
+def kept_path(station: Path, record_id: int, is_reject: bool) -> Path:
+    group = record_id // _RECORDS_A_FOLDER * _RECORDS_A_FOLDER
+    return (
+        station
+        / "images"
+        / ("rejects" if is_reject else "passes")
+        / str(group)
+        / f"{record_id}.jpg"
+    )
+
+
+def find_picture(station: Path, record_id: int) -> Path | None:
+    kept = (kept_path(station, record_id, is_reject) for is_reject in (True, False))
+    places = (*kept, recent_path(station, record_id))
+    return next((path for path in places if path.is_file()), None)
+
+
+def recent_pictures(station: Path, count: int | None = None) -> list[tuple[int, Path]]:
+    """The latest cartons, passed or rejected, newest first. The oldest may vanish at any time."""
+    paths = (path for path in recent_folder(station).glob("*.jpg") if path.stem.isdecimal())
+    return sorted(((int(path.stem), path) for path in paths), reverse=True)[:count]

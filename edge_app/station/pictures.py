@@ -1,0 +1,98 @@
+"""Saving cartons' pictures, on a thread of its own so that no verdict waits for it."""
+
+import hashlib
+import logging
+import queue
+import shutil
+import threading
+from collections import deque
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from edge_app.records.retention import RESERVE_BYTES
+from edge_app.records.writer import Writer
+from edge_app.settings.yaml_file import write_atomically
+from edge_app.station.frames import SharedFrame
+from edge_app.station.picture_files import kept_path, recent_path, recent_pictures
+from edge_app.station.plan import Plan
+from edge_app.station.recorder import Recorder
+from edge_app.station.worker import Post
+from edge_app.vision.images import encode_jpeg
+
+log = logging.getLogger(__name__)
+
+RECENT = 50
+_MAX_WAITING_BYTES = 128 * 2**20
+
+_Request = tuple[int, SharedFrame, Path | None]
+
+
+class Pictures:
+    def __init__(self, plan: Plan, records: Writer, recorder: Recorder, post: Post) -> None:
+        station = plan.folder
+        self._every_nth_pass, self._passes = plan.config.pictures.keep_every_nth_pass, 0
+        self.last_saved_id: int | None = None
+        self.waiting_bytes = 0
+        self._station, self._records, self._recorder, self._post = station, records, recorder, post
+        self._recent = deque(path for _, path in reversed(recent_pictures(station)))
+        self._waiting: queue.SimpleQueue[_Request | None] = queue.SimpleQueue()
+        self._thread = threading.Thread(target=self._run, daemon=True)
+        self._thread.start()
+
+    def save(self, record_id: int, frame: SharedFrame, is_reject: bool) -> None:
+        """Those that are only shown make way for those that are kept, when the disk is slow."""
+        is_kept = is_reject or self._is_sampled()
+        if self.waiting_bytes < (_MAX_WAITING_BYTES if is_kept else _MAX_WAITING_BYTES // 4):
+            self.waiting_bytes += frame.size
+            path = kept_path(self._station, record_id, is_reject) if is_kept else None
+            self._waiting.put((record_id, frame, path))
+        elif is_kept:
+            log.warning("The disk is too slow: record %d has no picture", record_id)
+
+    def _is_sampled(self) -> bool:
+        """The first pass after a start is."""
+        self._passes += 1
+        return self._every_nth_pass is not None and (self._passes - 1) % self._every_nth_pass == 0
+
+    def close(self) -> None:
+        self._waiting.put(None)
+        self._thread.join()
+
+    def _run(self) -> None:
+        while request := self._waiting.get():
+            self._save(*request)
+            del request
+
+    def _save(self, record_id: int, frame: SharedFrame, kept_as: Path | None) -> None:
+        try:
+            if shutil.disk_usage(self._station).free > RESERVE_BYTES:
+                jpeg = encode_jpeg(frame.pixels())
+                if kept_as:
+                    self._keep_for_good(record_id, jpeg, kept_as)
+                self._keep_for_now(record_id, jpeg)
+        except Exception as error:  # OpenCV's as well as the disk's: the line goes on without it.
+            log.warning("Record %d has no picture: %s", record_id, error)
+        self._post(partial(self._release, frame.size))
+
+    def _release(self, size: int) -> None:
+        self.waiting_bytes -= size
+
+    def _keep_for_good(self, record_id: int, jpeg: bytes, path: Path) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(path, jpeg)
+        name, digest = path.relative_to(self._station).as_posix(), hashlib.sha256(jpeg).hexdigest()
+        note = partial(self._records.add_image, record_id, name, digest)
+        self._post(partial(self._recorder.add, note))
+
+    def _keep_for_now(self, record_id: int, jpeg: bytes) -> None:
+        """Never synced: nothing depends on it, and a sync would delay the next record's."""
+        path = recent_path(self._station, record_id)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_name("draft")
+        draft.write_bytes(jpeg)
+        self._recent.append(draft.replace(path))
+        self.last_saved_id = record_id
+        while len(self._recent) > RECENT:
+            with suppress(FileNotFoundError):
+                self._recent.popleft().unlink()

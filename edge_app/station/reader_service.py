@@ -1,0 +1,85 @@
+"""What runs in the reader's process."""
+
+import logging
+import os
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from edge_app.engines.choice import EngineChoice
+from edge_app.engines.engine import EngineError
+from edge_app.engines.weights import Weights
+from edge_app.judge.verdict import judge
+from edge_app.label.inspection import Inspection, not_inspected
+from edge_app.label.job import Job
+from edge_app.label.reading import Depth
+from edge_app.label.reasons import Code
+from edge_app.label.recipe import TaughtLabel
+from edge_app.station.frames import SharedFrame
+from edge_app.vision.lens import Lens
+
+if TYPE_CHECKING:
+    from edge_app.vision.template import Template
+
+log = logging.getLogger(__name__)
+
+
+class ReaderService:
+    """The imports are local because the supervisor names this class, and must stay small."""
+
+    def __init__(
+        self, weights: Weights, threads: int, depth: Depth, choice: EngineChoice, lens: Lens | None
+    ) -> None:
+        from edge_app.extract.naming import load_namer
+        from edge_app.vision.models import load_models
+
+        self._models, self._depth = load_models(weights, threads, choice=choice, lens=lens), depth
+        print(f"Reading with {self._models.backend}", file=sys.stderr)
+        # No carton should wait for these to open, and a broken file must stop the start.
+        load_namer(self._models)
+        self._models.own("unwarper")
+        self._templates: list[Template] = []
+        self.load([])
+
+    def load(self, labels: list[TaughtLabel]) -> dict[str, str]:
+        """Returns the models' hashes, for the records."""
+        from edge_app.pipeline import read
+        from edge_app.vision.embedding import NETWORK
+        from edge_app.vision.template import Template
+
+        # A change of job changes only their order, and what was made for them still holds.
+        made = {(t.recipe.name, t.recipe.version): t for t in self._templates}
+        self._templates = [
+            made.get((label.recipe.name, label.recipe.version)) or Template(label)
+            for label in labels
+        ]
+        self._recipes = {label.recipe.name: label.recipe for label in labels}
+        engine = self._models.own(NETWORK)
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            list(pool.map(lambda template: template.embedding(engine), self._templates))
+        # The first reading pays for lazy set-up, which no carton should wait for.
+        for label in labels[:1]:
+            self.prepare(0)
+            read(label.reference, self._templates, self._models, self._depth, label.recipe.name)
+        return dict(self._models.hashes)
+
+    def prepare(self, index: int) -> None:
+        from edge_app.vision.twins import prepare
+
+        prepare(self._templates[index], self._templates, self._models)
+
+    def inspect(self, frame: SharedFrame, job: Job, now: datetime | None) -> Inspection:
+        from edge_app.pipeline import read
+
+        try:
+            reading = read(frame.pixels(), self._templates, self._models, self._depth, job.recipe)
+            return judge(reading, self._recipes.get(reading.label_type or ""), job, now)
+        except EngineError:  # A GPU fault outlasts the carton, and only a new process clears it.
+            raise
+        except Exception as error:  # One odd picture must cost one carton, not a restart.
+            log.exception("An inspection failed")
+            return not_inspected(Code.STATION_FAULT, f"The inspection failed: {error!r}")
+
+    def close(self) -> None:
+        """Nothing outlives the process."""

@@ -1,0 +1,81 @@
+"""What a running station says about itself."""
+
+from datetime import datetime
+from typing import Literal
+
+from edge_app.label.base import Frozen
+from edge_app.label.job import Job
+from edge_app.plc.interlock import Stop
+
+State = Literal["starting", "ready", "not_ready", "fault", "stopped", "bypass", "shutting_down"]
+Health = Literal["ok", "starting", "down", "unused"]
+AlarmCode = Literal[
+    "camera", "reader", "storage", "plc", "disk_low", "overload", "late", "missed_trigger",
+    "no_image", "spare_frame", "carton_lost", "clock", "job", "stop", "export", "plant_database",
+]  # fmt: skip
+
+
+class Hold(Frozen):
+    """Why Ready is low."""
+
+    code: str
+    """starting, camera, reader, storage, link, disabled, job_change, no_job, stopped or
+    shutting_down; or the code of a sign-off that is awaited."""
+    message: str
+
+
+class Alarm(Frozen):
+    """It stays until its cause has ended and somebody has acknowledged it."""
+
+    code: AlarmCode
+    message: str
+    since: datetime
+    active: bool
+    """Whether the cause lasts."""
+    acknowledged: bool = False
+
+
+class Bypass(Frozen):
+    who: str
+    why: str
+    seconds_left: float
+
+
+class Counts(Frozen):
+    """Since the station started. The three kinds add up to the committed records."""
+
+    triggers: int = 0
+    passed: int = 0
+    rejected: int = 0
+    not_inspected: int = 0
+
+
+class Status(Frozen):
+    state: State
+    ready: bool
+    hold: Hold | None = None
+    job: Job | None = None
+    job_id: int | None = None
+    job_pending: bool = False
+    recipes: tuple[str, ...] = ()
+    camera: Health = "starting"
+    reader: Health = "starting"
+    plc: Health = "unused"
+    storage: Health = "ok"
+    alarms: tuple[Alarm, ...] = ()
+    stop: Stop | None = None
+    bypass: Bypass | None = None
+    test_mode: bool = False
+    test_due: bool = False
+    counts: Counts = Counts()
+    consecutive_rejects: int = 0
+    queue_depth: int = 0
+    deadline_ms: float | None = None
+    latency_p99_ms: float | None = None
+    """From trigger to committed verdict, over the latest thousand inspected cartons."""
+    last_record_id: int | None = None
+    last_pictured_id: int | None = None
+    from_plc: dict[str, int] = {}
+    """The raw registers by name, in address order; empty with no PLC."""
+    to_plc: dict[str, int] = {}
+    simulated: bool = False

@@ -1,0 +1,175 @@
+"""The station's one loop. Every other thread and process hands its news to it."""
+
+import logging
+import queue
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from contextlib import ExitStack
+from functools import partial
+from typing import Any
+
+from edge_app.errors import UserError
+from edge_app.label.base import Frozen
+from edge_app.plc.bell import Bell
+from edge_app.records.writer import Writer
+from edge_app.station import readiness
+from edge_app.station.channel import NotRunning, serving_commands
+from edge_app.station.commands import HANDLERS, Change, Command, GetStatus, Picture, TakePicture
+from edge_app.station.control import carry_out
+from edge_app.station.desk import Desk
+from edge_app.station.frames import SharedFrame
+from edge_app.station.line import Line
+from edge_app.station.plan import Plan
+from edge_app.station.plc_events import PlcEvents
+from edge_app.station.service_manager import ServiceManager
+from edge_app.station.status import Status
+from edge_app.station.worker import PATIENT_S, Answer
+from edge_app.vision.images import encode_jpeg
+
+log = logging.getLogger(__name__)
+
+_TICK_S = 0.025
+_DRAIN_WITHIN_S = 10
+_LINK_GRACE_S = 3
+
+
+class Supervisor:
+    def __init__(self, plan: Plan, records: Writer) -> None:
+        self._plan, self._records = plan, records
+        self._work: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
+        self._bell = Bell()
+        self._stop_by: float | None = None
+        self._has_ended = False
+        self._drained_at: float | None = None
+        self._service_manager = ServiceManager()
+
+    def request_stop(self) -> None:
+        """Finish the cartons in flight, then return from `run`. Safe in a signal handler."""
+        self._stop_by = self._stop_by or time.monotonic() + _DRAIN_WITHIN_S
+        self._bell.ring()
+
+    def run(self) -> Status:
+        """Until a finite source ends or a stop is requested. Returns the last status."""
+        self._started_at = time.monotonic()
+        with ExitStack() as resources:
+            resources.callback(self._bell.close)
+            self.line = line = Line(self._plan, self._records, self._post, resources)
+            self._plc_events = PlcEvents(line, line.plc) if line.plc else None
+            if line.plc and self._plc_events:
+                line.plc.start(self._post, self._plc_events.handle)
+            known: list[type[Command[Any]]] = [*HANDLERS, GetStatus, TakePicture]
+            resources.enter_context(serving_commands(self._plan.folder, known, self._answer))
+            try:
+                while not self._is_finished():
+                    self._turn()
+            finally:
+                self._has_ended = True
+                self._last_words()
+            if len(line.recorder):
+                raise UserError(f"The last records could not be saved: {line.recorder.problem}")
+            return readiness.status(line, time.monotonic())
+
+    def _post(self, work: Callable[[], None]) -> None:
+        self._work.put(work)
+        self._bell.ring()
+
+    def _turn(self) -> None:
+        line = self.line
+        has_records_to_write = len(line.recorder) and not line.recorder.problem
+        self._bell.wait(0 if has_records_to_write else _TICK_S)
+        line.is_shutting_down = self._stop_by is not None
+        for _ in range(self._work.qsize()):
+            self._work.get()()
+        line.step(time.monotonic())
+        if self._plc_events:
+            self._plc_events.step()
+        self._publish(time.monotonic())
+
+    def _publish(self, now: float) -> None:
+        line, before = self.line, self.line.hold
+        line.hold = readiness.hold(line, now)
+        if line.plc:
+            line.plc.publish(readiness.station_block(line, now, line.plc.block.heartbeat))
+        readiness.follow_alarms(line, now, now - self._started_at > _LINK_GRACE_S)
+        summary = f"Not ready. {line.hold.message}" if line.hold else "Ready"
+        self._service_manager.report(now, line.inspector.is_warm, summary)
+        if (before and before.code) != (line.hold and line.hold.code) and not self._plan.finite:
+            log.info("%s", summary)
+
+    def _is_finished(self) -> bool:
+        line = self.line
+        self._raise_if_hopeless()
+        if not (line.is_shutting_down or line.capture.has_ended):
+            return False
+        results = line.plc.handshake.results_waiting if line.plc else 0
+        waiting = [len(line.flight), len(line.recorder), line.pictures.waiting_bytes, results]
+        is_drained = not any(waiting) and not line.capture.is_grabbing
+        is_overdue = self._stop_by is not None and time.monotonic() > self._stop_by
+        return (is_drained and self._has_handed_on()) or is_overdue
+
+    def _has_handed_on(self) -> bool:
+        """The plant database gets one more try. A source that ends lets an export finish."""
+        line = self.line
+        self._drained_at = self._drained_at or time.monotonic()
+        is_forwarded = line.forwarding is None or line.forwarding.has_tried_since(self._drained_at)
+        return is_forwarded and (line.is_shutting_down or not line.night_watch.is_working)
+
+    def _raise_if_hopeless(self) -> None:
+        """A live station waits for any fault to be mended, except models that never worked."""
+        line, now = self.line, time.monotonic()
+        reader, camera = line.inspector.worker, line.capture.worker
+        is_finite = self._plan.finite
+        is_beyond_help = not reader.starts or (
+            is_finite and now - line.inspector.warm_at > PATIENT_S
+        )
+        if reader.health == "down" and is_beyond_help and self._stop_by is None:
+            raise UserError(f"The reader cannot start: {reader.problem}")
+        # Opened again, a folder would start over and record its cartons twice.
+        if is_finite and camera.health == "down" and self._stop_by is None:
+            raise UserError(f"{self._plan.config.camera.source} cannot be read: {camera.problem}")
+        if is_finite and (problem := line.recorder.problem or line.jobs.problem):
+            raise UserError(problem)
+
+    def _last_words(self) -> None:
+        """However the loop ended, every trigger gets its record and the PLC sees Ready fall."""
+        line = self.line
+        line.is_shutting_down = True
+        line.modes.end_all("The station stopped")
+        line.abandon_cartons("The station stopped")
+        if line.plc:
+            line.plc.flush()
+        self._publish(time.monotonic())
+        line.write_backlog()
+
+    def _answer(self, command: Command[Any]) -> Frozen:
+        """On the caller's thread, which also pays for the JPEG."""
+        if isinstance(command, TakePicture):
+            frame: Future[SharedFrame] = Future()
+            self._post(partial(self.line.capture.preview, frame))
+            return Picture(jpeg=encode_jpeg(self._await(frame).pixels(), quality=92))
+        reply: Future[Frozen] = Future()
+        self._post(partial(self._carry_out, command, reply))
+        return self._await(reply)
+
+    def _await(self, future: Future[Answer]) -> Answer:
+        while not wait([future], timeout=0.2).done:
+            if self._has_ended:
+                raise NotRunning(self._plan.folder)
+        return future.result()
+
+    def _carry_out(self, command: Command[Any], reply: Future[Frozen]) -> None:
+        try:
+            if isinstance(command, GetStatus):
+                reply.set_result(readiness.status(self.line, time.monotonic()))
+                return
+            answer = carry_out(Desk(self._plan.folder, self._records, self.line), command)
+            if isinstance(command, Change):
+                self.line.refresh()
+                self._publish(time.monotonic())
+            reply.set_result(answer)
+        except UserError as error:
+            reply.set_exception(error)
+        except Exception as error:  # A faulty command must not take the line down.
+            log.exception("%s failed", type(command).__name__)
+            reply.set_exception(UserError(f"The command failed: {error!r}"))

@@ -1,0 +1,32 @@
+import pytest
+
+from tests.station.rig import Rig, Stock
+
+
+@pytest.fixture(scope="session")
+def stock(tmp_path_factory, models):
+    return Stock.make(tmp_path_factory.mktemp("stock"), models)
+
+
+@pytest.fixture
+def build_rig(stock, tmp_path):
+    rigs = []
+
+    def build(**options):
+        rigs.append(Rig(stock, tmp_path, **options))
+        return rigs[-1]
+
+    yield build
+    for rig in rigs:
+        rig.parts.close()
+
+
+@pytest.fixture
+def ready_rig(build_rig):
+    def start(**options):
+        rig = build_rig(**options)
+        rig.start()
+        rig.wait_for_ready()
+        return rig
+
+    return start
