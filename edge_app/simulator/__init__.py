@@ -1,0 +1,1 @@
+"""Rendered labels, a belt and a PLC, for the demo, tests and training."""

@@ -1,0 +1,104 @@
+"""A whole simulated line round a real station."""
+
+import multiprocessing
+import signal
+import tempfile
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+
+from edge_app.engines.weights import Weights
+from edge_app.errors import UserError
+from edge_app.label.job import Job
+from edge_app.records.writer import Writer
+from edge_app.settings.config import CONFIG_NAME, Config, LineConfig
+from edge_app.settings.plc_config import PlcConfig
+from edge_app.settings.recipes import recipe_names, save_recipe
+from edge_app.settings.yaml_file import dump_yaml
+from edge_app.simulator.belt import Belt
+from edge_app.simulator.belt_camera import belt_folder
+from edge_app.simulator.cable import Cable
+from edge_app.simulator.feed import FeedCarton
+from edge_app.simulator.labels import teach_layout
+from edge_app.simulator.plc import SimulatedPlc
+from edge_app.simulator.plc_program import PlcProgram, Tracked
+from edge_app.simulator.printer import LAYOUTS, Printer, write_orders
+from edge_app.station.commands import Done, StartJob, handles
+from edge_app.station.desk import Desk
+from edge_app.station.jobs import start_job
+from edge_app.vision.models import load_models
+
+PER_MINUTE = 60
+# Roomy, so that a laptop that is busy with a browser shows verdicts rather than time-outs.
+_LINE = LineConfig(deadline_ms=2500, picture_window_ms=850)
+_MARK = ".labelgate-demo"
+
+
+@contextmanager
+def demo_folder(given: Path | None) -> Iterator[Path]:
+    """Never a real station: the demo adds users, recipes and made-up records."""
+    if given is None:
+        with tempfile.TemporaryDirectory(prefix="labelgate-demo-") as temporary:
+            yield Path(temporary)
+        return
+    try:
+        given.mkdir(parents=True, exist_ok=True)
+        if any(given.iterdir()) and not (given / _MARK).exists():
+            raise UserError(f"{given} was not made by the demo; name a new or empty folder")
+        (given / _MARK).touch()
+    except OSError as error:
+        raise UserError(f"{given} cannot hold the demo: {error.strerror}") from None
+    yield given.resolve()
+
+
+def set_up(station: Path, records: Writer, weights: Weights, ends_by_itself: bool) -> Config:
+    """Teach the demo's labels from one picture each, and start a job that accepts them all."""
+    # In a process of its own, so that the supervisor does not keep the models' memory.
+    spawn, ctrl_c_is_ours = multiprocessing.get_context("spawn"), (signal.SIGINT, signal.SIG_IGN)
+    with ProcessPoolExecutor(1, spawn, signal.signal, ctrl_c_is_ours) as teacher:
+        teacher.submit(_teach, station, weights).result()
+    write_orders(station)
+    job = Job(expected={"production_date": str(date.today())})
+    start_job(station, records, StartJob(who="demo", job=job, origin="command_line"))
+    # With nobody there to reset a stop, a counted run would never end.
+    line = _LINE.model_copy(update={"stop_after_rejects": None}) if ends_by_itself else _LINE
+    plc = PlcConfig(port=str(belt_folder(station) / "station_end"), timeout_ms=400)
+    config = Config(name="demo", plc=plc, line=line)
+    (station / CONFIG_NAME).write_text(dump_yaml(config), encoding="utf-8")
+    return config
+
+
+def _teach(station: Path, weights: Weights) -> None:
+    models = load_models(weights)
+    for name in sorted(LAYOUTS.keys() - set(recipe_names(station))):
+        taught = teach_layout(LAYOUTS[name], models)
+        recipe = taught.recipe.model_copy(update={"name": name})
+        save_recipe(station, replace(taught, recipe=recipe), None)
+
+
+@contextmanager
+def simulated_line(
+    station: Path,
+    config: Config,
+    first_box: int,
+    cartons: int | None,
+    on_exit: Callable[[Tracked], None],
+) -> Iterator[None]:
+    folder = belt_folder(station)
+    printer = Printer(station, folder, first_box, cartons)
+
+    @handles(FeedCarton)
+    def feed(desk: Desk, command: FeedCarton) -> Done:
+        printer.ask_for(command.defect)
+        return Done()
+
+    with ExitStack() as parts:
+        cable = parts.enter_context(closing(Cable(folder)))
+        program = PlcProgram(config.line.deadline_ms / 1000, on_exit)
+        far_end = config.plc.model_copy(update={"port": str(cable.plc_end)})
+        plc = parts.enter_context(closing(SimulatedPlc(far_end, program)))
+        parts.enter_context(closing(Belt(folder, plc, printer.next_parcel, PER_MINUTE))).start()
+        yield

@@ -1,0 +1,222 @@
+"""Arranges a one-off label from a seed. Each seed is a layout of its own."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from random import Random
+
+from edge_app.label.base import Box
+from edge_app.simulator.freeform.wording import Copy
+from edge_app.simulator.labels import blocks
+from edge_app.simulator.labels.blocks import Entry, Grid
+from edge_app.simulator.labels.layout import CENTRE, LEFT, RIGHT, Block, Line, Run
+from edge_app.simulator.labels.lettering import Pen, text_width
+from edge_app.simulator.labels.typefaces import shipped_font
+
+_LATIN_FACES = ("sans", "sans", "bold", "serif", "mono", "humanist", "condensed", "stroke")
+_HEIGHT_PX = 24
+_MARGIN_PX = 30
+
+
+@dataclass(frozen=True)
+class Piece:
+    """Text that is all one field's value, or all no field's."""
+
+    text: str
+    pen: Pen
+    x: float
+    baseline: float
+    field: str | None
+
+    @cached_property
+    def box(self) -> Box:
+        right = self.x + text_width(self.pen, self.text)
+        return Box(self.x, self.baseline - self.pen.height, right, self.baseline)
+
+
+@dataclass(frozen=True)
+class Design:
+    size: tuple[int, int]
+    pieces: list[Piece]
+    rules: list[Box]
+    symbols: list[Box]
+    """Where barcodes are."""
+    fields: dict[str, str]
+    """The true values, canonical."""
+
+
+def make_design(seed: int) -> Design:
+    return _Designer(Random(f"freeform {seed}")).design()
+
+
+class _Designer:
+    def __init__(self, random: Random) -> None:
+        self.random = random
+        self.copy = copy = Copy(random, "zh" if random.random() < 0.4 else "en")
+        faces = ("chinese_wide",) if copy.language == "zh" else _LATIN_FACES
+        stretch = random.choice([1, 1, 1, 0.85, 1.15])
+        self.value = Pen(shipped_font(random.choice(faces)), _HEIGHT_PX, stretch)
+        face = random.choice([self.value.face, shipped_font(random.choice(faces))])
+        self.caption = Pen(face, random.choice([15, 17, 20, 24, 24]), stretch)
+        self.small = Pen(face, random.choice([15, 17, 20]), stretch)
+        self.large = Pen(face, random.choice([22, 26, 30, 36]), stretch)
+        self.grid = Grid(
+            samples=[copy.printed],
+            height=_HEIGHT_PX,
+            leading=_HEIGHT_PX * random.uniform(0.65 if copy.language == "zh" else 0.4, 1.4),
+            align=random.choice([LEFT, LEFT, LEFT, LEFT, CENTRE, CENTRE, RIGHT]),
+            columns=1,
+            rule_px=random.randint(1, 3),
+        )
+        self.width = 0.0
+        self.symbol_sizes: list[tuple[float, float]] = []
+
+    def design(self) -> Design:
+        random, copy = self.random, self.copy
+        entries = copy.entries()
+        has_firm, has_title = copy.chance(0.85), copy.chance(0.75)
+        firm_place = random.choice(["top", "top", "top", "foot", "foot", "entry"])
+        head = []
+        if has_firm and firm_place == "top":
+            head.append(Run(self.large, copy.prose("issuer", copy.firm())))
+        if has_title:
+            pen = random.choice([self.large, self.caption]) if head else self.large
+            head.append(Run(pen, copy.prose("section_1", copy.title())))
+            if copy.chance(0.15):
+                head.reverse()
+        if head and copy.chance(0.45):
+            head.append(Run(self.small, copy.prose("section_2", copy.filled("details"))))
+        if has_firm and firm_place == "entry":
+            entries.append((copy.cased(copy.pick("firm_lead")), copy.prose("issuer", copy.firm())))
+        foot = self._notes(entries)
+        if has_firm and firm_place == "foot":
+            lead = copy.cased(copy.pick("firm_lead") + ": ") * copy.chance(0.3)
+            pen = random.choice([self.small, self.caption, self.value])
+            foot.append(Run(pen, lead + copy.prose("issuer", copy.firm())))
+        for _ in range(random.choice([0, 0, 1, 1, 2])):
+            foot.append(Run(self.small, copy.cased(copy.filled("strays"))))
+        self.width = max([360, *(self.grid.width(run) for run in (*head, *foot))])
+        return self._placed(self._stack(head, entries, foot))
+
+    def _notes(self, entries: list[tuple[str, str]]) -> list[Run]:
+        copy = self.copy
+        if not copy.chance(0.7):
+            return []
+        heading = copy.prose("section_3", copy.pick("subheadings")) if copy.chance(0.4) else ""
+        comma = "，" if copy.language == "zh" else ". "
+        lines = [
+            copy.prose(
+                "paragraph", comma.join(copy.filled("notes") for _ in range(1 + copy.chance(0.2)))
+            )
+            for _ in range(self.random.choice([1, 1, 2, 3]))
+        ]
+        if heading and len(lines) == 1 and copy.chance(0.5):
+            entries.append((heading, lines[0]))
+            return []
+        pen = self.large if len(lines) == 1 and copy.chance(0.15) else self.small
+        if heading and copy.chance(0.5):
+            heading, lines[0] = "", f"{heading}: {lines[0]}"
+        return [Run(self.caption, heading)] * bool(heading) + [Run(pen, line) for line in lines]
+
+    def _stack(
+        self, head: list[Run], entries: list[tuple[str, str]], foot: list[Run]
+    ) -> list[Block]:
+        random, copy = self.random, self.copy
+        cut = random.randint(1, len(entries)) if copy.chance(0.45) else len(entries)
+        bodies = [self._body(part) for part in (entries[:cut], entries[cut:]) if part]
+        symbol = [self._symbol()] if copy.chance(0.6) else []
+        align = random.choice([self.grid.align, CENTRE])
+        top, bottom = (
+            [blocks.text_block(self.grid, run, self.width, align) for run in runs]
+            for runs in (head, foot)
+        )
+        if top and copy.chance(0.3):
+            top.append(blocks.rule_block(self.grid, self.width))
+        rest = [[body] for body in bodies] + [symbol, bottom]
+        if copy.chance(0.35):
+            random.shuffle(rest)
+        return top + [block for part in rest for block in part]
+
+    def _body(self, texts: list[tuple[str, str]]) -> Block:
+        random, copy = self.random, self.copy
+        arrangement = random.choice(["inline", "inline", "beside", "table", "above", "boxes"])
+        has_colon = copy.chance(0.65 if arrangement in ("inline", "beside") else 0.12)
+        colon = ("：" if copy.language == "zh" else ":") * has_colon
+        entries = [
+            Entry(
+                Run(self.caption, caption + colon * bool(caption)),
+                Run(self.small if re.search("issuer|paragraph", value) else self.value, value),
+            )
+            for caption, value in texts
+        ]
+        is_stacked = arrangement in ("above", "boxes")
+        columns = random.choice([1, 2, 2, 3, 3, 4, 5] if is_stacked else [1, 1, 1, 2, 2, 2, 3])
+        for count in range(min(columns, len(entries)), 0, -1):
+            grid = replace(self.grid, columns=count)
+            if arrangement == "inline":
+                body, width = blocks.inline(grid, entries, self.width)
+            else:
+                arrange = blocks.above if is_stacked else blocks.beside
+                body, width = arrange(grid, entries, self.width, arrangement in ("table", "boxes"))
+            if width < 55 * _HEIGHT_PX:
+                break
+        self.width = width
+        return body
+
+    def _symbol(self) -> Block:
+        elements, pen = self.copy.barcode_lines(), replace(self.small, height=15)
+        if self.copy.chance(0.5):
+            run = Run(pen, "".join(elements))
+            size = max(300, self.grid.width(run)), self.random.uniform(50, 110)
+            lines = [Line((run,), size[0] / 2, size[1] + 38, CENTRE)]
+            self.width = max(self.width, size[0])
+        else:
+            size = (120, 120)
+            if len(elements) > 3:
+                elements[1:3] = ["".join(elements[1:3])]
+            lines = [Line((Run(pen, text),), 145, 34 + 29 * n) for n, text in enumerate(elements)]
+            self.width = max(self.width, *(145 + self.grid.width(*line.runs) for line in lines))
+        self.symbol_sizes.append(size)
+        return Block(size[1] + 52, tuple(lines), symbol_at=(0, 12, LEFT))
+
+    def _placed(self, stack: list[Block]) -> Design:
+        pieces: list[Piece] = []
+        rules, symbols = [], []
+        top: float = _MARGIN_PX
+        for block in stack:
+            pieces += [piece for line in block.lines for piece in self._pieces(line, top)]
+            rules += [rule.moved(_MARGIN_PX, top) for rule in block.rules]
+            if block.symbol_at:
+                place = _MARGIN_PX, top + block.symbol_at[1]
+                symbols.append(Box(0, 0, *self.symbol_sizes[0]).moved(*place))
+            top += block.height + self.random.choice([0, 0, 0, 12, 30])
+        right = _MARGIN_PX + self.width
+        for _ in range(self.random.choice([0, 0, 1, 2, 4, 6])):
+            if stamp := self._stamp(right, top, [piece.box for piece in pieces] + rules + symbols):
+                pieces.append(stamp)
+        size = round(right) + _MARGIN_PX, round(top) + _MARGIN_PX
+        return Design(size, pieces, rules, symbols, self.copy.canonical)
+
+    def _pieces(self, line: Line, top: float) -> Iterator[Piece]:
+        printed = self.copy.printed
+        width = sum(run.gap + text_width(run.pen, run.text.format(**printed)) for run in line.runs)
+        x = _MARGIN_PX + line.x - line.align * width
+        for run in line.runs:
+            x += run.gap
+            for index, part in enumerate(re.split(r"\{(\w+)\}", run.text)):
+                text, name = (printed[part], part.split("__")[0]) if index % 2 else (part, None)
+                if text.strip():
+                    yield Piece(text, run.pen, x, top + line.baseline, name)
+                x += text_width(run.pen, text)
+
+    def _stamp(self, right: float, bottom: float, taken: list[Box]) -> Piece | None:
+        """An approval mark or a product's number, wherever there is room at the right."""
+        text = self.copy.cased(self.copy.filled("strays"))
+        pen = self.large if text.isdigit() else self.small
+        x = right - text_width(pen, text) - self.random.uniform(0, 60)
+        baseline = self.random.choice([_MARGIN_PX + pen.height, self.random.uniform(60, bottom)])
+        stamp = Piece(text, pen, x, baseline, None)
+        room = stamp.box.grown(2 * _HEIGHT_PX, 8)
+        is_free = all(room.overlap_x(box) < 0 or room.overlap_y(box) < 0 for box in taken)
+        return stamp if is_free and x > right / 2 else None

@@ -1,0 +1,61 @@
+"""A one-off label on a carton in front of the camera."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from random import Random
+
+import cv2
+import numpy as np
+
+from edge_app.evaluation.dataset import TRUTH_NAME
+from edge_app.label.base import Box, Image
+from edge_app.simulator.freeform.design import Design, make_design
+from edge_app.simulator.labels import scene
+from edge_app.simulator.labels.lettering import region, write
+from edge_app.simulator.labels.printing import finish
+from edge_app.vision.images import save_image
+
+# A seed is a layout, so these ranges split the data by layout.
+TRAINING_SEEDS = range(1_000_000)
+VALIDATION_SEEDS = range(1_000_000, 2_000_000)
+TEST_SEEDS = range(2_000_000, 3_000_000)
+_LARGEST_PX = 1100
+_STOCK = (240, 243, 244)
+
+
+def photograph(design: Design, random: Random) -> tuple[Image, scene.Pose]:
+    """The frame, and the map from the design's pixels to it."""
+    ink = np.zeros(design.size[::-1], np.uint8)
+    for piece in design.pieces:
+        write(ink, piece.pen, piece.text, piece.x, piece.baseline)
+    for rule in design.rules:
+        region(ink, rule)[:] = 255
+    for symbol in design.symbols:
+        _scribble_bars(region(ink, symbol), random)
+    zoom = min(1.0, _LARGEST_PX / max(design.size))
+    ink = cv2.resize(ink, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
+    size = ink.shape[1], ink.shape[0]
+    pose = scene.make_pose(size, random, Box(0, 0, scene.WIDTH, scene.HEIGHT), turns=0, tilt=0.7)
+    frame = scene.carton(random, scene.bounds(pose, size))
+    scene.lay(frame, finish(ink, random.choice(["thermal", "laser"]), random), pose, _STOCK)
+    return scene.photograph(frame, random, harshness=0.8), pose @ np.diag([zoom, zoom, 1])
+
+
+def _scribble_bars(ink: Image, random: Random) -> None:
+    """Looks like a barcode to the text detector, and encodes nothing."""
+    rows, columns = (20, 20) if ink.shape[1] < 2 * ink.shape[0] else (1, ink.shape[1] // 3)
+    modules = np.random.default_rng(random.getrandbits(32)).integers(
+        0, 2, (rows, columns), np.uint8
+    )
+    ink[:] = cv2.resize(255 * modules, ink.shape[::-1], interpolation=cv2.INTER_NEAREST)
+
+
+def write_dataset(seeds: Iterable[int], folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / TRUTH_NAME).open("w", encoding="utf-8") as truth:
+        for seed in seeds:
+            design = make_design(seed)
+            row = {"image": f"freeform_{seed}.jpg", "fields": design.fields}
+            save_image(folder / f"freeform_{seed}.jpg", photograph(design, Random(seed))[0])
+            print(json.dumps(row, ensure_ascii=False), file=truth)

@@ -1,0 +1,31 @@
+"""Teaches a rendered layout as a person would: one photo, the printed values and a tap on each."""
+
+import numpy as np
+
+from edge_app.label.recipe import TaughtLabel
+from edge_app.simulator.labels.carton import Carton, teaching_carton
+from edge_app.simulator.labels.content import FieldPlan
+from edge_app.simulator.labels.layout import Layout
+from edge_app.teaching.request import FieldRequest
+from edge_app.teaching.survey import Survey, survey
+from edge_app.teaching.teach import teach
+from edge_app.vision.geometry import project
+from edge_app.vision.models import Models
+
+
+def teach_layout(layout: Layout, models: Models) -> TaughtLabel:
+    carton = teaching_carton(layout)
+    seen = survey(carton.frame, models, list(carton.printed.values()))
+    requests = [_request(plan, carton, seen) for plan in layout.fields]
+    return teach(layout.name, seen, requests, models).taught
+
+
+def _request(plan: FieldPlan, carton: Carton, seen: Survey) -> FieldRequest:
+    x, y = project(np.linalg.inv(seen.to_photo), carton.regions[plan.name]).mean(axis=0).tolist()
+    return FieldRequest(
+        name=plan.name,
+        text=f"{{{carton.printed[plan.name]}}}{plan.unit}",
+        type=plan.type,
+        pattern=plan.form if plan.type == "date" else None,
+        near=(x, y),
+    )

@@ -1,0 +1,138 @@
+"""The demo's label printer. It follows the station's job, and now and then makes a bad label."""
+
+import csv
+import queue
+from collections import deque
+from datetime import date, timedelta
+from pathlib import Path
+from random import Random
+
+from edge_app.errors import UserError
+from edge_app.label.base import Image
+from edge_app.label.job import Job
+from edge_app.settings.recipes import load_recipes
+from edge_app.simulator.belt import Parcel
+from edge_app.simulator.labels import Defect, Layout, make_layout, render_carton
+from edge_app.simulator.labels.content import fill_shape
+from edge_app.station.channel import send
+from edge_app.station.commands import GetStatus
+from edge_app.vision.images import save_image
+
+LAYOUTS = {
+    "case_en": make_layout(1, "thermal", "en"),
+    "carton_zh": make_layout(3, "laser", "zh"),
+}
+_UNTAUGHT = make_layout(5, "thermal", "en")
+_DEFECTS = (
+    Defect.BARCODE_MISMATCH, Defect.BLOT, Defect.NO_LABEL, Defect.FADED, Defect.DEAD_BARCODE,
+    Defect.STICKER, Defect.LOST_DECIMAL_POINT, Defect.DEAD_LINES, Defect.CUT_OFF,
+)  # fmt: skip
+_BAD_EVERY = 7
+_FIRST_BAD = 3
+TEST_CARTONS = {
+    None: None,
+    "wrong_value": None,
+    "wrong_label": None,
+    "duplicate": None,
+    "mismatch": Defect.BARCODE_MISMATCH,
+    "no_label": Defect.NO_LABEL,
+    "damaged_print": Defect.BLOT,
+    "dead_barcode": Defect.DEAD_BARCODE,
+}
+
+
+def batch_of(layout: Layout, order: int = 0) -> str:
+    return fill_shape(layout.product.fields["batch"].form, Random(f"{layout.name} {order}"))
+
+
+def write_orders(station: Path) -> None:
+    """For the changeover screen's pick list."""
+    with (station / "orders.csv").open("w", encoding="utf-8", newline="") as file:
+        table = csv.writer(file)
+        table.writerow(["order", "recipe", "batch", "production_date"])
+        for number, (name, layout) in enumerate([*LAYOUTS.items()] * 2, start=1):
+            table.writerow([f"PO-{4100 + number}", name, batch_of(layout, number), date.today()])
+
+
+class Printer:
+    def __init__(self, station: Path, folder: Path, first_box: int, limit: int | None) -> None:
+        self._station, self._folder, self._limit = station, folder, limit
+        self._box = first_box
+        self._last_good: tuple[Layout, int] | None = None
+        self._printed = 0
+        self._asked_for: queue.SimpleQueue[str | None] = queue.SimpleQueue()
+        self._pictures: deque[Path] = deque()
+
+    def ask_for(self, kind: str | None) -> None:
+        if kind not in TEST_CARTONS:
+            raise UserError(f"The simulated printer cannot make a {kind!r} carton")
+        self._asked_for.put(kind)
+
+    def next_parcel(self) -> Parcel | None:
+        if self._printed == self._limit:
+            return None
+        try:
+            before = send(self._station, GetStatus())
+            if not before.ready or before.job is None:
+                return None
+            if not self._asked_for.empty():
+                return self._parcel(*self._test_carton(before.job, self._asked_for.get()))
+            if before.test_mode:
+                return None
+            layout = self._layout(before.job, self._printed + 1)
+            frame, fault = self._production_carton(layout, before.job)
+            # Rendering takes a while, in which a test or another job may have begun.
+            now = send(self._station, GetStatus())
+            is_wanted = now.ready and not now.test_mode and now.job_id == before.job_id
+            if is_wanted and fault is None:
+                self._last_good = (layout, self._box)
+            return self._parcel(frame, fault) if is_wanted else None
+        except UserError:
+            return None
+
+    def _production_carton(self, layout: Layout, job: Job) -> tuple[Image, str | None]:
+        self._box += 1
+        bad_so_far, place = divmod(self._printed + 1, _BAD_EVERY)
+        defect = _DEFECTS[bad_so_far % len(_DEFECTS)] if place == _FIRST_BAD else None
+        frame = self._render(layout, job, self._box, defect)
+        return frame, defect and defect.value
+
+    def _test_carton(self, job: Job, kind: str | None) -> tuple[Image, str | None]:
+        layout, box = self._layout(job, 0), self._box + 1
+        if kind == "duplicate":
+            layout, box = self._last_good or (layout, box)
+        elif kind == "wrong_label":
+            layout, job = _UNTAUGHT, Job()
+        elif kind == "wrong_value":
+            yesterday = str(_day(job) - timedelta(days=1))
+            job = Job(expected={"batch": batch_of(layout, -1), "production_date": yesterday})
+        return self._render(layout, job, box, TEST_CARTONS[kind]), kind
+
+    def _layout(self, job: Job, count: int) -> Layout:
+        if job.recipe is None:
+            return [*LAYOUTS.values()][count // 2 % len(LAYOUTS)]
+        if job.recipe in LAYOUTS:
+            return LAYOUTS[job.recipe]
+        # A recipe taught on the screen is of whichever label has its proportions.
+        height, width = load_recipes(self._station, job.recipe)[0].reference.shape
+        return min(
+            LAYOUTS.values(), key=lambda each: abs(each.size[0] / each.size[1] - width / height)
+        )
+
+    def _render(self, layout: Layout, job: Job, box: int, defect: Defect | None) -> Image:
+        batch = job.expected.get("batch") or batch_of(layout)
+        box %= 10 ** len(layout.product.fields["box_number"].form)
+        seed = self._box + self._printed
+        return render_carton(layout, seed, defect, box_number=box, batch=batch, day=_day(job)).frame
+
+    def _parcel(self, frame: Image, fault: str | None) -> Parcel:
+        self._printed += 1
+        self._pictures.append(self._folder / f"{self._printed:05}-{fault or 'good'}.jpg")
+        save_image(self._pictures[-1], frame)
+        if len(self._pictures) > 3:
+            self._pictures.popleft().unlink()
+        return Parcel(self._pictures[-1], is_bad=fault is not None)
+
+
+def _day(job: Job) -> date:
+    return date.fromisoformat(job.expected.get("production_date") or str(date.today()))

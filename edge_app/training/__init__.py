@@ -1,0 +1,1 @@
+"""Trains the networks in models/. No other package imports torch."""

@@ -1,0 +1,1 @@
+"""Trains models/identifier.onnx, which tells label types apart by their look."""

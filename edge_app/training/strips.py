@@ -1,0 +1,309 @@
+"""Synthetic strips of one value each, sound or damaged, among whatever surrounds real values."""
+
+import math
+from dataclasses import dataclass, replace
+from random import Random
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from edge_app.label.base import Box, Image
+from edge_app.simulator.labels import marks, scene
+from edge_app.simulator.labels.defects import FADED_DENSITY
+from edge_app.simulator.labels.lettering import Lettering, Pen, region, text_width, write
+from edge_app.simulator.labels.marks import Span
+from edge_app.simulator.labels.printing import grain
+from edge_app.simulator.labels.typefaces import InkJet, shipped_font
+from edge_app.training import texts, wear
+from edge_app.training.faces import Faces
+from edge_app.vision.damage import LETTERS, STRIDE, Kind, Letter, Strip, cut_strip
+
+SHARES: dict[Kind | None, float] = {
+    None: 0.42, "void": 0.18, "dead_lines": 0.15, "cut_off": 0.09, "blot": 0.07,
+    "clipped": 0.07, "covered": 0.045, "faded": 0.015,
+}  # fmt: skip
+_GROSS: tuple[Kind | None, ...] = (None, "blot", "covered", "faded")
+_ATTEMPTS = 12
+
+
+class Sample(NamedTuple):
+    strip: Strip
+    kind: Kind | None
+    span: Span
+    """The damaged columns of the strip."""
+    whole: dict[int, int]
+    """The answer nearest the middle of each unspoiled character, and that character's number."""
+    spoiled: list[slice]
+    """The answers over each spoiled character that was read."""
+
+
+@dataclass
+class _Sheet:
+    """A scrap of label with one value in the middle."""
+
+    ink: Image
+    value: Lettering
+    stock: Image
+    """The brightness of the paper, and of the carton beyond its edge."""
+
+
+def make_sample(faces: Faces, random: Random) -> Sample:
+    [kind] = random.choices(list(SHARES), list(SHARES.values()))
+    while True:
+        sheet = _sheet(faces, random, any_words=kind in _GROSS)
+        clean = sheet.ink.copy()
+        tries = (_damage(sheet, kind, random) for _ in range(_ATTEMPTS))
+        span = next(filter(None, tries), None) if kind else (0.0, 0.0)
+        if not span:
+            continue
+        read, whole, spoiled = _reading(sheet, clean, random)
+        if strip := _photograph(sheet, kind, span, read, random):
+            return Sample(
+                strip,
+                kind,
+                (strip.column(span[0]), strip.column(span[1])),
+                {_answer(strip, (each.left + each.right) / 2): each.number for each in whole},
+                [slice(_answer(strip, s.left), _answer(strip, s.right) + 1) for s in spoiled],
+            )
+
+
+def _answer(strip: Strip, x: float) -> int:
+    return min(max(int(strip.column(x) / STRIDE), 0), len(strip.letters) - 1)
+
+
+def _reading(sheet: _Sheet, clean: Image, random: Random) -> tuple[list[Letter], ...]:
+    """What a recogniser might make of the value, its whole characters, and its spoiled ones."""
+    value = sheet.value
+    read, whole, spoiled = [], [], []
+    for character, cell in zip(value.text, value.cells, strict=True):
+        if not cell.width:
+            continue
+        before, after = region(clean, cell), region(sheet.ink, cell)
+        weight = max(int(before.sum()), 1)
+        slip = value.height * random.gauss(0, random.choice([0.03, 0.03, 0.03, 0.18]))
+        letter = Letter(character, cell.left + slip, cell.right + slip)
+        if cv2.absdiff(before, after).sum() < 0.15 * weight:
+            whole.append(Letter(character, cell.left, cell.right))
+            is_kept, is_mistaken = random.random() > 0.002, random.random() < 0.002
+        else:
+            is_kept = after.sum() > 0.08 * weight and random.random() > 0.1
+            is_mistaken = random.random() < 0.05
+            spoiled += [letter] if is_kept else []
+        if is_mistaken:
+            letter = letter._replace(character=random.choice(LETTERS[: random.choice([11, 60])]))
+        read += [letter] if is_kept else []
+    return read, whole, spoiled
+
+
+def _sheet(faces: Faces, random: Random, any_words: bool) -> _Sheet:
+    height = random.randint(15, 34)
+    face, text = faces.latin(random), texts.latin_value(random)
+    stretch = random.choice([1, random.uniform(0.8, 1.2), random.uniform(0.6, 1.55)])
+    if faces.chinese and random.random() < 0.19:
+        face, text = random.choice(faces.chinese), texts.chinese_value(random)
+        if any_words and random.random() < 0.3:
+            text = texts.chinese_words(random)
+        elif random.random() < 0.3:
+            face, height = InkJet(random.choice([0.85, 1, 1.3]), 0.9), max(height, 21)
+        elif random.random() < 0.5:
+            face = shipped_font(random.choice(["chinese_sans", "chinese_serif"]))
+    tracking = random.choice([0, 0, random.uniform(-0.05, 0.12), random.uniform(0, 0.35)])
+    pen = Pen(face, height, stretch, tracking)
+    ink = np.zeros((round(2.4 * height), round(text_width(pen, text)) + 2 * height), np.uint8)
+    value = write(ink, pen, text, height, 1.65 * height)
+    stock = np.full_like(ink, random.randint(110, 245))
+    _surround(
+        ink, value, pen if random.random() < 0.5 else Pen(faces.latin(random), height), random
+    )
+    sheet = _Sheet(wear.printed(ink, height, random), value, stock)
+    if random.random() < 0.18:
+        _label_edge(sheet, random.randrange(4), height * random.uniform(0.04, 0.45), random)
+    return sheet
+
+
+def _surround(ink: Image, value: Lettering, pen: Pen, random: Random) -> None:
+    """Captions, units, close lines, barcodes and table rules."""
+    box, height = value.box, value.height
+    pen = replace(pen, height=round(height * random.uniform(0.6, 1.1)))
+    baseline = 1.65 * height
+
+    def gap(low: float, high: float) -> float:
+        return height * random.uniform(low, high)
+
+    if random.random() < 0.3:
+        words = texts.word(random)[-2:]
+        write(ink, pen, words, box.left - text_width(pen, words) - gap(0.1, 0.6), baseline)
+    if random.random() < 0.2:
+        write(ink, pen, texts.word(random)[:2], box.right + gap(0.1, 0.6), baseline)
+    for y in (box.top - gap(0, 0.35), box.bottom + pen.height + gap(0, 0.35)):
+        if random.random() < 0.22:
+            words = texts.latin_value(random) + texts.word(random)
+            write(ink, pen, words, random.uniform(-height, box.centre[0]), y)
+    rows, columns = ink.shape
+    if random.random() < 0.05:
+        bars = np.repeat([255 * random.getrandbits(1) for _ in range(columns)], 3)[:columns]
+        above = random.random() < 0.5
+        band = (
+            slice(max(round(box.top - gap(0, 0.3)), 0))
+            if above
+            else slice(round(box.bottom + gap(0, 0.3)), rows)
+        )
+        ink[band] = bars
+    if random.random() < 0.25:
+        thick = max(gap(0.03, 0.14), 1)
+        inner = box.grown(gap(0.12, 0.6), gap(0.04, 0.35))
+        rules = [Box(0, y, columns, y + thick) for y in (inner.top - thick, inner.bottom)]
+        rules += [Box(x, 0, x + thick, rows) for x in (inner.left - thick, inner.right)]
+        for rule in random.sample(rules, random.randint(1, 4)):
+            region(ink, rule)[:] = 255
+
+
+def _beyond(sheet: _Sheet, side: int, distance: float) -> Box:
+    """All that lies more than so far from the value, on one side in the order of a box's."""
+    rows, columns = sheet.ink.shape
+    sides = [0.0, 0.0, float(columns), float(rows)]
+    sides[(side + 2) % 4] = sheet.value.box.grown(distance, distance)[side]
+    return Box(*sides)
+
+
+def _label_edge(sheet: _Sheet, side: int, distance: float, random: Random) -> None:
+    outside = _beyond(sheet, side, distance)
+    region(sheet.ink, outside)[:] = 0
+    region(sheet.stock, outside)[:] = int(sheet.stock.max()) * random.uniform(0.2, 0.8)
+
+
+def _damage(sheet: _Sheet, kind: Kind | None, random: Random) -> Span | None:
+    if kind == "clipped":
+        return _clip(sheet, random)
+    if kind == "covered":
+        return _cover(sheet, random)
+    if kind == "faded":
+        return _fade(sheet, random)
+    choices: dict[Kind | None, list[marks.Mark]] = {
+        "blot": [marks.blot, marks.blot, marks.blot, _smear],
+        "void": [marks.void, marks.void, marks.void, marks.scratch],
+        "cut_off": [marks.cut_off],
+        "dead_lines": [*[marks.dead_columns] * 4, marks.dead_rows],
+    }
+    return random.choice(choices[kind])(sheet.ink, sheet.value, random)
+
+
+def _smear(ink: Image, value: Lettering, random: Random) -> Span | None:
+    """One or two characters are filled in solid, or wiped into a grey streak."""
+    first = random.randrange(len(value.characters))
+    cells = value.characters[first : first + random.randint(1, 2)]
+    box = cells[0]._replace(right=cells[-1].right)
+    if box.width < 0.35 * value.height:
+        return None
+    shape = np.zeros_like(ink)
+    region(shape, box.grown(*(value.height * random.uniform(-0.03, 0.2) for _ in "xy")))[:] = 255
+    softness = value.height * random.choice([0.02, random.uniform(0.05, 0.2)])
+    shape = cv2.GaussianBlur(shape, (0, 0), softness)
+    np.maximum(ink, cv2.convertScaleAbs(shape, alpha=random.uniform(0.7, 1.1)), out=ink)
+    return box.left, box.right
+
+
+def _clip(sheet: _Sheet, random: Random) -> Span | None:
+    value, side = sheet.value, random.choice([1, 1, 1, 3])
+    level = marks.clip_level(sheet.ink, value, random, at_top=side == 1)
+    if level is None:
+        return None
+    depth = abs(level - value.box[side])
+    region(sheet.ink, _beyond(sheet, side, -depth))[:] = 0
+    if random.random() < 0.6:
+        _label_edge(sheet, side, value.height * random.uniform(0, 0.4) - depth, random)
+    return value.box.left, value.box.right
+
+
+def _cover(sheet: _Sheet, random: Random) -> Span | None:
+    """A sticker's corner or a fingertip comes in from any side."""
+    value = sheet.value
+    cell = random.choice(
+        [value.characters[0], value.characters[-1], random.choice(value.characters)]
+    )
+    width = value.height * random.uniform(1.2, 4)
+    outline = scene.rounded(
+        Box(0, -width / 2, 12 * width, width / 2), width * random.uniform(0.03, 0.5)
+    )
+    angle = random.choice([0, math.pi, random.uniform(0, math.tau)]) + random.gauss(0, 0.25)
+    cos, sin = math.cos(angle), math.sin(angle)
+    tip = (
+        cell.left + cell.width * random.uniform(-0.2, 1.2),
+        cell.top + cell.height * random.random(),
+    )
+    points = outline @ [[cos, sin], [-sin, cos]] + tip
+    shape = np.zeros_like(sheet.ink)
+    scene.fill(shape, points, (255,))
+    shares = [marks.share_lost(sheet.ink, shape, cell) for cell in value.characters]
+    if max(shares) < 0.4 or min(shares) > 0.9:
+        return None
+    sheet.ink[shape > 127] = 0
+    if random.random() < 0.4:
+        words = np.zeros_like(shape)
+        pen = Pen(shipped_font("bold"), round(value.height * random.uniform(0.6, 1.6)))
+        write(words, pen, texts.latin_value(random) * 2, 0, random.uniform(0.5, 1) * len(words))
+        sheet.ink |= words & cv2.erode(shape, np.ones((9, 9), np.uint8))
+    paper = int(sheet.stock.max())
+    level = min(paper * random.choice([random.uniform(0.3, 1.3), 1.03]), 255)
+    scene.fill(sheet.stock, points, (level,))
+    rim = (min(level, paper) * random.uniform(0.55, 0.85),)
+    cv2.polylines(sheet.stock, [points.astype(np.int32)], True, rim, random.randint(1, 3))
+    left, _, columns, _ = cv2.boundingRect(region(shape, value.box._replace(left=0)))
+    return left, left + columns
+
+
+def _fade(sheet: _Sheet, random: Random) -> Span | None:
+    """One end pales. A value that is pale throughout is left to the check on contrast."""
+    box, cells = sheet.value.box, sheet.value.characters
+    if len(cells) < 3:
+        return None
+    x = random.choice(cells[1:-1]).centre[0]
+    reach = sheet.value.height * random.choice([-1, 1]) * random.uniform(0.1, 0.6)
+    progress = np.clip((np.arange(sheet.ink.shape[1]) - x) / reach + 0.5, 0, 1)
+    sheet.ink[:] = sheet.ink * (1 - progress * (1 - random.uniform(*FADED_DENSITY)))
+    return (x, box.right) if reach > 0 else (box.left, x)
+
+
+def _photograph(
+    sheet: _Sheet, kind: Kind | None, span: Span, read: list[Letter], random: Random
+) -> Strip | None:
+    height, box = sheet.value.height, sheet.value.box
+    if kind == "blot" and random.random() < 0.5:
+        reach = random.uniform(0, 0.25) * height
+        box = Box(
+            min(box.left, span[0]), box.top - reach, max(box.right, span[1]), box.bottom + reach
+        )
+    own = np.zeros_like(sheet.ink)
+    region(own, box)[:] = region(sheet.ink, box)
+    ink, own, stock = cv2.split(wear.bent(cv2.merge([sheet.ink, own, sheet.stock]), height, random))
+    left, top, columns, rows = cv2.boundingRect(
+        cv2.compare(own, np.full_like(own, 20 if kind == "faded" else 60), cv2.CMP_GT)
+    )
+    if rows < 0.4 * height:
+        return None
+    found = Box(left, top, left + columns, top + rows)
+    if kind and random.random() < 0.3:
+        found = found._replace(top=box.top, bottom=box.bottom)
+    if kind in ("covered", "cut_off") and random.random() < 0.3:
+        found = box
+    found = _misjudged(found, height, random)
+    texture = grain(ink.shape, random, 2.0)
+    depth = random.choice([0, 0.05, 0.2])
+    stock = cv2.addWeighted(stock, 1, texture, depth, -128 * depth)
+    bare = cv2.bitwise_not(cv2.convertScaleAbs(ink, alpha=random.uniform(0.5, 0.97)))
+    grey = cv2.multiply(stock, bare, scale=1 / 255)
+    # Fine damage is lost in a coarse picture, and would only teach the network to guess.
+    is_coarse = random.random() < (0.12 if kind else 0.25)
+    seen = min(random.uniform(12 if kind else 9, 20), height) if is_coarse else height
+    return cut_strip(wear.photographed(grey, height, seen, random), found, read)
+
+
+def _misjudged(box: Box, height: int, random: Random) -> Box:
+    """A reader's box is loose or tight by a tenth of its height, and now and then by more."""
+    error = height * random.choice([0.1, 0.12, 0.12, 0.2])
+    left, top, right, bottom = (side + random.triangular(-error, error) for side in box)
+    if random.random() < 0.06:
+        top -= random.uniform(0, 0.25) * height
+        bottom += random.uniform(0, 0.25) * height
+    return Box(left, top, right, bottom).grown(0.3, 0.3)

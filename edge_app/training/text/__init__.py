@@ -1,0 +1,1 @@
+"""Training the tagger of the text branch."""

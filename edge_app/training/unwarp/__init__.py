@@ -1,0 +1,1 @@
+"""Training the DocUNet in models/unwarper.onnx."""

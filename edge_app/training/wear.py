@@ -1,0 +1,88 @@
+"""What printers and cameras do to sound print. The network must take none of it for damage."""
+
+from random import Random
+
+import cv2
+import numpy as np
+
+from edge_app.label.base import Box, Image
+from edge_app.simulator.labels.lettering import region
+from edge_app.simulator.labels.printing import grain
+
+
+def printed(ink: Image, height: int, random: Random) -> Image:
+    """Strokes grow or thin, with ragged edges, uneven density and flaws too small to matter."""
+    if random.random() < 0.45:
+        spread = cv2.GaussianBlur(ink, (0, 0), random.uniform(0.4, 0.4 + height / 60))
+        specks = grain(ink.shape, random, random.choice([0.8, 0.8, 2.0]))
+        depth = random.uniform(0, 1.1)
+        rough = cv2.multiply(
+            spread, cv2.addWeighted(specks, depth, specks, 0, 128 - 128 * depth), scale=1 / 128
+        )
+        level, gain = random.uniform(0.22, 0.52) * int(spread.max()), random.uniform(1.5, 3.5)
+        ink = cv2.addWeighted(rough, gain, rough, 0, min(128 - gain * level, 0))
+    if random.random() < 0.3:
+        patches = grain(ink.shape, random, random.choice([0.8, 2.0]))
+        depth = random.uniform(0.2, 0.8)
+        ink = cv2.multiply(
+            ink, cv2.addWeighted(patches, depth, patches, 0, 230 - 128 * depth), scale=1 / 230
+        )
+    rows, columns = ink.shape
+    if random.random() < 0.25:
+        for _ in range(random.randint(1, 12)):
+            x, y = random.uniform(0, columns), random.uniform(0, rows)
+            side = random.uniform(0.04, 0.11) * height
+            region(ink, Box(x, y, x + side, y + side))[:] = random.choice([0, 0, 110, 220])
+    if random.random() < 0.12:
+        for x in random.choices(range(columns), k=random.randint(1, 6)):
+            ink[:, x] = ink[:, x] * random.uniform(max(1.3 - height / 25, 0.2), 1)
+    return ink
+
+
+def bent(layers: Image, height: int, random: Random) -> Image:
+    """Slant, the skew that flattening leaves, and the wobble of an ink jet or of creased stock."""
+    rows, columns = layers.shape[:2]
+    y, x = np.mgrid[:rows, :columns].astype(np.float32)
+    slant = random.uniform(-0.12, 0.3) if random.random() < 0.15 else random.gauss(0, 0.02)
+    skew = random.gauss(0, min(0.012, 0.08 * height / columns))
+    across, down = x + slant * (y - rows / 2), y + skew * (x - columns / 2) + random.random() - 0.5
+    if random.random() < 0.3:
+        size_px = random.choice([2.0, 8.0])
+        depth = height * random.uniform(0.005, 0.02 if size_px < 8 else 0.04) / 32
+        across += (grain(x.shape, random, size_px).astype(np.float32) - 128) * depth
+        down += (grain(x.shape, random, size_px).astype(np.float32) - 128) * depth
+    return cv2.remap(layers, across, down, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+
+def photographed(grey: Image, height: int, seen: float, random: Random) -> Image:
+    """The same size, having been through a camera in which its capitals were `seen` px high."""
+    rows, columns = grey.shape
+    picture: Image = grey.astype(np.float32)
+    if random.random() < 0.6:
+        light = np.array(
+            [[random.uniform(0.78, 1) for _ in range(3)] for _ in range(2)], np.float32
+        )
+        picture *= cv2.resize(light, (columns, rows))
+    if random.random() < 0.2:
+        distance = (np.arange(columns) - random.uniform(0, columns)) / height / random.uniform(1, 5)
+        glare = random.uniform(0.1, 0.5) * np.exp(-(distance**2))
+        picture += (255 - picture) * glare.astype(np.float32)
+    size = round(columns * seen / height), round(rows * seen / height)
+    picture = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
+    focus = random.uniform(0.3, min(0.25 + seen / 28, 1.3))
+    picture = cv2.GaussianBlur(picture, (0, 0), focus * random.uniform(1, 1.2), sigmaY=focus)
+    specks = grain(picture.shape, random, random.choice([0.3, 0.3, 0.8])).astype(np.float32)
+    picture = picture + (specks - 128) * (random.uniform(0, 0.04) * float(picture.mean()) / 32)
+    if random.random() < 0.35:
+        picture += random.uniform(0.4, 2) * (
+            picture - cv2.GaussianBlur(picture, (0, 0), random.uniform(0.8, 2))
+        )
+    shot: Image = np.clip(picture, 0, 255).astype(np.uint8)
+    if random.random() < 0.35:
+        encoded = cv2.imencode(".jpg", shot, [cv2.IMWRITE_JPEG_QUALITY, random.randint(45, 95)])[1]
+        shot = np.asarray(cv2.imdecode(encoded, cv2.IMREAD_GRAYSCALE))
+    if random.random() < 0.04:
+        shot = cv2.threshold(shot, 0, 255, cv2.THRESH_OTSU)[1] if seen > 22 else shot
+    return cv2.resize(
+        shot, (columns, rows), interpolation=random.choice([cv2.INTER_LINEAR, cv2.INTER_CUBIC])
+    )

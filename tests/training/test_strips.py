@@ -1,0 +1,30 @@
+from random import Random
+
+import numpy as np
+import pytest
+
+from edge_app.errors import UserError
+from edge_app.simulator.labels.typefaces import InkJet, shipped_font
+from edge_app.training.faces import Faces, training_faces
+from edge_app.training.strips import make_sample
+from edge_app.vision.damage import KINDS, STRIP_ROWS
+
+FACES = Faces([[[shipped_font("sans"), InkJet(1.0)]]], [1], chinese=[])
+
+
+def test_strips_come_in_every_kind_and_say_where_the_damage_is():
+    samples = [make_sample(FACES, Random(seed)) for seed in range(400)]
+    assert {sample.kind for sample in samples} == {None, *KINDS}
+    for strip, kind, (left, right), *_ in samples:
+        assert len(strip.pixels) == STRIP_ROWS
+        assert kind is None or (left < right and right > 0 and left < strip.pixels.shape[1])
+
+
+def test_a_seed_always_gives_the_same_strip():
+    first, again = (make_sample(FACES, Random(1)).strip.pixels for _ in range(2))
+    assert np.array_equal(first, again)
+
+
+def test_a_missing_font_is_named(tmp_path):
+    with pytest.raises(UserError, match="6x10"):
+        training_faces(tmp_path)
