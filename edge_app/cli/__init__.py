@@ -1,0 +1,1 @@
+"""The labelgate command: thin wrappers, one module a command."""

@@ -1,0 +1,109 @@
+"""labelgate backup, restore and hold."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from edge_app.cli.common import StationOption, console, printable, reporting_errors
+from edge_app.cli.job import who
+from edge_app.cli.moments import SinceOption, UntilOption, parse_span
+from edge_app.errors import UserError
+
+commands = typer.Typer()
+hold = typer.Typer(help="Keep pictures from being purged.", no_args_is_help=True)
+commands.add_typer(hold, name="hold")
+
+WhyOption = Annotated[str, typer.Option(help="The reason, for the audit trail.")]
+
+
+@commands.command()
+def backup(
+    out: Annotated[Path, typer.Option(help="A .zip file, or a folder for a dated one.")],
+    pictures: Annotated[bool, typer.Option("--pictures", help="Add the kept pictures.")] = False,
+    station: StationOption = Path(),
+) -> None:
+    """Copy the records, recipes, calibration and config into one file. The line may run."""
+    from edge_app.records.backup import back_up
+    from edge_app.station.keeping.right_of_way import giving_way
+
+    if out.suffix.lower() != ".zip":
+        out /= f"labelgate-{station.resolve().name}-{datetime.now():%Y%m%d-%H%M%S}.zip"
+    with reporting_errors(), giving_way(station):
+        back_up(station, out, pictures)
+    console.print(f"Wrote {out}", soft_wrap=True)
+
+
+@commands.command()
+def restore(
+    archive: Annotated[Path, typer.Argument(help="A file from `labelgate backup`.")],
+    station: StationOption = Path(),
+) -> None:
+    """Check a backup, and make a station of it in a new or empty folder."""
+    from edge_app.records import backup as backups
+
+    with reporting_errors():
+        records = backups.restore(archive, station, who())
+    console.print(f"Restored {station}, with {records} verified records", soft_wrap=True)
+
+
+@hold.command()
+def add(
+    why: WhyOption,
+    batch: Annotated[str | None, typer.Option(help="This batch.")] = None,
+    serial: Annotated[str | None, typer.Option(help="This serial.")] = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
+    station: StationOption = Path(),
+) -> None:
+    """Hold the pictures of the matching cartons, later ones included. With no option, of all."""
+    from edge_app.records.queries import Filter
+    from edge_app.records.reader import Reader
+    from edge_app.station.control import submit
+    from edge_app.station.keeping.commands import PlaceHold
+
+    with reporting_errors(), Reader(station) as reader:
+        start, end = parse_span(since, until)
+        matching = Filter(made_as=batch, serial=serial, since=start, before=end)
+        placed = submit(station, PlaceHold(who=who(), why=_reason(why), matching=matching))
+        console.print(f"Hold {placed.hold_id} covers {reader.count(matching)} cartons so far")
+
+
+@hold.command()
+def release(
+    number: Annotated[int, typer.Argument(help="As `hold list` shows it.")],
+    why: WhyOption,
+    station: StationOption = Path(),
+) -> None:
+    """Let a hold's pictures be purged again."""
+    from edge_app.station.control import submit
+    from edge_app.station.keeping.commands import ReleaseHold
+
+    with reporting_errors():
+        submit(station, ReleaseHold(who=who(), why=_reason(why), hold_id=number))
+    console.print(f"Hold {number} is released")
+
+
+@hold.command("list")
+def list_holds(station: StationOption = Path()) -> None:
+    """Show the holds in force."""
+    from edge_app.records.reader import Reader
+    from edge_app.records.retention import active_holds
+
+    with reporting_errors(), Reader(station) as reader, reader.reading() as connection:
+        holds = active_holds(connection)
+    for each in holds:
+        terms = each.matching.model_dump(exclude_none=True).items()
+        given = ", ".join(f"{name.replace('made_as', 'batch')} {value}" for name, value in terms)
+        placed = f"{each.who}, {each.time:%Y-%m-%d %H:%M}: {each.why}"
+        line = f"Hold {each.id}: {given or 'everything'}. {placed}"
+        console.print(printable(line), soft_wrap=True)
+    if not holds:
+        console.print("Nothing is on hold")
+
+
+def _reason(why: str) -> str:
+    if not why.strip():
+        raise UserError("Give a reason with --why")
+    return why[:500]

@@ -1,0 +1,86 @@
+"""Options and error handling that the commands share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import Enum
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.console import Console
+
+from edge_app.errors import UserError
+
+if TYPE_CHECKING:
+    from edge_app.settings.config import Config
+    from edge_app.vision.models import Models
+
+# Markup is off so that text from a label or a user stays text.
+console = Console(markup=False, highlight=False, emoji=False)
+messages = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+class ReadingDepth(str, Enum):
+    fast = "fast"
+    full = "full"
+
+
+ReadingOption = Annotated[
+    ReadingDepth | None, typer.Option("--reading", help="full detects all text on every label.")
+]
+StationOption = Annotated[
+    Path,
+    typer.Option("--station", envvar="LABELGATE_STATION", help="The station's folder."),
+]
+ModelsOption = Annotated[
+    Path | None,
+    typer.Option("--models", envvar="LABELGATE_MODELS", help="A folder with the OCR weights."),
+]
+RecipeOption = Annotated[str | None, typer.Option("--recipe", help="Accept only this label type.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON for programs.")]
+
+
+@contextmanager
+def reporting_errors() -> Iterator[None]:
+    """Turn a wrong call or config into one message and exit status 2."""
+    try:
+        yield
+    except UserError as error:
+        messages.print(f"Error: {error}", style="red")
+        raise typer.Exit(2) from None
+
+
+def station_models(station: Path, config: "Config", folder: Path | None) -> "Models":
+    """With the station's back end and lens. `folder` is the --models option."""
+    from edge_app.settings.lens import load_lens
+    from edge_app.vision.models import load_models
+
+    choice, lens = config.engine_choice(station), load_lens(station)
+    return load_models(folder or config.models, config.threads, messages.print, choice, lens)
+
+
+def check_training(*modules: str, out: Path | None = None) -> None:
+    """Before it starts: that its libraries are there, and that its result can be saved."""
+    if out and (out.is_dir() or not out.parent.is_dir()):
+        raise UserError(f"--out {out} is not a file in a folder that exists")
+    if missing := [module for module in modules if not find_spec(module)]:
+        raise UserError(f"Training needs {missing[0]}. In a clone: pip install '.[training]'")
+
+
+def parse_pairs(option: str, pairs: list[str] | None) -> dict[str, str]:
+    """The NAME=VALUE arguments of a repeated option."""
+    parsed: dict[str, str] = {}
+    for pair in pairs or []:
+        name, equals, value = (part.strip() for part in pair.partition("="))
+        if not (name and equals and value):
+            raise UserError(f"{option} {pair!r} is not of the form NAME=VALUE")
+        if name in parsed:
+            raise UserError(f"{option} names {name!r} twice")
+        parsed[name] = value
+    return parsed
+
+
+def printable(text: str) -> str:
+    """A barcode or a file name may hold control characters, which a terminal would obey."""
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)

@@ -1,0 +1,160 @@
+"""labelgate inspect"""
+
+import json
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from rich.progress import Progress
+from rich.table import Table
+
+from edge_app.cli.common import (
+    JsonOption,
+    ModelsOption,
+    ReadingOption,
+    RecipeOption,
+    StationOption,
+    console,
+    messages,
+    parse_pairs,
+    printable,
+    reporting_errors,
+    station_models,
+)
+from edge_app.errors import UserError
+
+if TYPE_CHECKING:
+    from edge_app.label.base import Image
+    from edge_app.label.inspection import Inspection
+
+commands = typer.Typer()
+
+
+@commands.command()
+def inspect(
+    images: Annotated[list[Path], typer.Argument(help="Image files, or folders of them.")],
+    recipe: RecipeOption = None,
+    expect: Annotated[
+        list[str] | None, typer.Option(metavar="FIELD=VALUE", help="A value that the job fixes.")
+    ] = None,
+    reading: ReadingOption = None,
+    annotate: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Save annotated pictures here.")
+    ] = None,
+    as_json: JsonOption = False,
+    station: StationOption = Path(),
+    models: ModelsOption = None,
+) -> None:
+    """Read and judge images, and record nothing. Exits 1 if any is rejected."""
+    from edge_app.extract.naming import load_namer, with_named_fields
+    from edge_app.judge.jobs import make_job
+    from edge_app.judge.verdict import judge
+    from edge_app.label.reading import Flaw, Reading
+    from edge_app.label.reasons import Code
+    from edge_app.pipeline import read
+    from edge_app.settings.config import load_config
+    from edge_app.settings.recipes import load_for_job
+    from edge_app.vision.images import BadImage, load_image
+    from edge_app.vision.template import Template
+
+    with reporting_errors():
+        paths = _image_paths(images)
+        config = load_config(station)
+        templates = [Template(taught) for taught in load_for_job(station, recipe)]
+        recipes = {template.recipe.name: template.recipe for template in templates}
+        job = make_job(list(recipes.values()), recipe, parse_pairs("--expect", expect))
+        loaded = station_models(station, config, models)
+        namer = load_namer(loaded, station)
+    if not recipes:
+        messages.print(f"No label has been taught in {station.resolve()}; see `labelgate teach`.")
+
+    def inspect_file(path: Path) -> "Inspection":
+        try:
+            frame = load_image(path)
+        except BadImage as error:
+            flaw = Flaw(code=Code.BAD_IMAGE, detail=str(error))
+            return judge(Reading(flaws=(flaw,), timings_ms={"total": 0}), None, job, None)
+        depth = reading.value if reading else config.reading
+        seen = with_named_fields(read(frame, templates, loaded, depth, recipe), frame, namer)
+        now = datetime.now().astimezone()
+        inspection = judge(seen, recipes.get(seen.label_type or ""), job, now)
+        if annotate:
+            _save_picture(annotate, path, frame, inspection)
+        return inspection
+
+    rejects = 0
+    quiet = len(paths) < 2 or not console.is_terminal or as_json
+    with reporting_errors(), Progress(console=console, transient=True, disable=quiet) as progress:
+        for path in progress.track(paths, description="Inspecting"):
+            inspection = inspect_file(path)
+            rejects += inspection.verdict == "reject"
+            if as_json:
+                print(json.dumps(_as_json(path, inspection)), flush=True)
+            else:
+                _show(path, inspection)
+    if not as_json and len(paths) > 1:
+        console.print(f"{len(paths) - rejects} passed, {rejects} rejected", style="bold")
+    raise typer.Exit(1 if rejects else 0)
+
+
+def _image_paths(arguments: list[Path]) -> list[Path]:
+    from edge_app.vision.images import image_files
+
+    paths = []
+    for argument in arguments:
+        if not argument.exists():
+            raise UserError(f"{argument} does not exist")
+        paths += image_files(argument) if argument.is_dir() else [argument]
+    if not paths:
+        raise UserError(f"There are no image files in {', '.join(map(str, arguments))}")
+    return paths
+
+
+def _save_picture(folder: Path, source: Path, frame: "Image", inspection: "Inspection") -> None:
+    from edge_app.vision.annotate import annotate
+    from edge_app.vision.images import save_image
+
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        save_image(folder / f"{source.name}.annotated.jpg", annotate(frame, inspection))
+    except OSError as error:
+        raise UserError(f"{folder} cannot be written: {error.strerror}") from error
+
+
+def _as_json(path: Path, inspection: "Inspection") -> dict[str, Any]:
+    reading = inspection.reading.model_dump(mode="json")
+    return {
+        "image": path.name,
+        "path": str(path),
+        "verdict": inspection.verdict,
+        "label_type": reading["label_type"],
+        "recipe_version": inspection.recipe_version,
+        "reasons": [reason.model_dump(mode="json") for reason in inspection.reasons],
+        "fields": reading["fields"],
+        "barcodes": reading["barcodes"],
+        "match": None,
+        "reading": reading["depth"],
+        "timings_ms": reading["timings_ms"],
+    }
+
+
+def _show(path: Path, inspection: "Inspection") -> None:
+    reading = inspection.reading
+    passed = inspection.verdict == "pass"
+    heading = f"{inspection.verdict.upper()}  {path}  {reading.label_type or ''}"
+    took = f"{reading.timings_ms['total']:.0f} ms"
+    style = "bold green" if passed else "bold red"
+    console.print(printable(f"{heading}  {took}"), style=style, soft_wrap=True)
+    if reading.fields:
+        table = Table("Field", "Value", "Printed", "Confidence", box=None, padding=(0, 2))
+        for name, field in reading.fields.items():
+            texts = map(printable, (field.value or "unread", field.text))
+            table.add_row(name, *texts, f"{field.confidence:.2f}")
+        console.print(table)
+    for barcode in reading.barcodes:
+        console.print(printable(f"  {barcode.symbology}: {barcode.text}"), soft_wrap=True)
+    for reason in inspection.reasons:
+        line = f"  {reason.code.value}: {reason.message}"
+        console.print(printable(line), style="red", soft_wrap=True)
+    console.print()

@@ -1,0 +1,150 @@
+"""labelgate job, and labelgate line: a station's controls without the touchscreen."""
+
+import getpass
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from edge_app.cli.common import (
+    JsonOption,
+    StationOption,
+    console,
+    parse_pairs,
+    printable,
+    reporting_errors,
+)
+
+commands = typer.Typer()
+job = typer.Typer(help="Start, change, end and show the job.", no_args_is_help=True)
+line = typer.Typer(help="See and reset a running station.", no_args_is_help=True)
+commands.add_typer(job, name="job")
+commands.add_typer(line, name="line")
+
+WhyOption = Annotated[str, typer.Option(help="The reason, for the audit trail.")]
+
+
+def who() -> str:
+    return f"{getpass.getuser()} (command line)"
+
+
+@job.command()
+def start(
+    recipe: Annotated[str | None, typer.Argument(help="Left out, any taught label passes.")] = None,
+    expect: Annotated[
+        list[str] | None, typer.Option(metavar="FIELD=VALUE", help="A value every label must show.")
+    ] = None,
+    order: Annotated[str | None, typer.Option(help="The production order's number.")] = None,
+    why: WhyOption = "",
+    station: StationOption = Path(),
+) -> None:
+    """Start a job, in place of any other. A station that is not running takes it up later."""
+    from edge_app.label.job import Job
+    from edge_app.station.commands import StartJob
+    from edge_app.station.control import submit
+
+    with reporting_errors():
+        wanted = Job(recipe=recipe, expected=parse_pairs("--expect", expect))
+        submit(
+            station, StartJob(who=who(), why=why, job=wanted, order=order, origin="command_line")
+        )
+    show(station)
+
+
+@job.command()
+def end(why: WhyOption = "", station: StationOption = Path()) -> None:
+    """End the job. The station is not ready until the next one starts."""
+    from edge_app.station.commands import EndJob
+    from edge_app.station.control import submit
+
+    with reporting_errors():
+        submit(station, EndJob(who=who(), why=why))
+    console.print("The job has ended")
+
+
+@job.command()
+def show(station: StationOption = Path()) -> None:
+    """Show the job in force."""
+    from edge_app.records.database import FILE_NAME
+    from edge_app.records.reader import Reader
+
+    active = None
+    if (station / FILE_NAME).exists():
+        with reporting_errors(), Reader(station) as reader:
+            active = reader.active_job()
+    if active is None:
+        console.print("No job is running")
+        return
+    order = f", order {active.order}" if active.order else ""
+    started = f"started by {active.who} at {active.time.astimezone():%Y-%m-%d %H:%M}"
+    recipe = active.job.recipe or "any taught label"
+    console.print(printable(f"Job {active.id}: {recipe}{order}, {started}"), soft_wrap=True)
+    for name, value in active.job.expected.items():
+        console.print(printable(f"  {name} = {value}"))
+
+
+@line.command()
+def status(json: JsonOption = False, station: StationOption = Path()) -> None:
+    """Show the state, the counts and the alarms."""
+    from edge_app.cli.line_view import summary
+    from edge_app.station.channel import send
+    from edge_app.station.commands import GetStatus
+
+    with reporting_errors():
+        now = send(station, GetStatus())
+    if json:
+        print(now.model_dump_json())
+        return
+    console.print(printable(f"Not ready. {now.hold.message}") if now.hold else now.state.title())
+    console.print(summary(now.counts))
+    for alarm in now.alarms:
+        state = "active" if alarm.active else "over"
+        console.print(printable(f"Alarm {alarm.code} ({state}): {alarm.message}"), soft_wrap=True)
+
+
+@line.command()
+def reset_stop(why: WhyOption, station: StationOption = Path()) -> None:
+    """Reset a latched stop, once its cause has been dealt with."""
+    from edge_app.station.channel import send
+    from edge_app.station.commands import ResetStop
+
+    if not why.strip():
+        raise typer.BadParameter("give a reason", param_hint="--why")
+    with reporting_errors():
+        send(station, ResetStop(who=who(), why=why[:500]))
+    console.print("The stop is reset")
+
+
+@line.command()
+def acknowledge(station: StationOption = Path()) -> None:
+    """Acknowledge every alarm."""
+    from edge_app.station.channel import send
+    from edge_app.station.commands import AcknowledgeAlarm, GetStatus
+
+    with reporting_errors():
+        for alarm in send(station, GetStatus()).alarms:
+            if not alarm.acknowledged:
+                send(station, AcknowledgeAlarm(who=who(), code=alarm.code))
+                console.print(printable(f"Acknowledged: {alarm.message}"), soft_wrap=True)
+
+
+@line.command()
+def confirm_clock(why: WhyOption = "", station: StationOption = Path()) -> None:
+    """Declare the clock right after it jumped, so that date checks can pass again."""
+    from edge_app.station.commands import ConfirmClock
+    from edge_app.station.control import submit
+
+    with reporting_errors():
+        submit(station, ConfirmClock(who=who(), why=why))
+    console.print("The clock is trusted again")
+
+
+@line.command()
+def reload(why: WhyOption = "", station: StationOption = Path()) -> None:
+    """Take up recipes that were taught or edited while the station ran."""
+    from edge_app.station.channel import send
+    from edge_app.station.commands import ReloadRecipes
+
+    with reporting_errors():
+        send(station, ReloadRecipes(who=who(), why=why))
+    console.print("The recipes are reloaded")

@@ -1,0 +1,51 @@
+"""The labelgate command.
+
+Command modules import what they need inside the command, so that a worker process, which imports
+this file again when it is spawned, does not pay for the rest.
+"""
+
+import typer
+
+from edge_app.cli import (
+    archive,
+    bench,
+    calibrate_fusion,
+    calibrate_lens,
+    demo,
+    doctor,
+    engines,
+    evaluate,
+    inspect,
+    job,
+    records,
+    run,
+    simulate,
+    teach,
+    trace,
+    train_identify,
+    train_text,
+    train_unwarp,
+    users,
+)
+
+app = typer.Typer(
+    help="Inspect carton labels: read, judge, record and tell the PLC.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for module in (
+    *(demo, teach, inspect, run, job, evaluate),
+    *(records, trace, archive, users, doctor, bench, simulate),
+):
+    app.add_typer(module.commands)
+app.add_typer(engines.commands, name="engines")
+
+for name, summary, modules in (
+    ("calibrate", "Fit a lens or the decision matrix.", (calibrate_lens, calibrate_fusion)),
+    ("train", "Train a network. Needs torch.", (train_text, train_identify, train_unwarp)),
+):
+    group = typer.Typer(help=summary, no_args_is_help=True)
+    for module in modules:
+        group.add_typer(module.commands)
+    app.add_typer(group, name=name)

@@ -1,0 +1,101 @@
+"""labelgate run"""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from edge_app.cli.common import (
+    ModelsOption,
+    RecipeOption,
+    StationOption,
+    console,
+    messages,
+    reporting_errors,
+)
+
+if TYPE_CHECKING:
+    from edge_app.cameras.camera import Camera
+    from edge_app.settings.config import Config
+
+commands = typer.Typer()
+
+
+@commands.command()
+def run(
+    source: Annotated[
+        Path | None, typer.Option(help="A folder of images or a video, in place of the camera.")
+    ] = None,
+    recipe: RecipeOption = None,
+    no_plc: Annotated[bool, typer.Option("--no-plc", help="Record, but signal nothing.")] = False,
+    plc_port: Annotated[
+        Path | None, typer.Option(help="The PLC's serial port, in place of the config's.")
+    ] = None,
+    simulated_camera: Annotated[
+        bool,
+        typer.Option("--simulated-camera", help="Watch the belt of `simulate-plc --pictures`."),
+    ] = False,
+    station: StationOption = Path(),
+    models: ModelsOption = None,
+) -> None:
+    """Run the station: inspect each carton, record it, then tell the PLC."""
+    from edge_app.cli.line_view import Output, stopping_on_signals, summary
+    from edge_app.engines.weights import find_weights
+    from edge_app.records.writer import Writer
+    from edge_app.settings.config import load_config
+    from edge_app.station.plan import Plan
+    from edge_app.station.supervisor import Supervisor
+
+    with reporting_errors(), ExitStack() as parts:
+        station = station.resolve()
+        config = _overridden(load_config(station, required=True), source, no_plc, plc_port)
+        records = parts.enter_context(Writer(station))
+        weights = find_weights(models or config.models, messages.print)
+        if config.screen.enabled and not config.camera.finite:
+            from edge_app.touchscreen.process import serving
+
+            address = parts.enter_context(serving(station, config.screen, weights))
+            messages.print(f"The touchscreen is at {address}")
+        with Output() as output:
+            camera = _camera(config, station, simulated_camera)
+            supervisor = Supervisor(
+                Plan(station, config, weights, camera, output.show, recipe), records
+            )
+            with stopping_on_signals(supervisor.request_stop):
+                status = supervisor.run()
+    console.print(summary(status.counts))
+    plc = supervisor.line.plc
+    if config.camera.finite and plc and plc.undelivered:
+        messages.print(f"Error: {plc.undelivered} verdicts did not reach the PLC", style="red")
+        raise typer.Exit(1)
+
+
+def _overridden(config: "Config", source: Path | None, no_plc: bool, port: Path | None) -> "Config":
+    from edge_app.settings.camera_config import CameraConfig
+
+    camera, plc = config.camera, config.plc
+    if source is not None:
+        camera = CameraConfig.replaying(source, camera.motion)
+    if port is not None:
+        plc = plc.model_copy(update={"port": str(port)})
+    if no_plc:
+        plc = plc.model_copy(update={"link": "none"})
+    if plc.link == "none" and camera.trigger == "plc" and not camera.finite:
+        messages.print("With no PLC to trigger the camera, cartons are found by their motion.")
+        camera = camera.model_copy(update={"trigger": "motion"})
+    return config.model_copy(update={"camera": camera, "plc": plc})
+
+
+def _camera(config: "Config", station: Path, is_simulated: bool) -> Callable[[], "Camera"]:
+    from edge_app.cameras.open import open_camera
+    from edge_app.errors import UserError
+    from edge_app.simulator.belt_camera import BeltCamera, belt_folder
+
+    if not is_simulated:
+        return partial(open_camera, config.camera, station)
+    if config.camera.finite:
+        raise UserError("--simulated-camera takes the place of a live camera, not of a source")
+    return partial(BeltCamera, belt_folder(station), config.camera.trigger != "plc")

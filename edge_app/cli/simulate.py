@@ -1,0 +1,99 @@
+"""labelgate simulate-plc"""
+
+import itertools
+import shlex
+import time
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from edge_app.cli.common import StationOption, console, messages, printable, reporting_errors
+from edge_app.errors import UserError
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from edge_app.simulator.belt import Parcel
+    from edge_app.simulator.plc_program import Tracked
+
+commands = typer.Typer()
+
+
+@commands.command()
+def simulate_plc(
+    port: Annotated[
+        Path | None, typer.Option(help="The PLC's end of a serial cable. Left out, a pty is made.")
+    ] = None,
+    pictures: Annotated[
+        Path | None,
+        typer.Option(exists=True, file_okay=False, help="Images to carry past the camera, once."),
+    ] = None,
+    per_minute: Annotated[float, typer.Option(min=0.1, max=3000, help="Cartons a minute.")] = 30,
+    station: StationOption = Path(),
+) -> None:
+    """Be the PLC and the belt for a station, on the link that its config names."""
+    from edge_app.cli.line_view import stopping_on_signals
+    from edge_app.plc.port import Port
+    from edge_app.plc.transport import PortLost
+    from edge_app.settings.config import load_config
+    from edge_app.simulator.belt import Belt
+    from edge_app.simulator.belt_camera import belt_folder
+    from edge_app.simulator.cable import Cable
+    from edge_app.simulator.plc import SimulatedPlc
+    from edge_app.simulator.plc_program import PlcProgram
+
+    stops: list[bool] = []
+    with reporting_errors(), ExitStack() as parts:
+        parts.enter_context(stopping_on_signals(lambda: stops.append(True)))
+        config, folder = load_config(station, required=True), belt_folder(station.resolve())
+        if config.plc.link == "none":
+            raise UserError("The config says `link: none`; choose the link to simulate")
+        parcels = _parcels(pictures)
+        call = ["labelgate", "run", "--station", str(station)]
+        if config.plc.link != "tcp" and port is None:
+            cable = parts.enter_context(closing(Cable(folder)))
+            port, call = cable.plc_end, [*call, "--plc-port", str(cable.station_end)]
+        far_end = config.plc.model_copy(update={"port": str(port)})
+        if config.plc.link != "tcp":
+            try:
+                Port(far_end).close()
+            except PortLost as error:
+                raise UserError(f"The simulated PLC has no port: {error}") from None
+        program = PlcProgram(config.line.deadline_ms / 1000, _report)
+        plc = parts.enter_context(closing(SimulatedPlc(far_end, program)))
+        belt = Belt(folder, plc, lambda: next(parcels, None), per_minute)
+        parts.enter_context(closing(belt)).start()
+        call += ["--simulated-camera"] if pictures else []
+        messages.print(
+            f"The PLC is running; Ctrl-C stops it. Start the station with\n  {shlex.join(call)}"
+        )
+        while not stops:
+            time.sleep(0.1)
+    for carton in program.on_belt:
+        _report(carton)
+
+
+def _parcels(pictures: Path | None) -> "Iterator[Parcel]":
+    """With no pictures the belt only triggers, and a real camera sees what it sees."""
+    from edge_app.simulator.belt import Parcel
+    from edge_app.vision.images import image_files
+
+    if pictures is None:
+        return itertools.repeat(Parcel(Path()))
+    if not (files := image_files(pictures)):
+        raise UserError(f"{pictures} holds no image files")
+    return map(Parcel, files)
+
+
+def _report(carton: "Tracked") -> None:
+    took = (carton.answered_at or 0) - carton.triggered_at
+    words = [
+        f"carton {carton.id}: {carton.verdict.name.lower()}",
+        f"after {1000 * took:.0f} ms" if took > 0 else "",
+        carton.disposition.name.lower().replace("_", " ") if carton.disposition else "",
+        carton.name,
+    ]
+    with suppress(OSError):
+        console.print(printable(", ".join(filter(None, words))), soft_wrap=True)

@@ -1,0 +1,91 @@
+"""labelgate users: the people who may sign in at the touchscreen."""
+
+import sys
+from enum import Enum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from edge_app.cli.common import StationOption, console, reporting_errors
+from edge_app.cli.job import who
+from edge_app.errors import UserError
+
+commands = typer.Typer()
+users = typer.Typer(help="Manage who may sign in at the touchscreen.", no_args_is_help=True)
+commands.add_typer(users, name="users")
+
+WhyOption = Annotated[str, typer.Option(help="The reason, for the audit trail.")]
+
+
+class RoleName(str, Enum):
+    OPERATOR = "operator"
+    QUALITY = "quality"
+    ADMIN = "admin"
+
+
+@users.command()
+def add(
+    name: str,
+    role: Annotated[RoleName, typer.Option(help="What the user may do.")],
+    station: StationOption = Path(),
+    why: WhyOption = "",
+) -> None:
+    """Add a user. The PIN is asked for, or read from standard input."""
+    from edge_app.station.quality.commands import AddUser
+
+    with reporting_errors():
+        _submit(station, AddUser, name=name, role=role.value, pin_hash=_new_pin_hash(), why=why)
+    console.print(f"Added {name} as {role.value}.")
+
+
+@users.command()
+def change(
+    name: str,
+    role: Annotated[RoleName | None, typer.Option(help="A new role.")] = None,
+    new_pin: Annotated[bool, typer.Option("--new-pin", help="Ask for a new PIN.")] = False,
+    active: Annotated[
+        bool | None, typer.Option("--enable/--disable", help="Allow or stop signing in.")
+    ] = None,
+    station: StationOption = Path(),
+    why: WhyOption = "",
+) -> None:
+    """Change a user's role or PIN, or disable them. Any change lifts a lock-out."""
+    from edge_app.station.quality.commands import ChangeUser
+
+    with reporting_errors():
+        changes = {"role": role and role.value, "is_active": active}
+        pin_hash = _new_pin_hash() if new_pin else None
+        _submit(station, ChangeUser, name=name, pin_hash=pin_hash, why=why, **changes)
+    console.print(f"Changed {name}.")
+
+
+@users.command("list")
+def list_users(station: StationOption = Path()) -> None:
+    """Show every user."""
+    from edge_app.records.reader import Reader
+
+    with reporting_errors(), Reader(station) as reader:
+        for user in reader.users():
+            console.print(f"{user.role:<9} {user.name}{'' if user.is_active else ' (disabled)'}")
+
+
+def _new_pin_hash() -> str:
+    from edge_app.station.quality.users import hash_pin
+
+    # Never an argument, which the shell's history and the process list would show.
+    if sys.stdin.isatty():
+        return hash_pin(typer.prompt("PIN", hide_input=True, confirmation_prompt=True))
+    return hash_pin(sys.stdin.readline().strip())
+
+
+def _submit(station: Path, command_type: Any, **values: object) -> None:
+    from pydantic import ValidationError
+
+    from edge_app.station.control import submit
+
+    try:
+        command = command_type(who=who(), **values)
+    except ValidationError:
+        raise UserError("A name has up to 40 letters, digits, spaces or . ' - _") from None
+    submit(station, command)

@@ -1,0 +1,78 @@
+"""What the routes depend on: the screen's shared parts, and the checks on who is asking."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from fastapi import Depends, HTTPException, Request
+
+from edge_app.records.reader import Reader
+from edge_app.records.rows import User
+from edge_app.station import channel
+from edge_app.station.commands import Command, Reply
+from edge_app.touchscreen.feed import Feed
+from edge_app.touchscreen.process import Setup
+from edge_app.touchscreen.sessions import PERMISSIONS, Permission, Session, Sessions
+from edge_app.touchscreen.teacher import Teacher
+
+_PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-real-ip")
+
+
+@dataclass(frozen=True)
+class Parts:
+    setup: Setup
+    reader: Reader
+    sessions: Sessions
+    feed: Feed
+    teacher: Teacher
+
+    def send(self, command: Command[Reply]) -> Reply:
+        return channel.send(self.setup.station, command)
+
+    def session_of(self, request: Request) -> Session | None:
+        return self.sessions.find(request.cookies.get(cookie_name(request)))
+
+    def is_at_station(self, request: Request) -> bool:
+        """A proxy's visitors arrive on loopback too, but it names them or passes on their Host."""
+        is_proxied = any(name in request.headers for name in _PROXY_HEADERS)
+        is_local = request.url.hostname in ("localhost", "::1", self.setup.config.host)
+        return is_local and not (is_proxied or self.setup.config.is_on_network)
+
+    def may_look(self, request: Request) -> bool:
+        return self.is_at_station(request) or self.session_of(request) is not None
+
+
+async def _parts(request: Request) -> Parts:
+    parts: Parts = request.app.state.parts
+    return parts
+
+
+Screen = Annotated[Parts, Depends(_parts)]
+
+
+def cookie_name(request: Request) -> str:
+    """Cookies ignore ports, and two stations may share a machine."""
+    return f"labelgate-{request.url.port or 0}"
+
+
+def _looking(request: Request, screen: Screen) -> None:
+    if not screen.may_look(request):
+        raise HTTPException(401, "Sign in first")
+
+
+LOOK = Depends(_looking)
+
+
+def needs(permission: Permission) -> Any:
+    """A dependency that gives the signed-in user, if their role has the permission."""
+
+    def signed_in(request: Request, screen: Screen) -> User:
+        session = screen.session_of(request)
+        if session is None or screen.sessions.is_locked(session):
+            raise HTTPException(401, "Sign in first")
+        if permission not in PERMISSIONS[session.user.role]:
+            raise HTTPException(403, "Your role may not do this")
+        if request.method != "GET":
+            screen.sessions.touch(session)
+        return session.user
+
+    return Depends(signed_in)

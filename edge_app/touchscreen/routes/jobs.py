@@ -1,0 +1,94 @@
+"""Changeover."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from fastapi.responses import FileResponse
+from pydantic import Field
+
+from edge_app.errors import UserError
+from edge_app.judge.gs1 import InvalidGs1, parse_gs1
+from edge_app.judge.jobs import make_job
+from edge_app.label.base import Frozen
+from edge_app.label.job import Job
+from edge_app.label.recipe import Name, Recipe
+from edge_app.records.rows import User
+from edge_app.settings.recipes import peek_recipe, recipe_file, recipe_names
+from edge_app.station.commands import Done, StartJob
+from edge_app.touchscreen.access import LOOK, Screen, needs
+from edge_app.touchscreen.orders import Order, in_recipes_words, load_orders
+from edge_app.touchscreen.routes.records import picture_response
+
+router = APIRouter(prefix="/api", tags=["Changeover"])
+
+
+class Choices(Frozen):
+    recipes: list[Recipe]
+    orders: list[Order]
+    problems: list[str]
+    """Files and orders that cannot be used. The others are still offered."""
+
+
+class NewJob(Frozen):
+    recipe: Name
+    expected: dict[str, str] = {}
+    """As people type them."""
+    order: str | None = Field(default=None, min_length=1, max_length=100)
+
+
+@router.get("/choices", dependencies=[LOOK])
+def read_choices(screen: Screen) -> Choices:
+    """The recipes, and the orders in orders.csv."""
+    station = screen.setup.station
+    recipes, orders, problems = [], [], []
+    for name in recipe_names(station):
+        try:
+            recipes.append(peek_recipe(station, name))
+        except UserError as error:
+            problems.append(str(error))
+    try:
+        for order in load_orders(station):
+            if understood := in_recipes_words(order, recipes):
+                orders.append(understood)
+            else:
+                problems.append(f"Order {order.order}: there is no recipe {order.recipe!r}")
+    except UserError as error:
+        problems.append(str(error))
+    return Choices(recipes=recipes, orders=orders, problems=problems)
+
+
+@router.get("/recipes/{name}/picture", dependencies=[LOOK], response_class=FileResponse)
+def read_recipe_picture(name: str, screen: Screen) -> FileResponse:
+    """The label that the recipe was last taught from."""
+    references = recipe_file(screen.setup.station, name).parent.glob("reference-*.png")
+    return picture_response(max(references, key=lambda path: path.stat().st_mtime, default=None))
+
+
+@router.get("/scan", dependencies=[needs("operate")])
+def read_scan(text: Annotated[str, Query(max_length=500)], recipe: Name, screen: Screen) -> Job:
+    """The values that a scanned GS1 code gives a job. Serials and measures are left out."""
+    taught = peek_recipe(screen.setup.station, recipe)
+    try:
+        elements = parse_gs1(text[3:] if text.startswith("]") else text)
+    except InvalidGs1:
+        raise UserError("That is neither a known order nor a GS1 code") from None
+    linked = {field.link.element: name for name, field in taught.fields.items() if field.link}
+    values = {
+        linked.get(element.ai, f"({element.ai})"): element.value
+        for element in elements
+        if element.ai not in ("00", "21") and element.type in ("code", "date")
+    }
+    return make_job([taught], recipe, values)
+
+
+@router.post("/job/check", dependencies=[needs("operate")])
+def check_job(job: NewJob, screen: Screen) -> Job:
+    """The job as the station would understand it. Changes nothing."""
+    return make_job([peek_recipe(screen.setup.station, job.recipe)], job.recipe, job.expected)
+
+
+@router.post("/job/start")
+def start_job(job: NewJob, screen: Screen, user: Annotated[User, needs("operate")]) -> Done:
+    """The line then waits for the line clearance, and again for its first carton's approval."""
+    wanted = Job(recipe=job.recipe, expected=job.expected)
+    return screen.send(StartJob(who=user.name, job=wanted, order=job.order, origin="screen"))

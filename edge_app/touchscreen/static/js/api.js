@@ -1,0 +1,30 @@
+// Calls to the station. A refusal that nobody catches is shown by main.js.
+
+export class Refusal extends Error {
+  constructor(status, detail) {
+    super(detail);
+    this.status = status;
+  }
+}
+
+export async function call(method, path, body) {
+  const isJson = body !== undefined && !(body instanceof Blob);
+  const request = {
+    method,
+    headers: isJson ? { "Content-Type": "application/json" } : {},
+    body: isJson ? JSON.stringify(body) : body,
+  };
+  const response = await fetch(`/api${path}`, request).catch(() => null);
+  const answer = await response?.json().catch(() => null);
+  if (!response?.ok || answer == null) {
+    throw new Refusal(response?.status, answer?.detail ?? "The station does not answer");
+  }
+  return answer;
+}
+
+export function get(path, query = {}) {
+  const given = Object.entries(query).filter(([, value]) => value != null);
+  return call("GET", given.length ? `${path}?${new URLSearchParams(given)}` : path);
+}
+
+export const post = (path, body = {}) => call("POST", path, body);

@@ -1,0 +1,117 @@
+// One carton: its card, its reasons, and the page where it is reviewed.
+
+import { get, post } from "./api.js";
+import { cancel, dialog } from "./dialogs.js";
+import { button, h, icon, region } from "./dom.js";
+import { clock, day, minute, moment } from "./format.js";
+import { language, remedyOf, t } from "./i18n.js";
+import { askReason } from "./keyboard.js";
+import { live } from "./live.js";
+import { picture } from "./picture.js";
+import { allowed } from "./session.js";
+import { badge, scroller, table } from "./widgets.js";
+import { decisionName, fieldName, outcomeName, reasonName, verdictOf } from "./words.js";
+
+export function verdictBadge(carton) {
+  const { tone, symbol, word } = verdictOf(carton);
+  return badge(tone, symbol, word);
+}
+
+export const reasonTitle = ({ code, field }) =>
+  field && !code.startsWith("barcode") ? `${fieldName(field)} · ${reasonName(code)}` : reasonName(code);
+
+/** What was read, with the characters that differ from the expected ones marked. */
+function marked(read, expected) {
+  if (read.length !== expected?.length) return read;
+  return [...read].map((character, index) => (character === expected[index] ? character : h("mark", character)));
+}
+
+export const comparison = ({ read, expected }) =>
+  (read || expected) &&
+  h(
+    ".comparison",
+    h("span.caption", t("Read")),
+    h("span.value.clip", read ? marked(read, expected) : "—"),
+    expected && [h("span.caption", t("Expected")), h("span.value.clip", expected)],
+  );
+
+export const remedy = (reason) => h("p.remedy", icon("remedy"), remedyOf(reason));
+
+export const finding = (reason) =>
+  h(".finding.panel", h("h2", reasonTitle(reason)), comparison(reason), language === "en" && h("p.dim", reason.message), remedy(reason));
+
+export const valuesTable = ({ fields, barcodes }, moreRows = []) =>
+  table(null, [
+    ...Object.entries(fields).map(([name, field]) => [h("th.nowrap", fieldName(name)), h("span.value", field.value ?? "—")]),
+    ...barcodes.map((barcode) => [h("th.nowrap", t("Barcode")), barcode.text.split(/(?=\()/).map((part) => [h("wbr"), part])]),
+    ...moreRows,
+  ]);
+
+export function card(carton, action) {
+  const { batch, box_number } = carton.reading.fields;
+  const values = [batch?.value, box_number?.value].filter(Boolean).join(" · ");
+  const isToday = carton.time && day(carton.time) === day(live.time);
+  const summary = carton.reasons.length ? reasonName(carton.reasons[0].code) : values || carton.reading.label_type;
+  return button(
+    ".card",
+    action,
+    picture(carton, { longSide: 480 }),
+    h(".row", verdictBadge(carton), carton.time && h("span.dim.nowrap", isToday ? clock(carton.time) : day(carton.time))),
+    h("span.clip.keep", carton.is_test && `${t("Test")} · `, summary),
+  );
+}
+
+function facts(carton) {
+  const { label_type } = carton.reading;
+  const { review } = carton;
+  const rows = [
+    [t("Recipe"), carton.id && label_type && t("{name}, version {version}", { name: label_type, version: carton.recipe_version })],
+    [t("Order"), carton.order],
+    [t("Outcome"), carton.outcome && outcomeName(carton.outcome)],
+    [t("Serials skipped"), carton.gaps.map((gap) => `${gap.first}–${gap.last}`).join(", ")],
+    [t("Review"), review && `${decisionName(review.decision)} · ${review.who} · ${minute(review.time)} · ${review.why}`],
+    [t("Record"), carton.id],
+  ];
+  return rows.filter(([, value]) => value).map(([name, value]) => [h("th.nowrap", name), value]);
+}
+
+async function review(carton, decision) {
+  if (!(await allowed("review"))) return false;
+  const usual = {
+    confirmed: [t("The print is faulty"), t("The data is wrong"), t("The label is missing or misplaced")],
+    overturned: [t("The label is right and readable"), t("The job was set up wrongly"), t("Accepted as a concession")],
+  };
+  const why = await askReason(decision === "confirmed" ? t("Confirm reject") : t("Overturn"), usual[decision]);
+  return why && post("/reviews", { record_id: carton.id, decision, why });
+}
+
+/** Resolves to true if the carton was reviewed. A trial's verdict has no ID and no review. */
+export async function showCarton(given) {
+  const carton = given.id ? await get(`/cartons/${given.id}`) : given;
+  let whole = false;
+  const view = region(".stack", () => picture(carton, { whole, longSide: 1400 }));
+  const switchView = (element) => {
+    whole = !whole;
+    element.ariaPressed = whole;
+    view.redraw();
+  };
+  return dialog(".full", (close) => {
+    const deciding = (decision) => async () => (await review(carton, decision)) && close(true);
+    return [
+      h(".row",
+        verdictBadge(carton),
+        h("h1.grow", carton.id ? t("Carton {id}", { id: carton.carton_id }) : t("Trial")),
+        carton.is_test && badge("task", "test", t("Test")),
+        carton.time && h("span.dim", moment(carton.time))),
+      h(".split.grow", view, scroller(h(".stack", carton.reasons.map(finding), valuesTable(carton.reading, facts(carton))))),
+      h(".actions",
+        cancel(close, t("Close")),
+        button("", switchView, t("Whole picture")),
+        h(".grow"),
+        carton.id && carton.verdict === "reject" && [
+          button("", deciding("overturned"), t("Overturn")),
+          button(".primary", deciding("confirmed"), t("Confirm reject")),
+        ]),
+    ];
+  });
+}

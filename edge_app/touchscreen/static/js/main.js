@@ -1,0 +1,120 @@
+// The frame round every screen: navigation, banner, language and user.
+
+import { Refusal } from "./api.js";
+import { banner } from "./banner.js";
+import { choose, closeDialogs, tell } from "./dialogs.js";
+import { button, h, icon, nodes } from "./dom.js";
+import { language, switchLanguage, t, useLanguage } from "./i18n.js";
+import { follow, live } from "./live.js";
+import audit from "./screens/audit.js";
+import camera from "./screens/camera.js";
+import challenge from "./screens/challenge.js";
+import changeover from "./screens/changeover.js";
+import job from "./screens/job.js";
+import line from "./screens/line.js";
+import more from "./screens/more.js";
+import plc from "./screens/plc.js";
+import report from "./screens/report.js";
+import { review, search } from "./screens/search.js";
+import teach from "./screens/teach.js";
+import users from "./screens/users.js";
+import { checkSession, may, session, signIn, signOut, whoMay } from "./session.js";
+import { empty, waiting } from "./widgets.js";
+import { roleName } from "./words.js";
+
+const SCREENS = {
+  line: { draw: line },
+  job: { draw: job },
+  changeover: { draw: changeover, tab: "job", needs: "operate" },
+  review: { draw: review },
+  challenge: { draw: challenge },
+  search: { draw: search },
+  more: { draw: more },
+  teach: { draw: teach, tab: "more", needs: "teach" },
+  report: { draw: report, tab: "more" },
+  camera: { draw: camera, tab: "more", needs: "set_up" },
+  plc: { draw: plc, tab: "more", needs: "set_up" },
+  users: { draw: users, tab: "more", needs: "manage_users" },
+  audit: { draw: audit, tab: "more", needs: "audit" },
+};
+const tabs = () => [
+  ["line", "line", t("Line")],
+  ["job", "job", t("Job")],
+  ["review", "review", t("Review")],
+  ["challenge", "test", t("Test")],
+  ["search", "search", t("Search")],
+  ["more", "more", t("More")],
+];
+
+const put = (selector, ...children) => document.querySelector(selector).replaceChildren(...nodes(children));
+const currentName = () => (Object.hasOwn(SCREENS, location.hash.slice(1)) ? location.hash.slice(1) : "line");
+let visits = 0;
+let couldLook = session.may_look;
+
+function drawFrame() {
+  const current = SCREENS[currentName()].tab ?? currentName();
+  put("nav", h("img", { src: "logo.svg", alt: "Labelgate" }), tabs().map(([name, symbol, label]) =>
+    button("", () => location.assign(`#${name}`), { "aria-current": name === current ? "page" : null }, icon(symbol), label)));
+  const { user } = session;
+  put(
+    "header",
+    live ? banner() : h(".banner.tone-calm"),
+    button(".square", changeLanguage, language === "zh" ? "EN" : "中文"),
+    user
+      ? button(".user", userMenu, icon("user"), h(".lines", h("b.clip", user.name), h("span.caption", roleName(user.role))))
+      : button(".user", () => signIn(), icon("lock"), t("Sign in")),
+  );
+}
+
+function changeLanguage() {
+  switchLanguage();
+  return draw();
+}
+
+async function userMenu() {
+  const chosen = await choose(session.user.name, [
+    { value: () => signIn(), label: t("Switch user"), icon: "user" },
+    { value: signOut, label: t("Sign out"), icon: "lock" },
+  ]);
+  await chosen?.();
+}
+
+function content({ draw, needs }) {
+  const locked = (text) => empty("lock", t("Sign in first"), text, button(".primary", () => signIn(needs), t("Sign in")));
+  if (!session.may_look) return locked();
+  if (needs && !may(needs)) return locked(whoMay(needs));
+  return live ? draw() : waiting(t("Connecting…"));
+}
+
+async function drawScreen() {
+  const visit = ++visits;
+  put("main");
+  const drawn = await content(SCREENS[currentName()]);
+  if (visit === visits) put("main", drawn);
+}
+
+function draw() {
+  drawFrame();
+  return drawScreen();
+}
+
+addEventListener("hashchange", draw);
+addEventListener("connected", draw);
+addEventListener("session", () => {
+  if (!session.user) closeDialogs();
+  follow(session.may_look);
+  drawFrame();
+  // An open screen is left alone, because signing in is often one step of a task on it.
+  if (SCREENS[currentName()].needs || couldLook !== session.may_look) drawScreen();
+  couldLook = session.may_look;
+});
+addEventListener("unhandledrejection", async (event) => {
+  if (!(event.reason instanceof Refusal)) return;
+  event.preventDefault();
+  if (event.reason.status === 401) await checkSession();
+  tell(t("That did not work"), h("p.sentence", t(event.reason.message)));
+});
+
+useLanguage(session.language);
+follow(session.may_look);
+draw();

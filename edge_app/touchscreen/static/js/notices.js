@@ -1,0 +1,108 @@
+// Everything that needs saying about the line, the most pressing first, each with what to do.
+
+import { post } from "./api.js";
+import { confirm } from "./dialogs.js";
+import { moment } from "./format.js";
+import { t } from "./i18n.js";
+import { askReason } from "./keyboard.js";
+import { live } from "./live.js";
+import { allowed } from "./session.js";
+
+const alarmWords = () => ({
+  camera: [t("Camera fault"), t("Check the camera's cable and power")],
+  reader: [t("Reader fault"), t("It restarts by itself. If it recurs, call an engineer")],
+  storage: [t("Records cannot be saved"), t("Call an engineer to check the disk")],
+  plc: [t("PLC link lost"), t("Check the cable to the PLC")],
+  disk_low: [t("Disk nearly full"), t("Call an engineer to free disk space")],
+  overload: [t("Overload"), t("Slow the line or space the cartons")],
+  late: [t("Verdict too late"), t("Slow the line or space the cartons")],
+  missed_trigger: [t("Missed trigger"), t("Check the photo-eye and the PLC link")],
+  no_image: [t("No picture"), t("Check the camera's cable and power")],
+  spare_frame: [t("Picture without a carton"), t("Check the trigger wire for noise")],
+  carton_lost: [t("Carton lost"), t("Find the carton and present it again")],
+  clock: [t("The clock has jumped"), t("Set the clock, then confirm it")],
+  job: [t("The job could not be loaded"), t("Check the recipe, then start the job again")],
+  export: [t("Export failed"), t("Call an engineer to check the export folder")],
+  plant_database: [t("Plant database unreachable"), t("Records wait here. Call an engineer to check the network")],
+  stop: [t("Line stopped"), t("Mend the cause, then reset")],
+});
+
+const stopWords = () => ({
+  rejects_in_a_row: t("Too many rejects in a row. Check the printer"),
+  reject_failed: t("A reject was not removed. Find it and check the rejector"),
+  reject_unconfirmed: t("A reject was not confirmed. Find it and check the rejector"),
+  bad_carton_at_exit: t("A bad carton reached the exit. Find it and check the rejector"),
+  bin_full: t("The reject bin is full. Empty it"),
+  air_low: t("Air pressure is low. Restore it"),
+});
+
+const open = (label, screen) => ({ label, screen });
+const holdNotices = () => ({
+  starting: { tone: "calm", title: t("Starting"), advice: t("Warming up and testing itself") },
+  job_change: { tone: "calm", title: t("Changing the job") },
+  shutting_down: { tone: "calm", title: t("Shutting down") },
+  disabled: { tone: "warning", title: t("Not enabled"), advice: t("Enable inspection at the PLC") },
+  no_job: { title: t("No job"), advice: t("Start a job to inspect cartons"), action: open(t("Change over"), "changeover") },
+  line_clearance: { title: t("Line clearance needed"), advice: t("The line waits for your signature"), action: open(t("Open"), "job") },
+  first_carton: { title: t("Check the first carton"), advice: t("The line waits for your signature"), action: open(t("Open"), "job") },
+});
+
+function alarmNotice(alarm, stop) {
+  const [title, advice] = alarmWords()[alarm.code] ?? [alarm.message];
+  const mend = { stop: { label: t("Reset"), name: "reset" }, clock: { label: t("Confirm"), name: "clock" } }[alarm.code];
+  return {
+    tone: alarm.active ? "reject" : "warning",
+    symbol: alarm.active ? "reject" : "warning",
+    title,
+    advice: (alarm.code === "stop" && stopWords()[stop?.cause]) || advice,
+    detail: `${moment(alarm.since)} · ${alarm.message}`,
+    flashing: !alarm.acknowledged,
+    action: alarm.acknowledged ? mend : { label: t("Acknowledge"), name: "acknowledge", code: alarm.code },
+  };
+}
+
+function* noticesOf({ status, test_failed, print_quality }) {
+  const urgency = (alarm) => 2 * !alarm.acknowledged + alarm.active;
+  for (const alarm of [...status.alarms].sort((a, b) => urgency(b) - urgency(a))) yield alarmNotice(alarm, status.stop);
+  if (status.bypass) {
+    const advice = t("Nothing is inspected for {minutes} more min", { minutes: Math.ceil(status.bypass.seconds_left / 60) });
+    const detail = `${status.bypass.who}: ${status.bypass.why}`;
+    yield { tone: "fault", symbol: "fault", title: t("Bypass"), advice, detail, action: { label: t("End bypass"), name: "endBypass" } };
+  }
+  if (status.hold) {
+    const known = holdNotices()[status.hold.code] ?? { tone: "warning", title: t("Not ready"), advice: status.hold.message };
+    yield { tone: "task", symbol: "pause", ...known };
+  }
+  const test = open(t("Open"), "challenge");
+  if (status.test_mode) {
+    yield { tone: "task", symbol: "test", title: t("Challenge test"), advice: t("Cartons are not counted as production"), action: test };
+  } else if (test_failed) {
+    yield { tone: "reject", symbol: "reject", title: t("Test failed"), advice: t("Hold all cartons since the last good test"), action: test };
+  }
+  if (print_quality.warning) {
+    yield { tone: "warning", symbol: "warning", title: t("Print is fading"), advice: t("Change the ribbon or ink before it causes rejects") };
+  }
+  if (status.ready && !status.test_mode && !status.bypass) {
+    const due = status.test_due && { advice: t("A challenge test is due"), action: test };
+    yield { tone: "calm", symbol: "pass", title: t("Ready"), advice: t("Inspecting every carton"), ...due };
+  }
+}
+
+export const notices = (view) => [...noticesOf(view)];
+
+const ACTIONS = {
+  acknowledge: async ({ code }) => (await allowed("acknowledge")) && post("/alarms/acknowledge", { code }),
+  endBypass: async () => (await allowed("acknowledge")) && post("/bypass/end"),
+  async clock() {
+    if (!(await allowed("release"))) return;
+    if (await confirm(t("Is the station's time right?"), moment(live.time), t("Confirm"))) await post("/clock/confirm");
+  },
+  async reset() {
+    if (!(await allowed("release"))) return;
+    const usual = [t("Printer mended"), t("Rejector checked"), t("Cartons found and removed")];
+    const why = await askReason(t("Reset the line stop"), usual);
+    if (why) await post("/stop/reset", { why });
+  },
+};
+
+export const carryOut = (action) => (action.screen ? location.assign(`#${action.screen}`) : ACTIONS[action.name](action));

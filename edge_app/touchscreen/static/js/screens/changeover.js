@@ -1,0 +1,92 @@
+// Changeover: a recipe, then an order or keyed-in values. A scanner can give either.
+
+import { get, post } from "../api.js";
+import { confirm, tell } from "../dialogs.js";
+import { button, h, icon, region } from "../dom.js";
+import { t } from "../i18n.js";
+import { ask, keysFor } from "../keyboard.js";
+import { recipePicture } from "../picture.js";
+import { listenForScans } from "../scanner.js";
+import { disc, empty, screen, scroller, steps, twoLines } from "../widgets.js";
+import { fieldName } from "../words.js";
+import { jobTable } from "./job.js";
+
+export default async function changeover() {
+  const { recipes, orders, problems } = await get("/choices");
+  let [recipe, order, keyed] = [null, null, {}];
+  const expected = () => ({ ...keyed, ...order?.expected });
+  const progress = () => steps([t("Recipe"), t("Values"), t("Line clearance"), t("First carton")], recipe ? 1 : 0);
+  const scanHint = (text) => h(".row.grow.dim", icon("scan"), text);
+
+  function pick(newRecipe, newOrder = null) {
+    if (newRecipe !== recipe) keyed = {};
+    [recipe, order] = [newRecipe, newOrder];
+    view.redraw();
+  }
+
+  async function onScan(text) {
+    const found = orders.find((each) => each.order === text.replace(/^\]\w\w/, ""));
+    const itsRecipe = recipes.find((each) => each.name === found?.recipe);
+    if (itsRecipe) return pick(itsRecipe, found);
+    if (found || !recipe) return tell(t("That did not work"), h("p", t("No taught recipe has the order {order}", { order: text })));
+    keyed = { ...keyed, ...(await get("/scan", { text, recipe: recipe.name })).expected };
+    pick(recipe);
+  }
+
+  async function keyIn(name) {
+    const type = recipe.fields[name]?.format.type;
+    const hint = type === "date" ? t("YYYY-MM-DD") : t("Leave empty to accept any value");
+    const typed = await ask(fieldName(name), { keys: keysFor(type), value: keyed[name], hint });
+    if (typed === undefined) return;
+    const { [name]: _, ...others } = keyed;
+    keyed = (await post("/job/check", { recipe: recipe.name, expected: typed ? { ...others, [name]: typed } : others })).expected;
+    view.redraw();
+  }
+
+  async function start() {
+    const job = await post("/job/check", { recipe: recipe.name, expected: expected() });
+    const isOpen = Object.keys(job.expected).length === 0;
+    const caution = isOpen && h("p.warn", t("With no expected values, a label of another batch passes too."));
+    if (!(await confirm(t("Start this job?"), [jobTable(job, order?.order), caution], t("Start job")))) return;
+    await post("/job/start", { recipe: recipe.name, expected: expected(), order: order?.order });
+    location.assign("#job");
+  }
+
+  const recipeCard = (each) => button(".card", () => pick(each), recipePicture(each.name), h("b.clip", each.name));
+
+  const recipeStep = () => [
+    recipes.length
+      ? h(".stack.grow", scroller(h(".choices.recipes", recipes.map(recipeCard))))
+      : empty("teach", t("No label has been taught"), null, button(".primary", () => location.assign("#teach"), t("Teach a label"))),
+    problems.length > 0 &&
+      button(".item.warn", () => tell(t("Not offered"), problems.map((problem) => h("p", problem))),
+        icon("warning"), h("span.grow.clip", problems[0]), problems.length > 1 && disc(`+${problems.length - 1}`)),
+    h(".actions", button("", () => location.assign("#job"), t("Cancel")), scanHint(t("Tap a recipe, or scan an order"))),
+  ];
+
+  const orderButton = (each) =>
+    button(".item", () => pick(recipe, each === order ? null : each), { "aria-pressed": each === order },
+      twoLines(each.order, Object.values(each.expected).join(" · ")));
+
+  function valueButton(name) {
+    const isFromOrder = order && name in order.expected;
+    const value = expected()[name];
+    return button(".item", () => isFromOrder || keyIn(name),
+      h("span.grow", fieldName(name)), value ? h("span.value.clip", value) : h("span.dim", t("Any")), icon(isFromOrder ? "lock" : "right"));
+  }
+
+  function valueStep() {
+    const own = orders.filter((each) => each.recipe === recipe.name);
+    const names = [...new Set([...Object.keys(expected()), ...Object.keys(recipe.fields)])];
+    return [
+      h(".split.aside-first.grow",
+        h(".panel.stack", h("h3", t("Order")), own.length ? scroller(h(".stack", own.map(orderButton))) : empty("job", t("No orders listed"))),
+        h(".panel.stack", h("h3.clip.keep", `${t("Every label must show")} · ${recipe.name}`), scroller(h(".stack", names.map(valueButton))))),
+      h(".actions", button("", () => pick(null), t("Back")), scanHint(t("Or scan an order or a GS1 code")), button(".primary", start, t("Start job"))),
+    ];
+  }
+
+  const view = region(".screen", () => screen(t("Changeover"), progress(), recipe ? valueStep() : recipeStep()));
+  listenForScans(view, onScan);
+  return view;
+}

@@ -1,0 +1,148 @@
+// What the station's codes are called on the screen. An unknown code is shown as it is.
+
+import { t } from "./i18n.js";
+
+const naming = (names) => (code) => (Object.hasOwn(names(), code) ? names()[code] : code.replaceAll("_", " "));
+
+export const reasonNames = () => ({
+  bad_image: t("Bad picture"),
+  no_label: t("No label"),
+  unknown_label: t("Unknown label"),
+  two_labels: t("Two labels"),
+  missing_field: t("Value missing"),
+  unreadable: t("Unreadable"),
+  uncertain: t("Unsure reading"),
+  readings_disagree: t("Readings disagree"),
+  damaged_print: t("Damaged print"),
+  gap: t("Gap in the print"),
+  clipped: t("Print cut off"),
+  faded: t("Faded print"),
+  covered: t("Print covered"),
+  barcode_unreadable: t("Barcode unreadable"),
+  wrong_label: t("Wrong label"),
+  caption: t("Wrong caption"),
+  format: t("Wrong format"),
+  number_shape: t("Unusual number"),
+  mismatch: t("Differs from barcode"),
+  unexpected_value: t("Differs from job"),
+  barcode_invalid: t("Invalid barcode"),
+  out_of_range: t("Out of range"),
+  not_allowed: t("Value not allowed"),
+  tare: t("Wrong tare"),
+  unit_mismatch: t("kg and lb disagree"),
+  date_order: t("Dates out of order"),
+  wrong_date: t("Wrong date"),
+  wrong_expiry: t("Wrong expiry"),
+  wrong_day_code: t("Wrong day code"),
+  duplicate_serial: t("Duplicate serial"),
+  serial_gap: t("Serials skipped"),
+  no_image: t("No picture"),
+  overload: t("Overload"),
+  late: t("Verdict too late"),
+  missed_trigger: t("Missed trigger"),
+  not_ready: t("Station not ready"),
+  bypassed: t("Bypassed"),
+  clock_untrusted: t("Clock not trusted"),
+  station_fault: t("Station fault"),
+});
+export const reasonName = naming(reasonNames);
+
+export const fieldNames = () => ({
+  batch: t("Batch"),
+  box_number: t("Box number"),
+  net_weight: t("Net weight"),
+  gross_weight: t("Gross weight"),
+  production_date: t("Production date"),
+  expiry_date: t("Expiry date"),
+  product_code: t("Product code"),
+  quantity: t("Quantity"),
+  issuer: t("Issuer"),
+});
+export const fieldName = naming(() => ({ ...fieldNames(), pieces: t("Quantity"), barcode: t("Barcode"), "(01)": "GTIN" }));
+
+export const typeNames = () => ({
+  code: t("Code"),
+  integer: t("Whole number"),
+  decimal: t("Decimal"),
+  date: t("Date"),
+  text: t("Text"),
+});
+
+export const roleNames = () => ({ operator: t("Operator"), quality: t("Quality"), admin: t("Admin") });
+export const roleName = naming(roleNames);
+
+/** Word, shape and colour, so that none has to be relied on alone. */
+export const verdictOf = (carton) =>
+  ({
+    wrong: { word: t("REJECT"), symbol: "reject", tone: "reject" },
+    unreadable: { word: t("NO READ"), symbol: "warning", tone: "warning" },
+    not_inspected: { word: carton.reasons[0]?.code === "bypassed" ? t("BYPASS") : t("FAULT"), symbol: "fault", tone: "fault" },
+  })[carton.kind] ?? { word: t("PASS"), symbol: "pass", tone: "pass" };
+
+export const outcomeName = naming(() => ({
+  passed_exit: t("Left the line"),
+  reject_confirmed: t("Confirmed in the reject bin"),
+  reject_failed: t("Rejector failed"),
+  lost: t("Lost on the belt"),
+  late: t("Verdict too late"),
+  unknown: t("No word from the PLC"),
+}));
+
+export const decisionName = naming(() => ({
+  confirmed: t("Reject confirmed"),
+  overturned: t("Reject overturned"),
+  unreviewed: t("Not reviewed"),
+}));
+
+/** Each kind's name, and how to prepare the carton. */
+export const testCartons = () => ({
+  wrong_value: [t("Wrong value"), t("A label whose batch or date is not the job's")],
+  good: [t("Good carton"), t("A sound label of this job")],
+  no_label: [t("No label"), t("A carton without a label")],
+  damaged_print: [t("Damaged print"), t("A label with a blot on a value")],
+  dead_barcode: [t("Dead barcode"), t("A label with its barcode struck through")],
+  mismatch: [t("Differs from barcode"), t("A label whose text and barcode disagree")],
+  wrong_label: [t("Wrong label"), t("A label of another product")],
+  duplicate: [t("Duplicate serial"), t("A copy of a label that has passed")],
+});
+
+export const testResultName = naming(() => ({
+  passed: t("Test passed"),
+  failed: t("Test failed"),
+  abandoned: t("Abandoned"),
+  unfinished: t("Unfinished"),
+  ok: t("As intended"),
+  bad_carton_passed: t("The bad carton passed"),
+  good_carton_rejected: t("The good carton was rejected"),
+  wrong_reason: t("Rejected for another reason"),
+  wrong_place: t("It went to the wrong place"),
+}));
+
+export const actionName = naming(() => ({
+  signed_in: t("Signed in"),
+  sign_in_failed: t("Wrong PIN"),
+  user_added: t("User added"),
+  user_changed: t("User changed"),
+  job_started: t("Job started"),
+  job_ended: t("Job ended"),
+  line_cleared: t("Line clearance"),
+  first_carton_approved: t("First carton approved"),
+  reviewed: t("Reject reviewed"),
+  challenge_started: t("Test started"),
+  challenge_checked: t("Test carton checked"),
+  test_mode_started: t("Test mode on"),
+  test_mode_ended: t("Test mode off"),
+  recipe_approved: t("Recipe approved"),
+  recipe_saved: t("Recipe saved"),
+  recipes_reloaded: t("Recipes loaded"),
+  alarm_acknowledged: t("Alarm acknowledged"),
+  bypass_started: t("Bypass started"),
+  bypass_ended: t("Bypass ended"),
+  line_stop: t("Line stop"),
+  clock_trusted: t("Clock check"),
+  carton_numbering: t("Carton numbering"),
+  nightly_export: t("Nightly export"),
+  hold_placed: t("Hold placed"),
+  hold_released: t("Hold released"),
+  restored: t("Restored from a backup"),
+}));

@@ -1,0 +1,112 @@
+"""Teaching needs the OCR models, so it runs in a short-lived process of low priority."""
+
+import multiprocessing
+import os
+import secrets
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Concatenate, ParamSpec, TypeVar
+
+from edge_app.engines.weights import Weights
+from edge_app.errors import UserError
+from edge_app.touchscreen.children import stay_with_parent
+from edge_app.touchscreen.design import Design
+from edge_app.vision.lens import Lens
+
+IDLE_S = 90
+_MOST_DRAFTS = 2
+_NICENESS = 5
+"""On top of the web process's own. Much more, and teaching would starve on a busy line."""
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Source:
+    """All that the process needs to take up a lesson again after it has ended."""
+
+    models: Path | Weights | None
+    photo: bytes
+    lens: Lens | None = None
+
+
+@dataclass
+class Draft:
+    source: Source
+    flat_jpeg: bytes = b""
+    tried: Design | None = None
+
+
+class Teacher:
+    def __init__(self, models: Path | Weights | None) -> None:
+        self.models = models
+        self._drafts: dict[str, Draft] = {}
+        self._turn = threading.Lock()
+        self._pipe: Connection | None = None
+
+    def keep(self, draft: Draft) -> str:
+        key = secrets.token_hex(8)
+        self._drafts = dict([*self._drafts.items(), (key, draft)][-_MOST_DRAFTS:])
+        return key
+
+    def draft(self, key: str) -> Draft:
+        if draft := self._drafts.get(key):
+            return draft
+        raise UserError("That photo is no longer held. Take it again")
+
+    def run(
+        self,
+        work: Callable[Concatenate[Source, Arguments], Result],
+        source: Source,
+        *arguments: Arguments.args,
+        **keywords: Arguments.kwargs,
+    ) -> Result:
+        with self._turn:
+            # The second try is for a process that has ended, as it does when left idle.
+            for _ in range(2):
+                pipe = self._pipe = self._pipe or _start()
+                try:
+                    pipe.send(partial(work, source, *arguments, **keywords))
+                    answer: Result | UserError = pipe.recv()
+                except (EOFError, OSError):
+                    self._pipe = None
+                    continue
+                if isinstance(answer, UserError):
+                    raise answer
+                return answer
+        raise UserError("Teaching was interrupted. Try again")
+
+    def retire(self) -> None:
+        """Closing its pipe ends the process, which frees the models."""
+        with self._turn:
+            if self._pipe:
+                self._pipe.close()
+            self._pipe = None
+
+
+def _start() -> Connection:
+    ours, theirs = multiprocessing.Pipe()
+    with theirs:
+        spawning = multiprocessing.get_context("spawn")
+        process = spawning.Process(target=_serve, args=(theirs,), name="teacher", daemon=True)
+        process.start()
+    threading.Thread(target=process.join, daemon=True).start()
+    return ours
+
+
+def _serve(pipe: Connection) -> None:
+    os.nice(_NICENESS)
+    stay_with_parent()
+    with suppress(EOFError):
+        while pipe.poll(IDLE_S):
+            work = pipe.recv()
+            try:
+                pipe.send(work())
+            except UserError as error:
+                # A subclass with arguments of its own could not be unpickled.
+                pipe.send(UserError(str(error)))

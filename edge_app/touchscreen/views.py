@@ -1,0 +1,69 @@
+"""Records as the screen shows them."""
+
+from datetime import datetime
+from pathlib import Path
+
+from edge_app.label.base import Frozen
+from edge_app.label.inspection import Inspection, SerialGap, Verdict
+from edge_app.label.reading import Reading
+from edge_app.label.reasons import Kind, Reason
+from edge_app.records.rows import Dossier, Outcome, Review
+from edge_app.station.picture_files import find_picture
+
+
+class Finding(Reason):
+    remedy: str
+
+
+class Judged(Frozen):
+    """A verdict, whether or not it was recorded."""
+
+    verdict: Verdict
+    kind: Kind | None
+    reasons: list[Finding]
+    reading: Reading
+    recipe_version: int | None
+    gaps: tuple[SerialGap, ...]
+    picture: str | None
+    """The path of the whole frame, in whose pixels the reading's corners are given."""
+
+
+class Carton(Judged):
+    id: int
+    carton_id: int
+    time: datetime
+    is_test: bool
+    job_id: int | None
+    order: str | None
+    outcome: Outcome | None
+    review: Review | None
+
+
+def judged(inspection: Inspection, picture: str | None) -> Judged:
+    # What makes a label unreadable comes first: it explains whatever else looks wrong.
+    reasons = sorted(inspection.reasons, key=lambda reason: reason.code.kind != inspection.kind)
+    return Judged(
+        verdict=inspection.verdict,
+        kind=inspection.kind,
+        reasons=[Finding(**dict(reason), remedy=reason.code.remedy) for reason in reasons],
+        reading=inspection.reading,
+        recipe_version=inspection.recipe_version,
+        gaps=inspection.gaps,
+        picture=picture,
+    )
+
+
+def picture_path(record_id: int) -> str:
+    return f"/api/cartons/{record_id}/picture"
+
+
+def carton(station: Path, dossier: Dossier) -> Carton:
+    record = dossier.record
+    picture = picture_path(record.id) if find_picture(station, record.id) else None
+    return Carton(
+        **dict(judged(record.inspection, picture)),
+        **record.model_dump(include={"id", "carton_id", "time", "is_test", "job_id"}),
+        order=dossier.order,
+        outcome=dossier.outcome,
+        review=dossier.review,
+    )

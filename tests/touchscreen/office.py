@@ -1,0 +1,82 @@
+"""The real web application, command channel, handlers and database, with no line behind them."""
+
+from contextlib import ExitStack
+from functools import cache
+from types import SimpleNamespace
+
+import numpy as np
+from fastapi.testclient import TestClient
+
+from edge_app.label.formats import FieldFormat
+from edge_app.label.job import Job
+from edge_app.label.recipe import FieldSpec, Recipe, TaughtLabel
+from edge_app.records.writer import Writer
+from edge_app.settings.recipes import save_recipe
+from edge_app.settings.screen_config import ScreenConfig
+from edge_app.station.alarms import Alarms
+from edge_app.station.channel import serving_commands
+from edge_app.station.commands import HANDLERS, GetStatus
+from edge_app.station.control import carry_out
+from edge_app.station.desk import Desk
+from edge_app.station.modes import Modes
+from edge_app.station.quality.commands import AddUser
+from edge_app.station.quality.procedures import Procedures
+from edge_app.station.quality.users import hash_pin
+from edge_app.station.status import Status
+from edge_app.touchscreen.app import create_app
+from edge_app.touchscreen.process import Setup, serving
+
+PIN = "135790"
+ROLES = ("operator", "quality", "admin")
+pin_hash = cache(hash_pin)
+
+
+class Office:
+    def __init__(self, station, **config):
+        self.parts = ExitStack()
+        self.station = station
+        self.records = self.parts.enter_context(Writer(station))
+        self.records.start_run("line 1")
+        self.reader = self.records.reader
+        recorder = SimpleNamespace(add=lambda write: write())
+        self.modes, self.alarms = Modes(self.records, recorder, 60), Alarms()
+        line = SimpleNamespace(modes=self.modes, alarms=self.alarms, recorder=recorder)
+        self.desk = Desk(station, self.records, line)
+        self.status = Status(state="ready", ready=True)
+        for role in ROLES:
+            carry_out(self.desk, AddUser(who="test", name=role, role=role, pin_hash=pin_hash(PIN)))
+        self.parts.enter_context(serving_commands(station, [*HANDLERS, GetStatus], self._answer))
+        self.setup = Setup(station, ScreenConfig(**config))
+        self.app = create_app(self.setup)
+        self.parts.callback(self.app.state.parts.reader.close)
+
+    def _answer(self, command):
+        if not isinstance(command, GetStatus):
+            return carry_out(self.desk, command)
+        procedures, job = Procedures(self.records), self.reader.active_job()
+        derived = {
+            "hold": job and procedures.hold(job),
+            "test_mode": self.modes.is_testing,
+            "test_due": procedures.test_due(),
+            "alarms": self.alarms.listed,
+        }
+        return self.status.model_copy(update=derived)
+
+    def browser(self, name=None):
+        """Signed in as that user, without the time that checking a PIN takes."""
+        client = TestClient(self.app, base_url="http://localhost:8700")
+        if name:
+            user = next(user for user in self.reader.users() if user.name == name)
+            client.cookies["labelgate-8700"] = self.app.state.parts.sessions.open(user)
+        return client
+
+    def serve(self):
+        """From a real web process, on loopback."""
+        config = self.setup.config.model_copy(update={"port": 0})
+        return self.parts.enter_context(serving(self.station, config))
+
+    def start_job(self):
+        batch = FieldSpec(format=FieldFormat(type="code", shapes=["A999"]), box=(0, 0, 40, 10))
+        recipe = Recipe(name="carton", fields={"batch": batch})
+        save_recipe(self.station, TaughtLabel(recipe, np.zeros((40, 60), np.uint8)), None)
+        return self.records.start_job(Job(recipe="carton"), "operator", "PO-1", origin="screen")

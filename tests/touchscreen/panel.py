@@ -1,0 +1,142 @@
+"""A touch panel in Chromium, and the demo's station behind it."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from edge_app.touchscreen.app import STATIC
+
+# The demo, with time limits that a machine busy with other tests can keep.
+_DEMO = """
+from edge_app.cli.main import app
+from edge_app.simulator import demo
+roomy = {"deadline_ms": 10_000, "queue_size": 16, "hang_timeout_s": 60, "stop_after_rejects": None}
+demo._LINE = demo._LINE.model_copy(update=roomy)
+app()
+"""
+CHINESE = json.loads((STATIC / "zh.json").read_text(encoding="utf-8"))
+SMALL, LARGE = {"width": 1024, "height": 600}, {"width": 1920, "height": 1080}
+PATIENCE_MS = 90_000
+expect.set_options(timeout=PATIENCE_MS)
+
+# What is too small for a glove, off the screen, or cut off without a way to scroll to it.
+_LAYOUT_FAULTS = """() => {
+  const top = [...document.querySelectorAll("dialog")].at(-1) ?? document.body;
+  const faults = [];
+  for (const element of top.querySelectorAll("button, h1, h2, p, strong, td, .figure")) {
+    const box = element.getBoundingClientRect();
+    if (!box.width) continue;
+    const name = `${element.tagName} ${element.textContent || element.ariaLabel}`;
+    const holder = element.parentElement.closest(".panel, .last-reject, dialog") ?? top;
+    const frame = holder.getBoundingClientRect();
+    const isBelow = box.bottom > frame.bottom + 1 && !element.closest(".window");
+    const isSmall = element.tagName === "BUTTON" && Math.min(box.width, box.height) < 64;
+    if (isSmall) faults.push(`small: ${name}`);
+    if (box.right > frame.right + 1 || isBelow) faults.push(`outside: ${name}`);
+  }
+  return faults;
+}"""
+
+
+class Demo:
+    def __init__(self, folder, port=0):
+        self.station, self._log = folder / "station", folder / "demo.log"
+        options = ["--no-browser", "--port", str(port), "--station", self.station]
+        with self._log.open("w") as log:
+            self.process = subprocess.Popen(
+                [sys.executable, "-c", _DEMO, "demo", *options], stdout=log, start_new_session=True
+            )
+        while len(pins := re.findall(r"(\w+)\s+\(PIN\s+(\d+)\)", self._log.read_text())) < 3:
+            with suppress(subprocess.TimeoutExpired):
+                raise AssertionError(f"the demo ended with {self.process.wait(0.2)}")
+        self.pins = dict(pins)
+        self.address = re.search(r"http://\S+", self._log.read_text())[0]
+
+    def kill(self):
+        with suppress(ProcessLookupError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.wait()
+
+
+class Panel:
+    """Speaks of the screen in English, whichever language it shows."""
+
+    def __init__(self, browser, address, language="en"):
+        self.language = language
+        self.context = browser.new_context(viewport=SMALL, has_touch=True)
+        self.context.set_default_timeout(PATIENCE_MS)
+        self.page = self.context.new_page()
+        self.errors = []
+        self.page.on("pageerror", lambda error: self.errors.append(error.stack))
+        self.page.on(
+            "request", lambda sent: sent.url.startswith(address) or self.errors.append(sent)
+        )
+        self.page.goto(address)
+        if language == "zh":
+            self.page.get_by_role("button", name="中文").tap()
+
+    def words(self, text, **values):
+        return (CHINESE.get(text, text) if self.language == "zh" else text).format(**values)
+
+    @property
+    def top(self):
+        return self.page.locator("body:not(:has(dialog)) > main, body > dialog:last-of-type")
+
+    def button(self, text, within=None):
+        label = self.page.get_by_text(self.words(text), exact=True)
+        scope = self.page.locator(within) if within else self.top
+        labelled = scope.get_by_role("button", name=self.words(text), exact=True)
+        return scope.get_by_role("button").filter(has=label).or_(labelled).first
+
+    def tap(self, *texts, within=None):
+        for text in texts:
+            self.button(text, within).tap()
+
+    def go(self, tab, *tiles):
+        self.tap(tab, within="nav")
+        self.tap(*tiles)
+
+    def key_in(self, text):
+        for character in text:
+            self.page.locator("dialog .keys").get_by_role(
+                "button", name=character, exact=True
+            ).tap()
+        self.page.locator("dialog .keys .primary").tap()
+
+    def scan(self, text):
+        self.page.keyboard.type(text)
+        self.page.keyboard.press("Enter")
+
+    def sign_in(self, name, pin):
+        """From the list of names."""
+        self.page.locator("dialog button", has=self.page.locator(f"b:text-is('{name}')")).tap()
+        self.key_in(pin)
+        self.sees(name, within="header .user")
+
+    def switch_to(self, name, pin):
+        self.page.locator("header .user").tap()
+        if self.page.locator("header .user b").count():
+            self.tap("Switch user")
+        self.sign_in(name, pin)
+
+    def sees(self, text, within=None, **values):
+        scope = self.page.locator(within) if within else self.top
+        expect(scope.first).to_contain_text(self.words(text, **values))
+
+    def look(self, name):
+        """Check the layout at both sizes. LABELGATE_SCREENSHOTS names a folder for pictures."""
+        for size in (LARGE, SMALL):
+            self.page.set_viewport_size(size)
+            if folder := os.environ.get("LABELGATE_SCREENSHOTS"):
+                self.page.wait_for_timeout(400)
+                self.page.screenshot(
+                    path=Path(folder, f"{self.language}-{size['width']}-{name}.png")
+                )
+            self.errors += [f"{name}: {fault}" for fault in self.page.evaluate(_LAYOUT_FAULTS)]

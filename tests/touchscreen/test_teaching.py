@@ -1,0 +1,46 @@
+"""Teaching through the API, in its own process, with the real models."""
+
+from types import SimpleNamespace
+
+import psutil
+import pytest
+
+from edge_app.settings.recipes import load_version, recipe_names
+from edge_app.simulator.labels import make_layout, teaching_carton
+from edge_app.vision.images import encode_jpeg
+
+pytestmark = pytest.mark.slow
+
+
+def test_a_recipe_is_tried_then_approved_and_versioned(office):
+    office.desk.line.jobs = SimpleNamespace(reload_recipes=lambda: None, labels=[])
+    post = office.browser("quality").post
+    carton = teaching_carton(make_layout(1, "thermal", "en"))
+    before = psutil.Process().children()
+    assert "not a JPEG" in post("/api/teach/upload", content=b"junk").json()["detail"]
+    draft = post("/api/teach/upload", content=encode_jpeg(carton.frame)).json()["draft"]
+
+    def step(name, body):
+        return post(f"/api/teach/{draft}/{name}", json=body)
+
+    def approve(design):
+        assert step("trial", design).json()[0]["verdict"] == "pass"
+        return step("approval", {"design": design, "why": "New label"}).json()
+
+    date = {"name": "production_date", "text": carton.printed["production_date"]}
+    assert "more than one way" in step("proposal", {"name": "a", "fields": [date]}).json()["detail"]
+    fields = [{"name": "net_weight", "text": carton.printed["net_weight"]}]
+    rule = {"kind": "range", "field": "net_weight", "max": "900"}
+    design = {"name": "case", "fields": fields, "rules": [rule]}
+    assert step("approval", {"design": design, "why": "Untried"}).status_code == 409
+    assert recipe_names(office.station) == []
+    assert approve(design) == {"version": 1}
+    assert approve({"name": "case", "fields": fields, "unlinked": ["net_weight"]}) == {"version": 2}
+
+    first, second = (load_version(office.station, "case", version).recipe for version in (1, 2))
+    assert first.fields["net_weight"].link and not second.fields["net_weight"].link
+    assert [each.max for each in second.rules] == ["900"]
+    assert office.reader.latest_audit("recipe_approved").old["rules"] == [rule]
+    started = [child for child in psutil.Process().children() if child not in before]
+    teachers = [child for child in started if child.nice() > psutil.Process().nice()]
+    assert psutil.wait_procs(teachers, timeout=60)[1] == []
