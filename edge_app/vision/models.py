@@ -13,6 +13,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import onnxruntime
+from threadpoolctl import threadpool_limits
 
 from edge_app.engines.batching import LineBatcher
 from edge_app.engines.choice import ON_THE_CPU, EngineChoice
@@ -75,6 +76,8 @@ def load_models(
     choice: EngineChoice = ON_THE_CPU,
     lens: Lens | None = None,
 ) -> Models:
+    # Our matrices are small, and BLAS threads that wait for a busy core turn 1 ms into 200.
+    threadpool_limits(1, "blas")
     weights = source if isinstance(source, Weights) else find_weights(source, announce)
     with blaming(weights):
         recognition = Recognition(weights.recognizer)
