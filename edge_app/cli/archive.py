@@ -66,7 +66,7 @@ def add(
     with reporting_errors(), Reader(station) as reader:
         start, end = parse_span(since, until)
         matching = Filter(made_as=batch, serial=serial, since=start, before=end)
-        placed = submit(station, PlaceHold(who=who(), why=_reason(why), matching=matching))
+        placed = submit(station, PlaceHold(who=who(), why=given_reason(why), matching=matching))
         console.print(f"Hold {placed.hold_id} covers {reader.count(matching)} cartons so far")
 
 
@@ -81,7 +81,7 @@ def release(
     from edge_app.station.keeping.commands import ReleaseHold
 
     with reporting_errors():
-        submit(station, ReleaseHold(who=who(), why=_reason(why), hold_id=number))
+        submit(station, ReleaseHold(who=who(), why=given_reason(why), hold_id=number))
     console.print(f"Hold {number} is released")
 
 
@@ -103,7 +103,7 @@ def list_holds(station: StationOption = Path()) -> None:
         console.print("Nothing is on hold")
 
 
-def _reason(why: str) -> str:
+def given_reason(why: str) -> str:
     if not why.strip():
         raise UserError("Give a reason with --why")
     return why[:500]

@@ -9,7 +9,14 @@ from typing import Annotated
 
 import typer
 
-from edge_app.cli.common import JsonOption, ModelsOption, StationOption, messages, reporting_errors
+from edge_app.cli.common import (
+    JsonOption,
+    ModelsOption,
+    StationOption,
+    messages,
+    reporting_errors,
+    station_weights,
+)
 
 commands = typer.Typer()
 
@@ -31,7 +38,8 @@ def bench(
     with reporting_errors():
         config = load_config(station)
         choice = config.engine_choice(station)
-        loaded = load_models(models or config.models, config.threads, messages.print, choice)
+        weights = station_weights(station, config, models)
+        loaded = load_models(weights, config.threads, messages.print, choice)
         if stock and not find_spec("rapidocr"):
             messages.print("Install rapidocr to time stock OCR beside it.")
             stock = False

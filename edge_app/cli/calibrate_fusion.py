@@ -11,6 +11,7 @@ from rich.table import Table
 from edge_app.cli.common import (
     ModelsOption,
     StationOption,
+    announce_candidate,
     console,
     parse_pairs,
     reporting_errors,
@@ -33,32 +34,39 @@ def fusion(
     layouts: Annotated[
         int, typer.Option(min=1, max=10_000, help="With no folder, how many to render.")
     ] = 80,
+    candidate: Annotated[
+        int | None, typer.Option(help="Fit it for this candidate's tagger, and add it to that.")
+    ] = None,
     rename: RenameOption = None,
     station: StationOption = Path(),
     models: ModelsOption = None,
 ) -> None:
-    """Fit the decision matrix, into the station's calibration folder."""
+    """Fit the decision matrix, as a candidate."""
     from edge_app.evaluation.dataset import load_dataset, load_photo, renamed
     from edge_app.evaluation.refit import refit, save_fit
-    from edge_app.extract.naming import MATRIX_NAME, UNFITTED, Namer, load_tagger
+    from edge_app.extract.naming import UNFITTED, Namer, load_tagger
     from edge_app.settings.config import load_config
     from edge_app.simulator.freeform.photo import VALIDATION_SEEDS, write_dataset
+    from edge_app.station.candidates.files import existing_candidate, new_candidate
 
-    with reporting_errors(), TemporaryDirectory() as rendered:
+    target = new_candidate(station) if candidate is None else existing_candidate(station, candidate)
+    with reporting_errors(), TemporaryDirectory() as rendered, target as draft:
         config, names = load_config(station), parse_pairs("--rename", rename)
         if folder is None:
             folder = Path(rendered)
             write_dataset(VALIDATION_SEEDS[:layouts], folder)
         rows = [row for row in renamed(load_dataset(folder), names) if row.defect is None]
         loaded = station_models(station, config, models)
-        namer = Namer(loaded, load_tagger(loaded, station), UNFITTED)
+        has_tagger = (draft.folder / "models" / "tagger.onnx").exists()
+        tagger = load_tagger(loaded, draft.folder if has_tagger else station)
+        namer = Namer(loaded, tagger, UNFITTED)
         quiet = not console.is_terminal
         labels = (
             (namer.find(load_photo(folder, row)), row.true_values)
             for row in track(rows, "Reading", console=console, transient=True, disable=quiet)
         )
         matrix, baselines = refit(labels, namer.tagger.spec)
-        save_fit(station / "calibration", matrix, baselines)
+        save_fit(draft.folder / "calibration", matrix, baselines)
     table = Table("Text says", "Image says", "Cases", "Text right", "Image right", "Wins", box=None)
     pairs = [(t, i, weights) for t, row in matrix.pairs.items() for i, weights in row.items()]
     rare = [("(rare pairs)", kind.replace("_", " "), w) for kind, w in matrix.back_off.items()]
@@ -67,4 +75,4 @@ def fusion(
         table.add_row(text, image, str(weights.cases), *shares, weights.winner)
     console.print(table)
     console.print(f"Correction reaches {matrix.max_edits} edits.")
-    console.print(f"Saved {station / 'calibration' / MATRIX_NAME}", soft_wrap=True)
+    announce_candidate(draft.number)

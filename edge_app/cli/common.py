@@ -13,6 +13,7 @@ from rich.console import Console
 from edge_app.errors import UserError
 
 if TYPE_CHECKING:
+    from edge_app.engines.weights import Weights
     from edge_app.settings.config import Config
     from edge_app.vision.models import Models
 
@@ -51,13 +52,21 @@ def reporting_errors() -> Iterator[None]:
         raise typer.Exit(2) from None
 
 
+def station_weights(station: Path, config: "Config", folder: Path | None) -> "Weights":
+    """Those in service. `folder` is the --models option."""
+    from edge_app.engines.weights import find_weights, with_own
+
+    return with_own(find_weights(folder or config.models, messages.print), station)
+
+
 def station_models(station: Path, config: "Config", folder: Path | None) -> "Models":
     """With the station's back end and lens. `folder` is the --models option."""
     from edge_app.settings.lens import load_lens
     from edge_app.vision.models import load_models
 
     choice, lens = config.engine_choice(station), load_lens(station)
-    return load_models(folder or config.models, config.threads, messages.print, choice, lens)
+    weights = station_weights(station, config, folder)
+    return load_models(weights, config.threads, messages.print, choice, lens)
 
 
 def check_training(*modules: str, out: Path | None = None) -> None:
@@ -66,6 +75,10 @@ def check_training(*modules: str, out: Path | None = None) -> None:
         raise UserError(f"--out {out} is not a file in a folder that exists")
     if missing := [module for module in modules if not find_spec(module)]:
         raise UserError(f"Training needs {missing[0]}. In a clone: pip install '.[training]'")
+
+
+def announce_candidate(number: int, then: str = "candidates replay") -> None:
+    console.print(f"Saved as candidate {number}. Next: labelgate {then} {number}", soft_wrap=True)
 
 
 def parse_pairs(option: str, pairs: list[str] | None) -> dict[str, str]:

@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from edge_app.cli.common import ModelsOption, StationOption, console, messages, reporting_errors
+from edge_app.cli.common import (
+    ModelsOption,
+    StationOption,
+    console,
+    messages,
+    reporting_errors,
+    station_weights,
+)
 from edge_app.errors import UserError
 
 if TYPE_CHECKING:
@@ -39,7 +46,6 @@ def build(
     models: ModelsOption = None,
 ) -> None:
     """Compile each network that has no sound engine, and check it against ONNX Runtime."""
-    from edge_app.engines.weights import find_weights
     from edge_app.settings.config import load_config
 
     with reporting_errors():
@@ -55,9 +61,7 @@ def build(
                 "There is nothing to compile with: install TensorRT or TensorRT-RTX, and name it "
                 "with --backend or `backend` in the config. ONNX Runtime needs no engines."
             )
-        _build(
-            choice.gpu_backends[0], choice, find_weights(models or config.models, messages.print)
-        )
+        _build(choice.gpu_backends[0], choice, station_weights(station, config, models))
 
 
 def _build(name: "GpuBackend", choice: "EngineChoice", weights: "Weights") -> None:

@@ -11,6 +11,8 @@ from edge_app.cli import (
     bench,
     calibrate_fusion,
     calibrate_lens,
+    candidates,
+    crops,
     demo,
     doctor,
     engines,
@@ -23,6 +25,7 @@ from edge_app.cli import (
     teach,
     trace,
     train_identify,
+    train_recognizer,
     train_text,
     train_unwarp,
     users,
@@ -36,14 +39,19 @@ app = typer.Typer(
 )
 for module in (
     *(demo, teach, inspect, run, job, evaluate),
-    *(records, trace, archive, users, doctor, bench, simulate),
+    *(crops, records, trace, archive, users, doctor, bench, simulate),
 ):
     app.add_typer(module.commands)
+app.add_typer(candidates.commands, name="candidates")
 app.add_typer(engines.commands, name="engines")
 
 for name, summary, modules in (
     ("calibrate", "Fit a lens or the decision matrix.", (calibrate_lens, calibrate_fusion)),
-    ("train", "Train a network. Needs torch.", (train_text, train_identify, train_unwarp)),
+    (
+        "train",
+        "Train a network. Needs torch.",
+        (train_recognizer, train_text, train_identify, train_unwarp),
+    ),
 ):
     group = typer.Typer(help=summary, no_args_is_help=True)
     for module in modules:

@@ -1,5 +1,6 @@
 """labelgate train text"""
 
+from contextlib import ExitStack
 from enum import Enum
 from pathlib import Path
 from typing import Annotated
@@ -11,6 +12,7 @@ from rich.table import Table
 from edge_app.cli.common import (
     ModelsOption,
     StationOption,
+    announce_candidate,
     check_training,
     console,
     messages,
@@ -74,10 +76,11 @@ def text(
     station: StationOption = Path(),
     models: ModelsOption = None,
 ) -> None:
-    """Train the tagger that names fields, into the station's models folder."""
+    """Train the tagger that names fields, as a candidate."""
     from edge_app.settings.config import load_config
+    from edge_app.station.candidates.files import new_candidate
 
-    with reporting_errors(), Progress(console=messages, transient=True) as progress:
+    with reporting_errors(), ExitStack() as stack:
         sees = sees or vancl is not None
         variants = [
             Variant(name, backbone, sees, vancl.value if vancl else None)
@@ -90,7 +93,8 @@ def text(
         from edge_app.training.text import run, sources
         from edge_app.training.text.fitting import Corpus
 
-        out, config = _made(station / "models"), load_config(station)
+        config, draft = load_config(station), stack.enter_context(new_candidate(station))
+        progress = stack.enter_context(Progress(console=messages, transient=True))
         loaded = station_models(station, config, models)
         if folder:
             data = sources.from_dataset(folder, layouts, seed, loaded, progress.track)
@@ -106,15 +110,12 @@ def text(
             data.validation,
             lambda: progress.advance(task),
         )
-        run.export(network, spec, data.validation, out)
+        run.export(network, spec, data.validation, _made(draft.folder / "models"))
     table = Table("Model", "Micro-F1", "Weight", box=None)
     for score in scores:
         table.add_row(score.name, f"{score.f1:.2%}", f"{score.weight:.2f}" if score.weight else "")
     console.print(table, f"on {len(data.validation)} validation labels.")
-    console.print(
-        f"Saved {out / 'tagger.onnx'}. Now fit its matrix: labelgate calibrate fusion",
-        soft_wrap=True,
-    )
+    announce_candidate(draft.number, then="calibrate fusion --candidate")
 
 
 def _made(folder: Path) -> Path:

@@ -9,6 +9,8 @@ from pathlib import Path
 from edge_app.errors import UserError
 
 INSTALLED = Path(sys.prefix, "share/labelgate/ocr")
+OWN_DETECTOR, OWN_RECOGNIZER = "models/ocr/detector.onnx", "models/ocr/recognizer.onnx"
+"""Where a station keeps those that were approved for it."""
 _REPOSITORIES = {kind: f"PaddlePaddle/PP-OCRv6_small_{kind}_onnx" for kind in ("det", "rec")}
 
 
@@ -35,6 +37,15 @@ def find_weights(folder: Path | None, announce: Callable[[str], None] = print) -
         )
     announce("huggingface.co cannot be reached: using the PP-OCRv6 weights inside rapidocr.")
     return _in_folder(Path(rapidocr.origin).parent / "models")
+
+
+def with_own(weights: Weights, station: Path) -> Weights:
+    """A station's approved networks take the place of the stock ones."""
+    detector, recognizer = station / OWN_DETECTOR, station / OWN_RECOGNIZER
+    return Weights(
+        detector if detector.exists() else weights.detector,
+        recognizer if recognizer.exists() else weights.recognizer,
+    )
 
 
 def _from_hub(download: bool) -> Weights | None:

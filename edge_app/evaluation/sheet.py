@@ -23,14 +23,14 @@ TITLES: dict[Failure, str] = {
 }
 _PICTURE_SIDE_PX = 640
 _CROP_HEIGHT_PX = 72
-_STYLE = """
+STYLE = """
 body { font: 15px/1.4 system-ui, sans-serif; margin: 2em; color: #222 }
 section { display: flex; flex-wrap: wrap; gap: 1.5em; align-items: start;
           padding: 1.5em 0; border-top: 1px solid #ccc; break-inside: avoid }
 section > div { flex: 1; min-width: 24em }
 h2 { margin: 0; font-size: 1.15em }
-.false_reject h2 { color: #8a5a00 }
-section:not(.false_reject) h2 { color: #b3261e }
+h2 { color: #b3261e }
+.false_reject h2, .mild h2 { color: #8a5a00 }
 th, td { text-align: left; padding: .25em 1em .25em 0 }
 td img { max-width: 28em; vertical-align: middle }
 """
@@ -44,7 +44,7 @@ def failure_sheet(folder: Path, failures: Sequence[FailedImage], cartons: Sequen
     sections = "\n".join(_section(folder, failed, by_image[failed.image]) for failed in shown)
     return (
         f'<!doctype html>\n<meta charset="utf-8">\n<title>{heading}</title>\n'
-        f"<style>{_STYLE}</style>\n<h1>{heading}</h1>\n{cut}{sections}\n"
+        f"<style>{STYLE}</style>\n<h1>{heading}</h1>\n{cut}{sections}\n"
     )
 
 
@@ -55,7 +55,7 @@ def _section(folder: Path, failed: FailedImage, carton: Marked) -> str:
     except BadImage:
         picture = table = ""
     else:
-        picture, table = _label(frame, reading), _fields(frame, failed, carton)
+        picture, table = label_picture(frame, reading), _fields(frame, failed, carton)
     about = failed.image + (f" ({failed.defect})" if failed.defect else "")
     reasons = "".join(
         f"<li><code>{reason.code.value}</code> {escape(reason.message)}</li>"
@@ -67,11 +67,11 @@ def _section(folder: Path, failed: FailedImage, carton: Marked) -> str:
     )
 
 
-def _label(frame: Image, reading: Reading) -> str:
+def label_picture(frame: Image, reading: Reading) -> str:
     picture = cut_out(frame, reading.corners, margin=0.05) if reading.corners else frame
     zoom = min(1.0, _PICTURE_SIDE_PX / max(picture.shape[:2]))
     size = [max(1, round(side * zoom)) for side in picture.shape[1::-1]]
-    return _embedded(cv2.resize(picture, size, interpolation=cv2.INTER_AREA))
+    return embedded(cv2.resize(picture, size, interpolation=cv2.INTER_AREA))
 
 
 def _fields(frame: Image, failed: FailedImage, carton: Marked) -> str:
@@ -80,12 +80,12 @@ def _fields(frame: Image, failed: FailedImage, carton: Marked) -> str:
     rows = ""
     for name, field in carton.inspection.reading.fields.items():
         if name in blamed or not blamed:
-            crop = field.corners and _embedded(cut_out(frame, field.corners, _CROP_HEIGHT_PX, 0.4))
+            crop = field.corners and embedded(cut_out(frame, field.corners, _CROP_HEIGHT_PX, 0.4))
             texts = (name, carton.truth.fields.get(name) or "", field.value or "unread")
             cells = [*map(escape, texts), crop or ""]
             rows += "<tr>" + "".join(f"<td>{cell}</td>" for cell in cells) + "</tr>"
     return rows and f"<table><tr><th>Field<th>True<th>Read<th>Print</tr>{rows}</table>"
 
 
-def _embedded(image: Image) -> str:
+def embedded(image: Image) -> str:
     return f'<img alt="" src="data:image/jpeg;base64,{b64encode(encode_jpeg(image)).decode()}">'

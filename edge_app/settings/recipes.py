@@ -34,7 +34,7 @@ _HEADER = (
 )
 
 
-class _RecipeFile(Recipe):
+class RecipeFile(Recipe):
     reference: str = Field(pattern=r"^reference-[0-9a-f]{12}\.png$")
     """Named after its content, so that replacing the YAML alone switches both at once."""
 
@@ -84,7 +84,7 @@ def save_recipe(station: Path, taught: TaughtLabel, picture: Image | None) -> Ta
     if faults := recipe_faults(taught.recipe):
         raise UserError(f"Recipe {name!r} cannot be saved: {faults[0]}")
     png = _png(taught.reference)
-    file = _RecipeFile(**dict(taught.recipe), reference=_reference_name(png))
+    file = RecipeFile(**dict(taught.recipe), reference=_reference_name(png))
     folder = _folder(station, name)
     with _writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
@@ -115,14 +115,14 @@ def _writing(folder: Path) -> Iterator[None]:
         raise UserError(f"{folder} cannot be written: {error.strerror}") from None
 
 
-def _read_current(station: Path, name: str) -> tuple[_RecipeFile, bytes]:
+def _read_current(station: Path, name: str) -> tuple[RecipeFile, bytes]:
     if not (re.fullmatch(NAME_PATTERN, name) and recipe_file(station, name).exists()):
         names = recipe_names(station)
         if name not in names:
             taught = ", ".join(names) or "none"
             raise UserError(f"There is no recipe {name!r} in {station}; taught so far: {taught}")
     path = recipe_file(station, name)
-    file = _unedited(path, _versions_folder(station, name)) or load_yaml(path, _RecipeFile)
+    file = _unedited(path, _versions_folder(station, name)) or load_yaml(path, RecipeFile)
     if faults := recipe_faults(file):
         raise UserError("\n".join(f"{path}: {fault}" for fault in faults))
     if file.name != name:
@@ -130,7 +130,7 @@ def _read_current(station: Path, name: str) -> tuple[_RecipeFile, bytes]:
     return file, _reference_bytes(path.with_name(file.reference))
 
 
-def _unedited(path: Path, versions: Path) -> _RecipeFile | None:
+def _unedited(path: Path, versions: Path) -> RecipeFile | None:
     """The newest version, if the file is still as it was saved. That is far quicker to parse."""
     folder = versions / str(_newest(versions))
     with suppress(OSError, UserError):
@@ -167,7 +167,7 @@ def _reference_bytes(path: Path) -> bytes:
     return png
 
 
-def _read_kept(folder: Path) -> _RecipeFile:
+def _read_kept(folder: Path) -> RecipeFile:
     with suppress(OSError, ValidationError):
         content = (folder / _RECIPE).read_bytes()
         if (folder / _CHECKSUM).read_bytes().strip() == _digest(content).encode():
@@ -176,9 +176,9 @@ def _read_kept(folder: Path) -> _RecipeFile:
 
 
 @lru_cache(maxsize=1)
-def _parse_kept(content: bytes) -> _RecipeFile:
+def _parse_kept(content: bytes) -> RecipeFile:
     # Nobody typed this, so it needs none of the care that load_yaml takes.
-    return _RecipeFile.model_validate(yaml.load(content, yaml.CSafeLoader))
+    return RecipeFile.model_validate(yaml.load(content, yaml.CSafeLoader))
 
 
 def _newest(versions: Path) -> int:
@@ -186,7 +186,7 @@ def _newest(versions: Path) -> int:
     return max((int(name) for name in kept if name.isdecimal()), default=0)
 
 
-def _keep(station: Path, file: _RecipeFile, png: bytes, always: bool = False) -> int:
+def _keep(station: Path, file: RecipeFile, png: bytes, always: bool = False) -> int:
     """The version with this content: the newest, or a new one."""
     versions = _versions_folder(station, file.name)
     while True:
@@ -197,7 +197,7 @@ def _keep(station: Path, file: _RecipeFile, png: bytes, always: bool = False) ->
             return newest + 1
 
 
-def _holds(folder: Path, file: _RecipeFile) -> bool:
+def _holds(folder: Path, file: RecipeFile) -> bool:
     try:
         kept = _read_kept(folder)
         _reference_bytes(folder / kept.reference)
@@ -206,7 +206,7 @@ def _holds(folder: Path, file: _RecipeFile) -> bool:
     return kept.model_dump_json(exclude={"version"}) == file.model_dump_json(exclude={"version"})
 
 
-def _create_version(folder: Path, file: _RecipeFile, png: bytes) -> bool:
+def _create_version(folder: Path, file: RecipeFile, png: bytes) -> bool:
     """False if another process took the number first."""
     draft = folder.with_name(f".{uuid.uuid4().hex}")
     draft.mkdir(parents=True)
@@ -226,17 +226,17 @@ def _create_version(folder: Path, file: _RecipeFile, png: bytes) -> bool:
     return True
 
 
-def _content(file: _RecipeFile) -> str:
+def _content(file: RecipeFile) -> str:
     return dump_yaml(file, exclude={"version"})
 
 
-def _recipe(file: _RecipeFile, version: int) -> Recipe:
+def _recipe(file: RecipeFile, version: int) -> Recipe:
     return Recipe(
         **{key: value for key, value in file if key != "reference"} | {"version": version}
     )
 
 
-def _taught(station: Path, file: _RecipeFile, version: int) -> TaughtLabel:
+def _taught(station: Path, file: RecipeFile, version: int) -> TaughtLabel:
     # The kept copy, which teaching again or retiring the recipe leaves alone.
     path = _versions_folder(station.absolute(), file.name) / str(version) / file.reference
     return TaughtLabel(_recipe(file, version), partial(_decode, path))

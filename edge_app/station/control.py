@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import cast
 
+import edge_app.station.candidates.commands
 import edge_app.station.handlers
 import edge_app.station.keeping.commands
 import edge_app.station.quality.handlers  # noqa: F401  Importing them registers them.

@@ -11,7 +11,7 @@ from datetime import datetime
 from pathlib import Path
 
 from edge_app.engines.choice import EngineChoice
-from edge_app.engines.weights import Weights, find_weights
+from edge_app.engines.weights import Weights, find_weights, with_own
 from edge_app.errors import UserError
 from edge_app.judge.jobs import make_job
 from edge_app.records import database
@@ -91,7 +91,7 @@ def check_recipes(station: Path, config: Config) -> Finding:
 
 def _check_models(folder: Path | None, threads: int, choice: EngineChoice) -> Findings:
     try:
-        weights = find_weights(folder, announce=lambda _: None)
+        weights = with_own(find_weights(folder, announce=lambda _: None), choice.station)
     except UserError as error:
         yield "models", failed(error, "Name the folder with --models, or `models` in the config.")
         yield "engine", skipped("There are no models to run")

@@ -5,11 +5,12 @@ import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
+from functools import partial
 from typing import TYPE_CHECKING
 
 from edge_app.engines.choice import EngineChoice
 from edge_app.engines.engine import EngineError
-from edge_app.engines.weights import Weights
+from edge_app.engines.weights import Weights, with_own
 from edge_app.judge.verdict import judge
 from edge_app.label.inspection import Inspection, not_inspected
 from edge_app.label.job import Job
@@ -25,22 +26,36 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
+def _identity(weights: Weights) -> list[tuple[int, int]]:
+    stats = (path.stat() for path in (weights.detector, weights.recognizer))
+    return [(stat.st_ino, stat.st_mtime_ns) for stat in stats]
+
+
 class ReaderService:
     """The imports are local because the supervisor names this class, and must stay small."""
 
     def __init__(
         self, weights: Weights, threads: int, depth: Depth, choice: EngineChoice, lens: Lens | None
     ) -> None:
-        from edge_app.extract.naming import load_namer
         from edge_app.vision.models import load_models
 
-        self._models, self._depth = load_models(weights, threads, choice=choice, lens=lens), depth
+        self._in_service = partial(with_own, weights, choice.station)
+        self._load_models = partial(load_models, threads=threads, choice=choice, lens=lens)
+        self._depth = depth
+        self._open_models()
+        self.load([])
+
+    def _open_models(self) -> None:
+        from edge_app.extract.naming import load_namer
+
+        weights = self._in_service()
+        self._opened = _identity(weights)
+        self._models = self._load_models(weights)
         print(f"Reading with {self._models.backend}", file=sys.stderr)
         # No carton should wait for these to open, and a broken file must stop the start.
         load_namer(self._models)
         self._models.own("unwarper")
         self._templates: list[Template] = []
-        self.load([])
 
     def load(self, labels: list[TaughtLabel]) -> dict[str, str]:
         """Returns the models' hashes, for the records."""
@@ -48,6 +63,8 @@ class ReaderService:
         from edge_app.vision.embedding import NETWORK
         from edge_app.vision.template import Template
 
+        if _identity(self._in_service()) != self._opened:  # By an approval or a rollback.
+            self._open_models()
         # A change of job changes only their order, and what was made for them still holds.
         made = {(t.recipe.name, t.recipe.version): t for t in self._templates}
         self._templates = [

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import cv2
 
-from edge_app.engines.weights import Weights
+from edge_app.engines.weights import Weights, find_weights, with_own
 from edge_app.errors import UserError
 from edge_app.extract.naming import load_namer
 from edge_app.judge.recipe_check import recipe_faults
@@ -80,12 +80,14 @@ def save(source: Source, design: Design, station: Path) -> int:
 
 
 def _models(source: Source) -> Models:
-    return _loaded(source.models, source.lens)
+    return _loaded(source.models, source.lens, source.station)
 
 
 @lru_cache(maxsize=1)
-def _loaded(weights: Path | Weights | None, lens: Lens | None) -> Models:
+def _loaded(given: Path | Weights | None, lens: Lens | None, station: Path | None) -> Models:
     cv2.setNumThreads(1)
+    weights = given if isinstance(given, Weights) else find_weights(given, lambda _: None)
+    weights = with_own(weights, station) if station else weights
     return load_models(weights, threads=1, announce=lambda _: None, lens=lens)
 
 

@@ -33,6 +33,8 @@ class Source:
     models: Path | Weights | None
     photo: bytes
     lens: Lens | None = None
+    station: Path | None = None
+    """Its approved networks take the place of those in `models`."""
 
 
 @dataclass

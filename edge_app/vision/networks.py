@@ -64,7 +64,7 @@ class Recognition:
 
     def __init__(self, path: Path) -> None:
         model = onnx.load(path)
-        self.classes = ["", *_dictionary(path, model), " "]
+        self.classes = ["", *dictionary_of(path, model), " "]
         self._graph = recognizer_graph(model, len(self.classes))
         self._lines = [line_input(line) for line in reference_lines()]
 
@@ -187,7 +187,7 @@ def _reference_input(
     return np.broadcast_to(1 - resized / 255, shape).astype(dtype, order="C")
 
 
-def _dictionary(path: Path, model: onnx.ModelProto) -> list[str]:
+def dictionary_of(path: Path, model: onnx.ModelProto) -> list[str]:
     """rapidocr's files carry it inside; the official ones keep it in inference.yml."""
     for entry in model.metadata_props:
         if entry.key == "character":
@@ -196,3 +196,10 @@ def _dictionary(path: Path, model: onnx.ModelProto) -> list[str]:
     with path.with_name("inference.yml").open("rb") as file:
         description = yaml.load(file, yaml.CBaseLoader)
     return list(description["PostProcess"]["character_dict"])
+
+
+def with_dictionary(model: onnx.ModelProto, dictionary: Sequence[str]) -> bytes:
+    """A recogniser as one file, which needs no inference.yml beside it."""
+    others = {entry.key: entry.value for entry in model.metadata_props}
+    onnx.helper.set_model_props(model, others | {"character": "\n".join(dictionary)})
+    return bytes(model.SerializeToString())

@@ -61,7 +61,8 @@ async def upload_photo(request: Request, screen: Screen) -> Photo:
 
 
 def _begin(screen: Parts, photo: bytes) -> Photo:
-    source = Source(screen.teacher.models, photo, load_lens(screen.setup.station))
+    station = screen.setup.station
+    source = Source(screen.teacher.models, photo, load_lens(station), station)
     found, suggested, flat_jpeg = screen.teacher.run(
         lessons.read_print, source, screen.setup.station
     )

@@ -1,0 +1,153 @@
+"""The cartons that a candidate is replayed on, each with what is known of it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from itertools import cycle, islice
+from pathlib import Path
+from random import Random
+from typing import Literal
+
+from edge_app.evaluation.dataset import Truth, load_photo
+from edge_app.judge.jobs import make_job
+from edge_app.judge.values import typed_value
+from edge_app.label.base import Image
+from edge_app.label.job import Job
+from edge_app.label.recipe import Recipe, TaughtLabel
+from edge_app.learning.collect import recipe_lookup
+from edge_app.learning.confirmed import UNSURE, agreeing_with_barcodes, known_values
+from edge_app.learning.spoiling import SPOILERS, spoiled
+from edge_app.learning.stored import Stored, stored_cartons
+from edge_app.records.database import FILE_NAME
+from edge_app.records.reader import Reader
+from edge_app.simulator.labels import Defect, Style, defects_for, make_layout, render_carton
+from edge_app.simulator.labels.lesson import teach_layout
+from edge_app.vision.models import Models
+
+Source = Literal["stored", "spoiled", "rendered", "dataset"]
+Standing = Literal["sound", "defective", "unreviewed"]
+
+_STYLES: tuple[Style, ...] = ("thermal", "dot_matrix", "laser")
+_FIRST_LAYOUT = 1
+_SOUND_A_LAYOUT = 5
+_SPOILED_A_RECIPE = 10
+_PASSES_A_RECIPE = 3 * _SPOILED_A_RECIPE
+
+
+@dataclass(frozen=True)
+class Case:
+    source: Source
+    name: str
+    frame: Image
+    job: Job
+    now: datetime
+    standing: Standing
+    values: Mapping[str, str] = field(default_factory=dict)
+    """Those that are known, canonical."""
+    own_label: TaughtLabel | None = None
+    """To read it with, in place of the station's recipes."""
+
+
+def recent_cartons(station: Path, count: int) -> list[Stored]:
+    """The newest `count` each of reviewed cartons, other rejects and passes; and beyond those,
+    a few passes of every recipe, so that one that has not run lately is tried as well."""
+    if not (station / FILE_NAME).exists():
+        return []
+    groups: dict[object, list[Stored]] = {}
+    with Reader(station) as reader:
+        for carton in stored_cartons(station, reader):
+            inspection = carton.record.inspection
+            group = "reviewed" if carton.dossier.review or carton.printed else inspection.verdict
+            room = count
+            if group == "pass" and len(groups.get(group, ())) >= count:
+                group, room = f"recipe {inspection.reading.label_type}", _PASSES_A_RECIPE
+            if len(groups.setdefault(group, [])) < room:
+                groups[group].append(carton)
+    return [carton for group in groups.values() for carton in group]
+
+
+def stored_cases(station: Path, cartons: Sequence[Stored]) -> Iterator[Case]:
+    """Each as it was, and the first sound ones of each recipe again with each painted defect."""
+    recipe_of, left = recipe_lookup(station), dict[str, int]()
+    for carton in cartons:
+        frame, recipe = carton.frame(), recipe_of(carton)
+        if frame is None:
+            continue
+        case = _stored_case(carton, frame, recipe)
+        yield case
+        if recipe and case.standing == "sound" and left.setdefault(recipe.name, _SPOILED_A_RECIPE):
+            left[recipe.name] -= 1
+            yield from _spoiled_cases(case, carton, recipe, left[recipe.name])
+
+
+def _stored_case(carton: Stored, frame: Image, recipe: Recipe | None) -> Case:
+    record = carton.record
+    reading, reasons = record.inspection.reading, record.inspection.reasons
+    agreed = agreeing_with_barcodes(reading, recipe) if recipe else set()
+    # A reject for nothing but doubts that its own barcode settles needs no reviewer.
+    is_proved = recipe is not None and all(r.code in UNSURE and r.field in agreed for r in reasons)
+    standing: Standing = "sound" if is_proved or carton.is_vouched_for else "unreviewed"
+    blamed = {reason.field for reason in reasons} - agreed
+    values = {n: f.value for n, f in reading.fields.items() if f.value and n not in blamed}
+    values |= known_values(carton, recipe) if recipe else {}
+    return Case(
+        "stored",
+        f"record {record.id}",
+        frame,
+        carton.dossier.job or Job(),
+        record.time,
+        "defective" if carton.is_condemned else standing,
+        values,
+    )
+
+
+def _spoiled_cases(case: Case, carton: Stored, recipe: Recipe, turn: int) -> Iterator[Case]:
+    """A flawless misprint can only be seen against a value, so the job is told them all."""
+    fields = carton.record.inspection.reading.fields
+    names, random = sorted(case.values.keys() & fields.keys()), Random(case.name)
+    told = Job(recipe=case.job.recipe, expected={**case.job.expected, **case.values})
+    for index, kind in enumerate([*SPOILERS, "misprint"] if names else []):
+        name = names[(turn + index) % len(names)]
+        corners = fields[name].corners
+        if corners and (frame := spoiled(case.frame, corners, kind, random)) is not None:
+            is_fixed = recipe.fields[name].link is not None or name in case.job.expected
+            yield replace(
+                case,
+                source="spoiled",
+                name=f"{case.name}, with {kind} painted in {name}",
+                frame=frame,
+                job=told if kind == "misprint" and not is_fixed else case.job,
+                standing="defective",
+            )
+
+
+def rendered_cases(layouts: int, models: Models) -> Iterator[Case]:
+    """The simulator's defect suite, under a job that fixes the batch and the date."""
+    now = datetime.now().astimezone()
+    for seed, style in enumerate(islice(cycle(_STYLES), layouts), start=_FIRST_LAYOUT):
+        layout = make_layout(seed, style)
+        taught = teach_layout(layout, models)
+        defects = [*[None] * _SOUND_A_LAYOUT, *defects_for(layout), *[Defect.MISPRINT] * 2]
+        for index, defect in enumerate(defects):
+            carton = render_carton(layout, index, defect)
+            name = f"{layout.name}, carton {index}" + (f", with {defect.value}" if defect else "")
+            standing: Standing = "defective" if defect else "sound"
+            job = Job(expected=carton.expected)
+            yield Case("rendered", name, carton.frame, job, now, standing, carton.fields, taught)
+
+
+def dataset_cases(folder: Path, rows: Sequence[Truth], recipes: Sequence[Recipe]) -> Iterator[Case]:
+    """A plant's own samples, as `evaluate` takes them."""
+    for row in rows:
+        possible = [recipe for recipe in recipes if recipe.name == row.label_type] or recipes
+        formats = {name: spec.format for each in possible for name, spec in each.fields.items()}
+        values = {
+            name: typed_value(formats[name], true) or true
+            for name, true in row.true_values.items()
+            if name in formats
+        }
+        unread = row.fields.keys() - formats.keys()
+        job = make_job(possible, None, {n: v for n, v in row.expected.items() if n not in unread})
+        now = row.time or datetime.now().astimezone()
+        standing: Standing = "defective" if row.defect else "sound"
+        yield Case("dataset", row.image, load_photo(folder, row), job, now, standing, values)

@@ -1,0 +1,132 @@
+"""Inspecting the same cartons with what is in service and with a candidate."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from edge_app.engines.weights import Weights, with_own
+from edge_app.extract.naming import Namer, load_namer
+from edge_app.judge.verdict import judge
+from edge_app.label.inspection import Inspection
+from edge_app.label.reading import Depth, Reading
+from edge_app.label.recipe import Recipe, TaughtLabel
+from edge_app.learning.cases import Case, Source
+from edge_app.learning.differences import ESCAPES, TITLES, Kind, difference, values_of
+from edge_app.pipeline import read
+from edge_app.settings.config import Config
+from edge_app.settings.lens import load_lens
+from edge_app.settings.recipes import load_recipes
+from edge_app.station.candidates.files import FITTED, parts_of
+from edge_app.vision.images import encode_jpeg
+from edge_app.vision.models import Models, load_models
+from edge_app.vision.template import Template
+
+# Naming a label with no recipe takes ten times as long as inspecting it.
+_NAMED_A_SOURCE = 20
+_PICTURED_A_KIND = 40
+
+
+class Setup:
+    """All that a station reads and judges with."""
+
+    def __init__(
+        self, models: Models, labels: Sequence[TaughtLabel], depth: Depth, namer: Namer | None
+    ) -> None:
+        self.models, self.labels, self.namer, self._depth = models, labels, namer, depth
+        self._templates = [Template(label) for label in labels]
+        self._own: dict[str, Template] = {}
+
+    def inspect(self, case: Case) -> tuple[Inspection, Recipe | None]:
+        templates, models = self._templates, self.models
+        if label := case.own_label:
+            if label.recipe.name not in self._own:
+                self._own = {label.recipe.name: Template(label)}
+            # A rendered label did not come through the station's lens.
+            templates, models = list(self._own.values()), replace(models, lens=None)
+        reading = read(case.frame, templates, models, self._depth, case.job.recipe)
+        recipe = next((t.recipe for t in templates if t.recipe.name == reading.label_type), None)
+        return judge(reading, recipe, case.job, case.now), recipe
+
+    def name_fields(self, case: Case) -> Inspection:
+        findings = self.namer.find(case.frame) if self.namer else None
+        fields = findings.fields(self.namer.matrix) if self.namer and findings else {}
+        return Inspection(reading=Reading(fields=fields), reasons=())
+
+
+def load_setups(
+    station: Path,
+    candidate: Path,
+    scratch: Path,
+    config: Config,
+    weights: Weights,
+    announce: Callable[[str], None],
+) -> tuple[Setup, Setup]:
+    """As the station is, and as it would be. The latter is put together in the empty `scratch`,
+    so that its engines and recipe versions do not displace the station's."""
+    parts = parts_of(candidate)
+    sources = {part: station for part in FITTED if (station / part).exists()}
+    for part, source in (sources | dict.fromkeys(parts, candidate)).items():
+        (scratch / part).parent.mkdir(parents=True, exist_ok=True)
+        (scratch / part).symlink_to((source / part).resolve())
+    names_fields = any("tagger" in part or "fusion" in part for part in FITTED if part in parts)
+    lens = load_lens(station)
+
+    def setup(folder: Path, labels: Sequence[TaughtLabel], loaded: Models | None = None) -> Setup:
+        choice, own = config.engine_choice(folder), with_own(weights, folder)
+        models = loaded or load_models(own, config.threads, announce, choice, lens)
+        namer = load_namer(models, folder) if names_fields else None
+        return Setup(models, labels, config.reading, namer)
+
+    before = setup(station, load_recipes(station))
+    labels = {label.recipe.name: label for label in (*before.labels, *load_recipes(scratch))}
+    changes_ocr = with_own(weights, candidate) != weights
+    return before, setup(scratch, list(labels.values()), None if changes_ocr else before.models)
+
+
+@dataclass(frozen=True)
+class Difference:
+    kind: Kind
+    source: Source
+    name: str
+    before: Inspection
+    after: Inspection
+    known: dict[str, str]
+    jpeg: bytes | None
+
+
+@dataclass
+class Outcome:
+    cartons: Counter[Source] = field(default_factory=Counter)
+    differences: list[Difference] = field(default_factory=list)
+    """The gravest first."""
+
+    def count(self, *kinds: Kind) -> int:
+        return sum(each.kind in kinds for each in self.differences)
+
+    @property
+    def new_escapes(self) -> int:
+        return self.count(*ESCAPES)
+
+    def note(self, kind: Kind, case: Case, before: Inspection, after: Inspection) -> None:
+        jpeg = encode_jpeg(case.frame) if self.count(kind) < _PICTURED_A_KIND else None
+        known = dict(case.values)
+        self.differences.append(
+            Difference(kind, case.source, case.name, before, after, known, jpeg)
+        )
+
+
+def replay(cases: Iterable[Case], in_service: Setup, candidate: Setup) -> Outcome:
+    outcome, named = Outcome(), Counter[Source]()
+    for case in cases:
+        outcome.cartons[case.source] += 1
+        (before, _), (after, recipe) = in_service.inspect(case), candidate.inspect(case)
+        if kind := difference(case, before, after, recipe):
+            outcome.note(kind, case, before, after)
+        if candidate.namer and case.standing == "sound" and named[case.source] < _NAMED_A_SOURCE:
+            named[case.source] += 1
+            before, after = in_service.name_fields(case), candidate.name_fields(case)
+            if values_of(before) != values_of(after):
+                outcome.note("renamed", case, before, after)
+    outcome.differences.sort(key=lambda each: list(TITLES).index(each.kind))
+    return outcome

@@ -1,0 +1,1 @@
+"""Models, recipes and matrices that wait for approval, and their way into and out of service."""

@@ -1,0 +1,112 @@
+"""Replays, approvals, rollbacks and confirmed values, each by way of the audit trail."""
+
+from fnmatch import fnmatch
+from typing import cast
+
+from edge_app.errors import UserError
+from edge_app.label.base import Frozen
+from edge_app.records.rows import AuditEntry
+from edge_app.station.candidates import files, history
+from edge_app.station.candidates.files import Digests
+from edge_app.station.candidates.history import Replayed, subject_of
+from edge_app.station.commands import Change, Done, Text, handles
+from edge_app.station.desk import Desk
+
+CONFIRMED = "values_confirmed"
+
+
+class ConfirmValues(Change[Done]):
+    """A person has looked at the carton, and these fields are printed so."""
+
+    record_id: int
+    printed: dict[str, Text]
+
+
+class NoteReplay(Change[Done]):
+    number: int
+    outcome: Replayed
+
+
+class ApproveCandidate(Change[Done]):
+    why: Text
+    number: int
+
+
+class RolledBack(Frozen):
+    number: int
+
+
+class RollBack(Change[RolledBack]):
+    why: Text
+    number: int | None = None
+    """None is the last that was approved."""
+
+
+@handles(ConfirmValues)
+def confirm_values(desk: Desk, command: ConfirmValues) -> Done:
+    subject = f"record {command.record_id}"
+    desk.records.audit(command.who, CONFIRMED, subject, new=command.printed, why=command.why)
+    return Done()
+
+
+@handles(NoteReplay)
+def note_replay(desk: Desk, command: NoteReplay) -> Done:
+    outcome = command.outcome.model_dump()
+    desk.records.audit(command.who, history.REPLAYED, subject_of(command.number), new=outcome)
+    return Done()
+
+
+@handles(ApproveCandidate)
+def approve_candidate(desk: Desk, command: ApproveCandidate) -> Done:
+    station, number = desk.folder, command.number
+    folder = files.candidate_folder(station, number)
+    if number in history.standing_approvals(desk.records.reader):
+        raise UserError(f"Candidate {number} has already been approved")
+    new = files.digests(folder, files.parts_of(folder))
+    replay = history.last_replay(desk.records.reader, number)
+    if objection := history.objection_to(replay, new, files.in_service_digest(station)):
+        raise UserError(f"Candidate {number} cannot be approved: {objection}")
+    old = files.digests(station, list(new))
+    files.keep(station, station, old)
+    files.keep(folder, station, new)
+    # First, so that nothing is in service unapproved. A rollback undoes a change cut short.
+    desk.records.audit(command.who, history.APPROVED, subject_of(number), old, new, command.why)
+    _switch(desk, new)
+    return Done()
+
+
+@handles(RollBack)
+def roll_back(desk: Desk, command: RollBack) -> RolledBack:
+    standing = history.standing_approvals(desk.records.reader)
+    number = command.number if command.number is not None else next(reversed(standing), None)
+    if number is None or number not in standing:
+        which = "No candidate is" if number is None else f"Candidate {number} is not"
+        raise UserError(f"{which} in service")
+    old, new = _change(standing[number])
+    for other, approval in standing.items():
+        if approval.id > standing[number].id and new.keys() & _change(approval)[1].keys():
+            raise UserError(f"Candidate {other} has replaced it since; roll that back first")
+    now = files.digests(desk.folder, list(new))
+    for part in new:
+        if fnmatch(part, files.RECIPES) and now[part] not in (old[part], new[part]):
+            raise UserError(f"{part} has been changed since, and a rollback would undo that too")
+    files.check_kept(desk.folder, old)
+    # The audit trail comes last here, so that a rollback that was cut short can be repeated.
+    _switch(desk, old)
+    subject = subject_of(number)
+    desk.records.audit(command.who, history.ROLLED_BACK, subject, now, old, command.why)
+    return RolledBack(number=number)
+
+
+def _change(approval: AuditEntry) -> tuple[Digests, Digests]:
+    return cast(Digests, approval.old), cast(Digests, approval.new)
+
+
+def _switch(desk: Desk, wanted: Digests) -> None:
+    files.put_in_service(desk.folder, wanted)
+    if desk.running:
+        jobs = desk.running.jobs
+        jobs.reload_recipes()
+        # Another list is a change of job: Ready falls, the cartons in flight are read as they
+        # were triggered, and the reader then loads whatever is in service.
+        jobs.labels = list(jobs.labels)

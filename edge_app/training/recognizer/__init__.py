@@ -1,0 +1,1 @@
+"""Adapting the last layers of the recogniser to a plant's own print."""
