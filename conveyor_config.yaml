@@ -59,6 +59,15 @@ jobs:                         # The jobs that the PLC can load by number.
 #    expected:
 #      product_code: "278810"
 
+catalog:                      # docs/catalog.md: the plant's table of products or orders.
+  source: null                # A CSV or XLSX file, or a SQL URL. Or load one on the screen.
+  table: null                 # Which sheet, or which table or view, if there are several.
+  encoding: utf-8             # Of a CSV file, such as gb18030 or cp1252.
+  matcher: auto               # fuzzy or learned. auto: learned, if it did better when trained.
+  columns:                    # Ties besides those by name. null unties a column.
+#    Article: product_code
+#    Case barcode: gtin
+
 screen:                       # docs/touchscreen.md
   enabled: true
   host: 127.0.0.1             # Any address but loopback makes everyone sign in, even to look.

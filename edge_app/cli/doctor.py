@@ -21,7 +21,7 @@ _STYLES = {"ok": "green", "warning": "bold yellow", "failed": "bold red", "skipp
 @commands.command()
 def doctor(
     software: Annotated[
-        bool, typer.Option("--software", help="Only config, recipes, models and records.")
+        bool, typer.Option("--software", help="Only config, recipes, catalog, models and records.")
     ] = False,
     as_json: JsonOption = False,
     station: StationOption = Path(),

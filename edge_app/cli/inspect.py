@@ -9,6 +9,13 @@ import typer
 from rich.progress import Progress
 from rich.table import Table
 
+from edge_app.cli.catalog import (
+    CatalogOption,
+    EncodingOption,
+    TableOption,
+    chosen_catalog,
+    named_table,
+)
 from edge_app.cli.common import (
     JsonOption,
     ModelsOption,
@@ -25,8 +32,11 @@ from edge_app.cli.common import (
 from edge_app.errors import UserError
 
 if TYPE_CHECKING:
+    from edge_app.catalog.index import Index
+    from edge_app.extract.naming import Namer
     from edge_app.label.base import Image
     from edge_app.label.inspection import Inspection
+    from edge_app.label.reading import Reading
 
 commands = typer.Typer()
 
@@ -38,6 +48,9 @@ def inspect(
     expect: Annotated[
         list[str] | None, typer.Option(metavar="FIELD=VALUE", help="A value that the job fixes.")
     ] = None,
+    catalog: CatalogOption = None,
+    table: TableOption = None,
+    encoding: EncodingOption = None,
     reading: ReadingOption = None,
     annotate: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="Save annotated pictures here.")
@@ -47,7 +60,7 @@ def inspect(
     models: ModelsOption = None,
 ) -> None:
     """Read and judge images, and record nothing. Exits 1 if any is rejected."""
-    from edge_app.extract.naming import load_namer, with_named_fields
+    from edge_app.extract.naming import load_namer
     from edge_app.judge.jobs import make_job
     from edge_app.judge.verdict import judge
     from edge_app.label.reading import Flaw, Reading
@@ -64,6 +77,9 @@ def inspect(
         templates = [Template(taught) for taught in load_for_job(station, recipe)]
         recipes = {template.recipe.name: template.recipe for template in templates}
         job = make_job(list(recipes.values()), recipe, parse_pairs("--expect", expect))
+        named = named_table(config, catalog, table, encoding)
+        if index := chosen_catalog(station, config, list(recipes.values()), named):
+            index.prepare()
         loaded = station_models(station, config, models)
         namer = load_namer(loaded, station)
     if not recipes:
@@ -76,9 +92,13 @@ def inspect(
             flaw = Flaw(code=Code.BAD_IMAGE, detail=str(error))
             return judge(Reading(flaws=(flaw,), timings_ms={"total": 0}), None, job, None)
         depth = reading.value if reading else config.reading
-        seen = with_named_fields(read(frame, templates, loaded, depth, recipe), frame, namer)
-        now = datetime.now().astimezone()
-        inspection = judge(seen, recipes.get(seen.label_type or ""), job, now)
+        seen = read(frame, templates, loaded, depth, recipe)
+        if seen.label_type is None:
+            inspection = _untaught(seen, frame, namer, index)
+        else:
+            inspection = judge(
+                seen, recipes.get(seen.label_type), job, datetime.now().astimezone(), index
+            )
         if annotate:
             _save_picture(annotate, path, frame, inspection)
         return inspection
@@ -96,6 +116,29 @@ def inspect(
     if not as_json and len(paths) > 1:
         console.print(f"{len(paths) - rejects} passed, {rejects} rejected", style="bold")
     raise typer.Exit(1 if rejects else 0)
+
+
+def _untaught(
+    seen: "Reading", frame: "Image", namer: "Namer", index: "Index | None"
+) -> "Inspection":
+    """A reject, with the fields that can be named and the row that its print points to."""
+    from edge_app.catalog.search import printed_lines
+    from edge_app.extract.naming import with_findings
+    from edge_app.judge.catalog import catalog_values, with_lookup
+    from edge_app.judge.gs1 import label_elements
+    from edge_app.judge.verdict import judge
+    from edge_app.label.job import Job
+    from edge_app.vision.stopwatch import Stopwatch
+
+    watch = Stopwatch()
+    findings = namer.find(frame, watch)
+    inspection = judge(with_findings(seen, findings, namer, watch), None, Job(), None)
+    if index is None or findings is None:
+        return inspection
+    encoded = catalog_values({}, label_elements(findings.survey.barcodes).values())
+    return with_lookup(
+        inspection, index, index.look_up_print(printed_lines(findings.page), encoded)
+    )
 
 
 def _image_paths(arguments: list[Path]) -> list[Path]:
@@ -133,13 +176,17 @@ def _as_json(path: Path, inspection: "Inspection") -> dict[str, Any]:
         "reasons": [reason.model_dump(mode="json") for reason in inspection.reasons],
         "fields": reading["fields"],
         "barcodes": reading["barcodes"],
-        "match": None,
+        "match": inspection.match.cells if inspection.match else None,
+        "match_row": inspection.match.number if inspection.match else None,
+        "nearest": [row.model_dump() for row in inspection.nearest],
         "reading": reading["depth"],
         "timings_ms": reading["timings_ms"],
     }
 
 
 def _show(path: Path, inspection: "Inspection") -> None:
+    from edge_app.judge.catalog import summary
+
     reading = inspection.reading
     passed = inspection.verdict == "pass"
     heading = f"{inspection.verdict.upper()}  {path}  {reading.label_type or ''}"
@@ -154,6 +201,8 @@ def _show(path: Path, inspection: "Inspection") -> None:
         console.print(table)
     for barcode in reading.barcodes:
         console.print(printable(f"  {barcode.symbology}: {barcode.text}"), soft_wrap=True)
+    if inspection.match:
+        console.print(printable(f"  Catalog {summary(inspection.match)}"), soft_wrap=True)
     for reason in inspection.reasons:
         line = f"  {reason.code.value}: {reason.message}"
         console.print(printable(line), style="red", soft_wrap=True)

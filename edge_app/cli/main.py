@@ -12,6 +12,7 @@ from edge_app.cli import (
     calibrate_fusion,
     calibrate_lens,
     candidates,
+    catalog,
     crops,
     demo,
     doctor,
@@ -25,6 +26,7 @@ from edge_app.cli import (
     teach,
     trace,
     train_identify,
+    train_match,
     train_recognizer,
     train_text,
     train_unwarp,
@@ -38,7 +40,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for module in (
-    *(demo, teach, inspect, run, job, evaluate),
+    *(demo, teach, inspect, run, job, catalog, evaluate),
     *(crops, records, trace, archive, users, doctor, bench, simulate),
 ):
     app.add_typer(module.commands)
@@ -50,7 +52,7 @@ for name, summary, modules in (
     (
         "train",
         "Train a network. Needs torch.",
-        (train_recognizer, train_text, train_identify, train_unwarp),
+        (train_recognizer, train_text, train_match, train_identify, train_unwarp),
     ),
 ):
     group = typer.Typer(help=summary, no_args_is_help=True)

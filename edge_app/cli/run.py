@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from edge_app.cli.catalog import CatalogOption, EncodingOption, TableOption, named_table
 from edge_app.cli.common import (
     ModelsOption,
     RecipeOption,
@@ -30,6 +31,9 @@ def run(
         Path | None, typer.Option(help="A folder of images or a video, in place of the camera.")
     ] = None,
     recipe: RecipeOption = None,
+    catalog: CatalogOption = None,
+    table: TableOption = None,
+    encoding: EncodingOption = None,
     no_plc: Annotated[bool, typer.Option("--no-plc", help="Record, but signal nothing.")] = False,
     plc_port: Annotated[
         Path | None, typer.Option(help="The PLC's serial port, in place of the config's.")
@@ -52,6 +56,7 @@ def run(
     with reporting_errors(), ExitStack() as parts:
         station = station.resolve()
         config = _overridden(load_config(station, required=True), source, no_plc, plc_port)
+        named = named_table(config, catalog, table, encoding)
         records = parts.enter_context(Writer(station))
         weights = find_weights(models or config.models, messages.print)
         if config.screen.enabled and not config.camera.finite:
@@ -61,9 +66,8 @@ def run(
             messages.print(f"The touchscreen is at {address}")
         with Output() as output:
             camera = _camera(config, station, simulated_camera)
-            supervisor = Supervisor(
-                Plan(station, config, weights, camera, output.show, recipe), records
-            )
+            plan = Plan(station, config, weights, camera, output.show, recipe, catalog=named)
+            supervisor = Supervisor(plan, records)
             with stopping_on_signals(supervisor.request_stop):
                 status = supervisor.run()
     console.print(summary(status.counts))

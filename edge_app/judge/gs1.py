@@ -20,6 +20,7 @@ from edge_app.label.reading import BarcodeReading
 SEPARATOR = "\x1d"
 GTIN_AIS = ("01", "02", "03")
 _RETAIL_SYMBOLOGIES = ("EAN13", "EAN8", "UPCA", "UPCE", "ISBN")
+GTIN_SYMBOLOGIES = (*_RETAIL_SYMBOLOGIES, "ITF", "ITF14")
 _MEASURES = re.compile(r"3[1-69][0-9]{2}")
 _DATES = re.compile(r"1[123567]|432[456]|700[367]|7011|8008")
 _DATES_WITH_DAY_00 = re.compile(r"1[123567]|432[45]")

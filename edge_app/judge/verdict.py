@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from edge_app.judge.barcodes import check_barcodes, link_reasons, linked_fields
+from edge_app.judge.catalog import catalog_values, with_lookup
 from edge_app.judge.fields import fading_reasons, field_reasons
 from edge_app.judge.jobs import job_reasons
 from edge_app.judge.number_shape import number_shape_reasons
@@ -11,12 +12,19 @@ from edge_app.judge.rules import rule_reasons
 from edge_app.judge.serials import read_serials
 from edge_app.label.inspection import Inspection, SerialNumber
 from edge_app.label.job import Job
+from edge_app.label.match import Catalog
 from edge_app.label.reading import FieldReading, Reading
 from edge_app.label.reasons import Code, Reason
 from edge_app.label.recipe import Recipe
 
 
-def judge(reading: Reading, recipe: Recipe | None, job: Job, now: datetime | None) -> Inspection:
+def judge(
+    reading: Reading,
+    recipe: Recipe | None,
+    job: Job,
+    now: datetime | None,
+    catalog: Catalog | None = None,
+) -> Inspection:
     """`recipe` is the one that the reading names. `now` is in the plant's time zone, or None
     when the clock is not trusted.
     """
@@ -24,26 +32,31 @@ def judge(reading: Reading, recipe: Recipe | None, job: Job, now: datetime | Non
     if recipe is None or recipe.name != reading.label_type:
         return Inspection(reading=reading, reasons=tuple(reasons or [_unidentified(reading)]))
     serials: list[SerialNumber] = []
+    values: dict[str, str] | None = None
     if job.recipe not in (None, recipe.name):
         reasons.append(_wrong_label(recipe.name, job))
     elif faults := recipe_faults(recipe):
         message = f"The recipe cannot be applied: {faults[0]}"
         reasons.append(Reason(code=Code.STATION_FAULT, message=message))
     else:
-        found, serials = _check_label(reading, recipe, job, now)
+        found, serials, values = _check_label(reading, recipe, job, now)
         reasons += found
-    return Inspection(
+    inspection = Inspection(
         reading=reading,
         reasons=tuple(reasons),
         recipe_version=recipe.version,
         # With two labels in view, say, the serial may be the neighbour's.
         serials=() if reading.flaws else tuple(serials),
     )
+    if catalog is None or values is None:
+        return inspection
+    return with_lookup(inspection, catalog, catalog.look_up(recipe.name, values))
 
 
 def _check_label(
     reading: Reading, recipe: Recipe, job: Job, now: datetime | None
-) -> tuple[list[Reason], list[SerialNumber]]:
+) -> tuple[list[Reason], list[SerialNumber], dict[str, str]]:
+    """And every value that was read soundly, in print or in a barcode."""
     reasons: list[Reason] = []
     # Only a field that was read soundly is compared, so that a misread is never called wrong.
     values: dict[str, str] = {}
@@ -67,7 +80,7 @@ def _check_label(
     doubted = {reason.field for reason in reasons}
     undoubted = {name: value for name, value in values.items() if name not in doubted}
     serials, absent = read_serials(undoubted, barcodes, recipe)
-    return reasons + absent, serials
+    return reasons + absent, serials, catalog_values(values, barcodes.elements)
 
 
 def _sentence(clause: str) -> str:

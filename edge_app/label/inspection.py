@@ -3,6 +3,7 @@
 from typing import Literal
 
 from edge_app.label.base import Frozen
+from edge_app.label.match import CatalogRow
 from edge_app.label.reading import Reading
 from edge_app.label.reasons import Code, Kind, Reason
 from edge_app.label.rules import GapPolicy
@@ -39,6 +40,10 @@ class Inspection(Frozen):
     serials: tuple[SerialNumber, ...] = ()
     """Only those that were read beyond doubt."""
     gaps: tuple[SerialGap, ...] = ()
+    catalog: str | None = None
+    """The SHA-256 of the catalog that it was held against."""
+    match: CatalogRow | None = None
+    nearest: tuple[CatalogRow, ...] = ()
 
     @property
     def verdict(self) -> Verdict:

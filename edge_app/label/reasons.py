@@ -42,6 +42,9 @@ class Code(str, Enum):
     WRONG_DAY_CODE = "wrong_day_code"
     DUPLICATE_SERIAL = "duplicate_serial"
     SERIAL_GAP = "serial_gap"
+    NOT_IN_CATALOG = "not_in_catalog"
+    AMBIGUOUS_MATCH = "ambiguous_match"
+    CATALOG_MISMATCH = "catalog_mismatch"
     # The station did not inspect it.
     NO_IMAGE = "no_image"
     OVERLOAD = "overload"
@@ -96,6 +99,9 @@ _REMEDIES: dict[Kind, dict[Code, str]] = {
         Code.WRONG_DAY_CODE: "Set the printer's date, and check how it numbers 29 February.",
         Code.DUPLICATE_SERIAL: "Find the first carton, check the printer's counter, and relabel.",
         Code.SERIAL_GAP: "Account for the skipped numbers, then present this carton again.",
+        Code.NOT_IN_CATALOG: "Check the printer's data, or add the product to the catalog.",
+        Code.AMBIGUOUS_MATCH: "Remove the surplus rows, or tie a column that tells them apart.",
+        Code.CATALOG_MISMATCH: "Compare the printer's data with the catalog's row.",
     },
     "not_inspected": {
         Code.NO_IMAGE: "Check the camera's cable, power and trigger wire.",

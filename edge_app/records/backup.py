@@ -24,7 +24,7 @@ from edge_app.records.writer import Writer
 from edge_app.settings.yaml_file import replacing, sync_folder
 
 _ABOUT = "backup.json"
-_FOLDERS = ("recipes", "calibration", "models", "candidates")
+_FOLDERS = ("recipes", "calibration", "catalog", "models", "candidates")
 _PICTURES = ("images/rejects", "images/passes")
 # The config, and what lies beside it: orders, tables and the screen's certificate.
 _LOOSE_FILES = (".yaml", ".csv", ".xlsx", ".pem", ".crt", ".key")

@@ -10,6 +10,8 @@ from edge_app.records import tables
 from edge_app.records.rows import Dossier
 
 BATCH_SOURCES = ("batch", "(10)")
+MATCH_PREFIX = "match:"
+"""Before the heading of a catalog's column. No field's name holds a colon."""
 _SERIAL_SOURCES = ("box_number", "(21)", "(00)")
 
 
@@ -30,10 +32,11 @@ def label_values(inspection: Inspection) -> dict[str, str | None]:
 def lookups(inspection: Inspection, is_test: bool) -> dict[Table, list[dict[str, Any]]]:
     """The rows by which a record is found again."""
     serials = {(serial.scope, serial.value): serial for serial in inspection.serials}
+    # Only their headings, for the export: a cell is not a value that the carton was seen to bear.
+    cells = inspection.match.cells if inspection.match else {}
+    values = label_values(inspection) | dict.fromkeys(MATCH_PREFIX + heading for heading in cells)
     return {
-        tables.field_values: [
-            {"name": name, "value": value} for name, value in label_values(inspection).items()
-        ],
+        tables.field_values: [{"name": name, "value": value} for name, value in values.items()],
         tables.reason_codes: [
             {"code": code.value} for code in {reason.code for reason in inspection.reasons}
         ],

@@ -11,6 +11,7 @@ from edge_app.label.base import Frozen
 from edge_app.label.reading import Depth
 from edge_app.packaged import DEFAULT_CONFIG
 from edge_app.settings.camera_config import CameraConfig
+from edge_app.settings.catalog_config import CatalogConfig
 from edge_app.settings.plc_config import PlcConfig
 from edge_app.settings.records_config import ExportConfig, PicturesConfig, PlantDatabaseConfig
 from edge_app.settings.screen_config import ScreenConfig
@@ -54,6 +55,7 @@ class Config(Frozen):
     plc: PlcConfig = PlcConfig()
     line: LineConfig = LineConfig()
     jobs: dict[Annotated[int, Field(ge=1, le=32767)], NumberedJob] = {}
+    catalog: CatalogConfig = CatalogConfig()
     screen: ScreenConfig = ScreenConfig()
     pictures: PicturesConfig = PicturesConfig()
     export: ExportConfig = ExportConfig()

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from pydantic import ConfigDict, Field, StringConstraints
 
+from edge_app.catalog.editions import Edition
 from edge_app.label.base import Frozen
 from edge_app.label.job import Job
 from edge_app.station.status import AlarmCode, Status
@@ -70,6 +71,12 @@ class AcknowledgeAlarm(Change[Done]):
 
 class ReloadRecipes(Change[Done]):
     pass
+
+
+class UseCatalog(Change[Done]):
+    """One that the caller has checked, and copied into the station. None removes the catalog."""
+
+    edition: Edition | None
 
 
 class SetTestMode(Change[Done]):

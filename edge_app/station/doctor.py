@@ -10,6 +10,7 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
+from edge_app.catalog.shelf import Shelf
 from edge_app.engines.choice import EngineChoice
 from edge_app.engines.weights import Weights, find_weights, with_own
 from edge_app.errors import UserError
@@ -39,6 +40,7 @@ _ROOMY_BYTES = 5 * 2**30
 # A verdict waits for its commit, so a slower disk eats the deadline.
 _SLOW_COMMIT_MS = 100
 _GPU_REMEDY = "Check the GPU's driver, and run `labelgate engines build`."
+_CATALOG_REMEDY = "Correct the table or the config, and run `labelgate catalog load`."
 
 Findings = Iterator[tuple[str, Finding]]
 
@@ -54,6 +56,7 @@ def examine(station: Path, models: Path | None, only_software: bool = False) -> 
         yield "config", failed(error, "Correct or create the file; its comments explain each key.")
     settings = config or Config()
     yield "recipes", check_recipes(station, settings)
+    yield "catalog", check_catalog(station, settings)
     yield from _check_models(
         models or settings.models, settings.threads, settings.engine_choice(station)
     )
@@ -87,6 +90,27 @@ def check_recipes(station: Path, config: Config) -> Finding:
     if not recipes:
         return warning("No label has been taught", "Teach one, by touch or with `labelgate teach`.")
     return ok(", ".join(recipe.name for recipe in recipes))
+
+
+def check_catalog(station: Path, config: Config) -> Finding:
+    try:
+        recipes = [peek_recipe(station, name) for name in recipe_names(station)]
+    except UserError:
+        return skipped("Mend the recipes first")
+    refusals: list[str] = []
+    try:
+        index = Shelf(station, config.catalog, recipes).current(refusals.append)
+    except UserError as error:
+        return failed(error, _CATALOG_REMEDY)
+    if index is None:
+        return ok("None is in force")
+    if refusals:
+        return warning(refusals[0], _CATALOG_REMEDY)
+    if untied := index.tying.untied_recipes():
+        detail = f"No column fits {', '.join(untied)}, so those labels are rejected"
+        return warning(detail, "Tie a column with `labelgate catalog load --column`.")
+    tied = ", ".join(dict.fromkeys(tie.column for tie in index.tying.all)) or "no column"
+    return ok(f"{index.table.name}: {len(index.table):,} rows; {tied} tied")
 
 
 def _check_models(folder: Path | None, threads: int, choice: EngineChoice) -> Findings:

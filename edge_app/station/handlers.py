@@ -3,7 +3,8 @@
 from functools import partial
 
 from edge_app.errors import UserError
-from edge_app.station import clock, commands, jobs
+from edge_app.settings.config import load_config
+from edge_app.station import catalogs, clock, commands, jobs
 from edge_app.station.commands import Done, handles
 from edge_app.station.desk import Desk
 
@@ -25,6 +26,14 @@ def reload_recipes(desk: Desk, command: commands.ReloadRecipes) -> Done:
     desk.line.jobs.reload_recipes()
     versions = {label.recipe.name: label.recipe.version for label in desk.line.jobs.labels}
     desk.records.audit(command.who, "recipes_reloaded", new=versions, why=command.why)
+    return Done()
+
+
+@handles(commands.UseCatalog)
+def use_catalog(desk: Desk, command: commands.UseCatalog) -> Done:
+    if command.edition is None and load_config(desk.folder).catalog.source:
+        raise UserError("The config names a catalog: clear catalog.source first")
+    catalogs.use_catalog(desk.folder, desk.records, command.edition, command.who, command.why)
     return Done()
 
 

@@ -9,6 +9,7 @@ from edge_app.label.inspection import Inspection
 from edge_app.label.reasons import Code
 from edge_app.label.recipe import TaughtLabel
 from edge_app.settings.lens import load_lens
+from edge_app.station.catalog_service import CatalogService, CatalogToLoad, Loaded
 from edge_app.station.flight import Carton, Flight
 from edge_app.station.plan import Plan
 from edge_app.station.reader_service import ReaderService
@@ -24,57 +25,64 @@ class Inspector:
         choice = config.engine_choice(plan.folder)
         # Loaded here, so that a broken lens file stops the start.
         settings = config.threads, config.reading, choice, load_lens(plan.folder)
-        service = partial(ReaderService, plan.weights, *settings)
+        service = partial(CatalogService, partial(ReaderService, plan.weights, *settings))
         start_s = _COMPILING_S if choice.gpu_backends else PATIENT_S
         self.worker = Worker("reader", service, post, start_s)
         self._flight, self._hang_s = flight, plan.hang_timeout_s
         self._labels: list[TaughtLabel] = []
+        self._catalog: CatalogToLoad | None = None
+        self.catalog_problem: str | None = None
         self._loaded_in_start = self._prepared = 0
         self.is_loading = False
         self.model_hashes: dict[str, str] = {}
         self.warm_at = time.monotonic()
         self._read_times_s = deque([0.0], maxlen=9)
 
-    def has_loaded(self, labels: list[TaughtLabel]) -> bool:
-        return self._labels is labels and self.is_warm and not self.is_loading
+    def has_loaded(self, labels: list[TaughtLabel], catalog: CatalogToLoad | None) -> bool:
+        is_same = self._labels is labels and self._catalog is catalog
+        return is_same and self.is_warm and not self.is_loading
 
     @property
     def is_warm(self) -> bool:
         return self.worker.health == "ok" and self._loaded_in_start == self.worker.starts
 
-    def step(self, now: float, labels: list[TaughtLabel]) -> None:
+    def step(self, now: float, labels: list[TaughtLabel], catalog: CatalogToLoad | None) -> None:
         if self.is_warm:
             self.warm_at = now
         if not self.worker.is_idle:
             return
         # Rule 10: the cartons in flight are read with the recipes that they were triggered under.
         is_drained = len(self._flight) == len(self._flight.at("decided"))
-        wanted = labels if is_drained else self._labels
-        if not self.has_loaded(wanted):
+        if not is_drained:
+            labels, catalog = self._labels, self._catalog
+        if not self.has_loaded(labels, catalog):
             self.is_loading = True
-            call = partial(ReaderService.load, labels=wanted)
-            self.worker.ask(call, PATIENT_S, partial(self._loaded, wanted))
+            call = partial(CatalogService.load, labels=labels, catalog=catalog)
+            self.worker.ask(call, PATIENT_S, partial(self._loaded, labels, catalog))
         elif carton := self._flight.next_for_reader(now, statistics.median(self._read_times_s)):
             self._read(carton, now)
         elif is_drained and self._prepared < len(self._labels):
             # Making hundreds of recipes ready would delay the start, so idle moments do it.
-            call_one = partial(ReaderService.prepare, index=self._prepared)
+            call_one = partial(CatalogService.prepare, index=self._prepared)
             self._prepared += 1
             self.worker.ask(call_one, PATIENT_S, lambda _: None)
         else:
             self.worker.ping_if_due(now, self._hang_s)
 
-    def _loaded(self, labels: list[TaughtLabel], answer: dict[str, str] | Failure) -> None:
+    def _loaded(
+        self, labels: list[TaughtLabel], catalog: CatalogToLoad | None, answer: Loaded | Failure
+    ) -> None:
         self.is_loading = False
         if not isinstance(answer, Failure):
-            self.model_hashes, self._prepared = answer, 1
+            self.model_hashes, self._prepared = answer.model_hashes, 1
+            self._catalog, self.catalog_problem = catalog, answer.catalog_problem
             self._labels, self._loaded_in_start = labels, self.worker.starts
 
     def _read(self, carton: Carton, now: float) -> None:
         assert carton.frame is not None
         carton.stage = "being_read"
         wall = carton.time if carton.is_clock_trusted else None
-        call = partial(ReaderService.inspect, frame=carton.frame, job=carton.job, now=wall)
+        call = partial(CatalogService.inspect, frame=carton.frame, job=carton.job, now=wall)
         self.worker.ask(call, self._hang_s, partial(self._finished, carton, now))
 
     def _finished(self, carton: Carton, started: float, answer: Inspection | Failure) -> None:

@@ -13,6 +13,7 @@ from edge_app.records.rows import Record
 from edge_app.records.writer import Writer
 from edge_app.station.alarms import Alarms
 from edge_app.station.capture import Capture
+from edge_app.station.catalogs import Catalogs
 from edge_app.station.clock import CLOCK_ACTION, resume_clock
 from edge_app.station.flight import Carton, Flight, Trace
 from edge_app.station.inspector import Inspector
@@ -59,6 +60,7 @@ class Line:
         self.inspector = Inspector(plan, self.flight, post)
         resources.callback(self.inspector.worker.close)
         self.jobs = Jobs(plan, records)
+        self.catalogs = Catalogs(plan, records, [label.recipe for label in self.jobs.labels])
         self.procedures = ProcedureWatch(plan, records)
         self.modes = Modes(records, self.recorder, limits.max_bypass_minutes)
         self.clock = resume_clock(records.reader)
@@ -85,6 +87,11 @@ class Line:
     @property
     def bypass_key_is_on(self) -> bool:
         return self.plc is None or self.plc.handshake.signals(PlcBit.BYPASS_KEY)
+
+    @property
+    def is_loaded(self) -> bool:
+        """Whether the reader has the job's recipes, and the catalog."""
+        return self.inspector.has_loaded(self.jobs.labels, self.catalogs.wanted)
 
     def arrive(self, carton_id: int, triggered_at: float) -> Carton:
         """Every trigger comes through here, as a reject until it is proved good (rules 1 and 3)."""
@@ -124,8 +131,9 @@ class Line:
         self._queue_records()
 
     def refresh(self) -> None:
-        """After a command, which may have changed the job or its sign-off."""
+        """After a command, which may have changed the job, its sign-off or the catalog."""
         self.jobs.refresh()
+        self.catalogs.refresh()
         self.procedures.ask_again()
         self.procedures.step(time.monotonic(), self.jobs.stored)
 
@@ -138,7 +146,7 @@ class Line:
         self.modes.step(now, self.bypass_key_is_on)
         self.flight.expire(now)
         self.capture.step(now, self._may_grab())
-        self.inspector.step(now, self.jobs.labels)
+        self.inspector.step(now, self.jobs.labels, self.catalogs.wanted)
         self._queue_records()
         self._write_some(now)
         if self.plc:

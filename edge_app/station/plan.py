@@ -7,6 +7,7 @@ from pathlib import Path
 from edge_app.cameras.camera import Camera
 from edge_app.engines.weights import Weights
 from edge_app.records.rows import Record
+from edge_app.settings.catalog_config import CatalogConfig
 from edge_app.settings.config import Config
 from edge_app.station.worker import PATIENT_S
 
@@ -23,6 +24,8 @@ class Plan:
     recipe: str | None = None
     """Accept only this label type, whatever job the station was left with."""
     simulated: bool = False
+    catalog: CatalogConfig | None = None
+    """For this run, in place of the station's."""
 
     @property
     def finite(self) -> bool:

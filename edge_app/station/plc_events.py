@@ -38,9 +38,7 @@ class PlcEvents:
     def step(self) -> None:
         """Rule 10: a job is reported loaded once the reader has its recipes."""
         line = self._line
-        if self._is_loading_job and (
-            line.jobs.problem or line.inspector.has_loaded(line.jobs.labels)
-        ):
+        if self._is_loading_job and (line.jobs.problem or line.is_loaded):
             self._is_loading_job = False
             self._plc.handshake.finish_command(not line.jobs.problem)
 

@@ -9,6 +9,7 @@ from edge_app.station.status import Counts, Health, Hold, State, Status
 from edge_app.station.worker import Worker
 
 _FAULTS = ("camera", "reader", "storage", "link")
+_OFFLINE = {**Offline.__members__, "CATALOG": Offline.NO_JOB}
 _STALLED_AFTER_S = 1.0
 _BEATS_A_SECOND = 10
 
@@ -51,8 +52,9 @@ def _holds(line: Line, now: float) -> Iterator[tuple[str, str | None]]:
             yield "disabled", "The PLC has not enabled inspection"
     if inspects:
         yield "no_job", line.jobs.problem
-        if not line.inspector.has_loaded(line.jobs.labels):
+        if not line.is_loaded:
             yield "job_change", "The job is being changed"
+        yield "catalog", line.inspector.catalog_problem
         if (hold := line.procedures.hold) and not line.modes.is_testing:
             yield hold.code, hold.message
 
@@ -69,6 +71,7 @@ def follow_alarms(line: Line, now: float, has_started: bool) -> None:
     alarms.follow("reader", problems["reader"])
     alarms.follow("plc", problems["link"] if has_started else None)
     alarms.follow("stop", line.plc.stop.message if line.plc and line.plc.stop else None)
+    alarms.follow("catalog", line.inspector.catalog_problem or line.catalogs.refusal)
     clock = "The clock has jumped, so no date check passes: set it, then confirm it"
     alarms.follow("clock", None if line.clock.is_trusted else clock)
 
@@ -91,12 +94,12 @@ def station_block(line: Line, now: float, heartbeat: int) -> StationBlock:
         StationBit.BYPASS: line.modes.bypass,
         StationBit.OWN_IDS: not line.plan.plc_numbers_cartons,
     }
-    is_loaded = line.inspector.has_loaded(line.jobs.labels) and not line.jobs.problem
+    is_loaded = line.is_loaded and not line.jobs.problem
     return StationBlock(
         heartbeat=heartbeat,
         bits=sum(int(bit) for bit, is_set in bits.items() if is_set),
         job_number=(stored.number or 0) if stored and is_loaded else 0,
-        offline_reason=int(Offline.__members__.get((code or "none").upper(), Offline.SIGN_OFF)),
+        offline_reason=int(_OFFLINE.get((code or "none").upper(), Offline.SIGN_OFF)),
         queue_depth=len(line.flight) % 32768,
         consecutive_rejects=min(line.plc.interlock.rejects_in_a_row, 32767) if line.plc else 0,
     )
@@ -123,7 +126,7 @@ def status(line: Line, now: float) -> Status:
         hold=line.hold,
         job=None if line.jobs.problem else line.jobs.job,
         job_id=line.jobs.stored.id if line.jobs.stored else None,
-        job_pending=not line.inspector.has_loaded(line.jobs.labels),
+        job_pending=not line.is_loaded,
         recipes=tuple(label.recipe.name for label in line.jobs.labels),
         camera=health("camera", line.capture.worker.health),
         reader=health("reader", "ok" if line.inspector.is_warm else "starting"),

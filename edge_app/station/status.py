@@ -12,6 +12,7 @@ Health = Literal["ok", "starting", "down", "unused"]
 AlarmCode = Literal[
     "camera", "reader", "storage", "plc", "disk_low", "overload", "late", "missed_trigger",
     "no_image", "spare_frame", "carton_lost", "clock", "job", "stop", "export", "plant_database",
+    "catalog",
 ]  # fmt: skip
 
 
@@ -19,8 +20,8 @@ class Hold(Frozen):
     """Why Ready is low."""
 
     code: str
-    """starting, camera, reader, storage, link, disabled, job_change, no_job, stopped or
-    shutting_down; or the code of a sign-off that is awaited."""
+    """starting, camera, reader, storage, link, disabled, job_change, no_job, catalog, stopped
+    or shutting_down; or the code of a sign-off that is awaited."""
     message: str
 
 

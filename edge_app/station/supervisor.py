@@ -128,7 +128,8 @@ class Supervisor:
         # Opened again, a folder would start over and record its cartons twice.
         if is_finite and camera.health == "down" and self._stop_by is None:
             raise UserError(f"{self._plan.config.camera.source} cannot be read: {camera.problem}")
-        if is_finite and (problem := line.recorder.problem or line.jobs.problem):
+        problem = line.recorder.problem or line.jobs.problem or line.inspector.catalog_problem
+        if is_finite and problem:
             raise UserError(problem)
 
     def _last_words(self) -> None:

@@ -18,7 +18,17 @@ from edge_app.touchscreen.feed import Feed
 from edge_app.touchscreen.guard import Guard
 from edge_app.touchscreen.live import Follower
 from edge_app.touchscreen.process import Setup
-from edge_app.touchscreen.routes import changes, jobs, line, records, session, set_up, teach, users
+from edge_app.touchscreen.routes import (
+    catalog,
+    changes,
+    jobs,
+    line,
+    records,
+    session,
+    set_up,
+    teach,
+    users,
+)
 from edge_app.touchscreen.sessions import Sessions
 from edge_app.touchscreen.teacher import Teacher
 
@@ -42,7 +52,7 @@ def create_app(setup: Setup) -> FastAPI:
     sessions = Sessions(reader, setup.config.idle_lock_minutes * 60)
     feed = Feed(Follower(setup, reader).look)
     app.state.parts = Parts(setup, reader, sessions, feed, Teacher(setup.models))
-    for module in (session, line, jobs, changes, records, teach, set_up, users):
+    for module in (session, line, jobs, changes, records, teach, catalog, set_up, users):
         app.include_router(module.router)
     for error in (UserError, ValidationError, RequestValidationError):
         app.add_exception_handler(error, _refusal)

@@ -7,9 +7,12 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-MAX_PHOTO_BYTES = 30_000_000
+MAX_UPLOAD_BYTES = 30_000_000
 MAX_BODY_BYTES = 100_000
-PHOTO_PATH = "/api/teach/upload"
+_UPLOADS = {
+    "/api/teach/upload": "A photo may be 30 MB at most",
+    "/api/catalog/upload": "A table may be 30 MB at most",
+}
 
 _RESPONSE_HEADERS = {
     "Content-Security-Policy": (
@@ -48,8 +51,8 @@ class Guard:
         if "transfer-encoding" in headers:
             return 411, "A request must state its length"
         length = int(headers.get("content-length", 0))
-        if scope["path"] == PHOTO_PATH:
-            return (413, "A photo may be 30 MB at most") if length > MAX_PHOTO_BYTES else None
+        if scope["path"] in _UPLOADS:
+            return (413, _UPLOADS[scope["path"]]) if length > MAX_UPLOAD_BYTES else None
         return (413, "The request is too large") if length > MAX_BODY_BYTES else None
 
     def _is_own(self, host: str) -> bool:

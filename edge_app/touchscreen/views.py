@@ -5,6 +5,7 @@ from pathlib import Path
 
 from edge_app.label.base import Frozen
 from edge_app.label.inspection import Inspection, SerialGap, Verdict
+from edge_app.label.match import CatalogRow
 from edge_app.label.reading import Reading
 from edge_app.label.reasons import Kind, Reason
 from edge_app.records.rows import Dossier, Outcome, Review
@@ -24,6 +25,8 @@ class Judged(Frozen):
     reading: Reading
     recipe_version: int | None
     gaps: tuple[SerialGap, ...]
+    match: CatalogRow | None
+    nearest: tuple[CatalogRow, ...]
     picture: str | None
     """The path of the whole frame, in whose pixels the reading's corners are given."""
 
@@ -49,6 +52,8 @@ def judged(inspection: Inspection, picture: str | None) -> Judged:
         reading=inspection.reading,
         recipe_version=inspection.recipe_version,
         gaps=inspection.gaps,
+        match=inspection.match,
+        nearest=inspection.nearest,
         picture=picture,
     )
 

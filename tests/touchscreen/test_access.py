@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 import pytest
 
 from edge_app.station.quality.users import is_locked_out
-from edge_app.touchscreen.guard import MAX_PHOTO_BYTES
+from edge_app.touchscreen.guard import MAX_UPLOAD_BYTES
 from tests.touchscreen.office import PIN, ROLES
 
 EVERYONE = set(ROLES)
@@ -106,7 +106,7 @@ def test_the_body_cannot_say_who_signs(office):
 
 def test_bodies_have_a_limit(office):
     post = office.browser("quality").post
-    assert post("/api/teach/upload", content=bytes(MAX_PHOTO_BYTES + 1)).status_code == 413
+    assert post("/api/teach/upload", content=bytes(MAX_UPLOAD_BYTES + 1)).status_code == 413
     assert post("/api/session", content=bytes(200_000)).status_code == 413
     assert post("/api/teach/upload", content=iter([b"no length"])).status_code == 411
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from sqlalchemy import Row
 
+from edge_app.records.lookups import MATCH_PREFIX
 from edge_app.records.rows import Dossier
 
 Cell = str | int | None
@@ -38,6 +39,8 @@ _COLUMNS: dict[str, Callable[[Dossier], Cell]] = {
         for name, field in row.record.inspection.reading.fields.items()
         if field.raw and field.raw != field.value
     ),
+    "catalog_sha256": lambda row: row.record.inspection.catalog,
+    "catalog_row": lambda row: match.number if (match := row.record.inspection.match) else None,
     "outcome": lambda row: row.outcome,
     "review": lambda row: row.review.decision if row.review else None,
     "reviewed_by": lambda row: row.review.who if row.review else None,
@@ -66,11 +69,13 @@ def field_columns(count: int) -> range:
 
 
 def carton_cells(dossier: Dossier, fields: Iterable[str]) -> list[Cell]:
-    read = dossier.record.inspection.reading.fields
+    """`fields` may name the matched row's columns too."""
+    inspection = dossier.record.inspection
+    values = {name: field.value for name, field in inspection.reading.fields.items()}
+    if inspection.match:
+        values |= {MATCH_PREFIX + name: cell for name, cell in inspection.match.cells.items()}
     cells = [cell(dossier) for cell in _COLUMNS.values()]
-    cells[_BEFORE_FIELDS:_BEFORE_FIELDS] = [
-        read[name].value if name in read else None for name in fields
-    ]
+    cells[_BEFORE_FIELDS:_BEFORE_FIELDS] = [values.get(name) for name in fields]
     return cells
 
 

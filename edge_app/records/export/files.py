@@ -23,7 +23,7 @@ from edge_app.records.export.columns import Cell
 from edge_app.records.export.manifest import SUFFIX, Manifest, listed
 from edge_app.records.export.summary import Summary
 from edge_app.records.export.workbook import Sheets
-from edge_app.records.lookups import names_of
+from edge_app.records.lookups import MATCH_PREFIX, names_of
 from edge_app.records.queries import Filter
 from edge_app.records.reader import CHUNK, Reader
 from edge_app.records.rows import Dossier, Mark
@@ -115,7 +115,7 @@ class _Files:
     def _write_cartons(self) -> None:
         keys = self._reader.keys(self._contents.matching)
         fields = _field_names(self._reader, keys)
-        measures = columns.field_columns(len(fields))
+        measures = columns.field_columns(sum(not name.startswith(MATCH_PREFIX) for name in fields))
         table = self._table(".csv", "Cartons", columns.carton_headings(fields), measures)
         for dossier in self._reader.dossiers(chain.from_iterable(keys), self._contents.head):
             names = names_of(dossier)
@@ -217,7 +217,7 @@ def _sync_file(path: Path) -> None:
 
 
 def _field_names(reader: Reader, keys: Sequence[range]) -> list[str]:
-    """In the order that they first appear. The GS1 elements beside them are no fields."""
+    """In order of appearance, then the catalog's columns. GS1 elements are left out."""
     values, names = tables.field_values.c, dict[str, None]()
     query = select(values.name).distinct().where(~values.name.startswith("("))
     for run in keys:
@@ -225,7 +225,7 @@ def _field_names(reader: Reader, keys: Sequence[range]) -> list[str]:
             window = values.inspection_id.between(first, min(first + 50 * CHUNK, run.stop) - 1)
             with reader.reading() as connection:
                 names |= dict.fromkeys(connection.scalars(query.where(window)))
-    return list(names)
+    return sorted(names, key=lambda name: name.startswith(MATCH_PREFIX))
 
 
 @contextmanager

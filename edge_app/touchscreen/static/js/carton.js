@@ -47,6 +47,17 @@ export const valuesTable = ({ fields, barcodes }, moreRows = []) =>
     ...moreRows,
   ]);
 
+export const rowSummary = ({ cells }) => Object.values(cells).filter(Boolean).join(" · ");
+
+function catalogRows({ match, nearest }) {
+  if (match) {
+    const cells = Object.entries(match.cells).map(([heading, cell]) => [h("th", heading), cell || "—"]);
+    return [h("h3", t("Catalog row {number}", { number: match.number })), table(null, cells)];
+  }
+  const rows = nearest.map((row) => [h("th.nowrap", t("Row {number}", { number: row.number })), rowSummary(row)]);
+  return rows.length > 0 && [h("h3", t("Nearest catalog rows")), table(null, rows)];
+}
+
 export function card(carton, action) {
   const { batch, box_number } = carton.reading.fields;
   const values = [batch?.value, box_number?.value].filter(Boolean).join(" · ");
@@ -103,7 +114,7 @@ export async function showCarton(given) {
         h("h1.grow", carton.id ? t("Carton {id}", { id: carton.carton_id }) : t("Trial")),
         carton.is_test && badge("task", "test", t("Test")),
         carton.time && h("span.dim", moment(carton.time))),
-      h(".split.grow", view, scroller(h(".stack", carton.reasons.map(finding), valuesTable(carton.reading, facts(carton))))),
+      h(".split.grow", view, scroller(h(".stack", carton.reasons.map(finding), catalogRows(carton), valuesTable(carton.reading, facts(carton))))),
       h(".actions",
         cancel(close, t("Close")),
         button("", switchView, t("Whole picture")),

@@ -17,6 +17,7 @@ export const PATHS = {
   search: "M10.5 3a7.5 7.5 0 1 0 0 15 7.5 7.5 0 0 0 0-15M16 16l5.5 5.5",
   more: "M4 4h6v6H4zM14 4h6v6h-6zM4 14h6v6H4zM14 14h6v6h-6z",
   teach: "M3 3h8.5L21.5 13 13 21.5 3 11.5zM7.5 7.5h.1",
+  catalog: "M3 4.5h18v15H3zM3 9.5h18M3 14.5h18M9 4.5v15",
   report: "M5 2.5h9l5 5v14H5zM14 2.5v5h5M9 17.5v-3M12 17.5v-6M15 17.5v-4",
   camera: "M2.5 7h5L9 4h6l1.5 3h5v13h-19zM12 9.5a3.7 3.7 0 1 0 0 7.4 3.7 3.7 0 0 0 0-7.4",
   plc: "M6 6h12v12H6zM10 10h4v4h-4zM9.5 2.5V6M14.5 2.5V6M9.5 18v3.5M14.5 18v3.5M2.5 9.5H6M2.5 14.5H6M18 9.5h3.5M18 14.5h3.5",

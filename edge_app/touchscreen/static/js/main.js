@@ -8,6 +8,7 @@ import { language, switchLanguage, t, useLanguage } from "./i18n.js";
 import { follow, live } from "./live.js";
 import audit from "./screens/audit.js";
 import camera from "./screens/camera.js";
+import catalog from "./screens/catalog.js";
 import challenge from "./screens/challenge.js";
 import changeover from "./screens/changeover.js";
 import job from "./screens/job.js";
@@ -31,6 +32,7 @@ const SCREENS = {
   search: { draw: search },
   more: { draw: more },
   teach: { draw: teach, tab: "more", needs: "teach" },
+  catalog: { draw: catalog, tab: "more", needs: "teach" },
   report: { draw: report, tab: "more" },
   camera: { draw: camera, tab: "more", needs: "set_up" },
   plc: { draw: plc, tab: "more", needs: "set_up" },

@@ -22,6 +22,7 @@ const alarmWords = () => ({
   carton_lost: [t("Carton lost"), t("Find the carton and present it again")],
   clock: [t("The clock has jumped"), t("Set the clock, then confirm it")],
   job: [t("The job could not be loaded"), t("Check the recipe, then start the job again")],
+  catalog: [t("Catalog refused"), t("Correct the table, then load it again")],
   export: [t("Export failed"), t("Call an engineer to check the export folder")],
   plant_database: [t("Plant database unreachable"), t("Records wait here. Call an engineer to check the network")],
   stop: [t("Line stopped"), t("Mend the cause, then reset")],

@@ -1,0 +1,1 @@
+"""The plant's table of products or orders, and finding a label's row in it."""

@@ -1,0 +1,99 @@
+"""The station's own copy of its catalog, so that a file gone bad or missing changes nothing."""
+
+import hashlib
+import json
+from datetime import datetime
+from pathlib import Path
+
+from pydantic import Field, ValidationError
+
+from edge_app.catalog.table import Table
+from edge_app.errors import UserError
+from edge_app.label.base import Frozen
+from edge_app.settings.catalog_config import Columns
+from edge_app.settings.yaml_file import write_atomically
+
+FOLDER = "catalog"
+_IN_FORCE = "in-force.json"
+_COPIES_KEPT = 5
+_MEND = "load the catalog again with `labelgate catalog load`"
+
+
+class Edition(Frozen):
+    """One table as it was loaded."""
+
+    digest: str = Field(pattern="^[0-9a-f]{64}$")
+    name: str = Field(max_length=300)
+    rows: int
+    columns: Columns = {}
+    """The ties that were set or learned as it was loaded. The config's come on top."""
+    source_mark: str | None = None
+    """What the config's source held when it was last taken up. Only a change there is news."""
+    time: datetime = Field(default_factory=lambda: datetime.now().astimezone())
+
+
+def matcher_file(station: Path) -> Path:
+    return station / FOLDER / "matcher.npz"
+
+
+def in_force(station: Path) -> Edition | None:
+    path = station / FOLDER / _IN_FORCE
+    try:
+        return Edition.model_validate_json(path.read_bytes())
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except (OSError, ValidationError):
+        raise UserError(f"{path} cannot be read: delete it, and {_MEND}") from None
+
+
+def put_in_force(station: Path, edition: Edition | None) -> None:
+    path = station / FOLDER / _IN_FORCE
+    if edition and not _copy(station, edition.digest).is_file():
+        raise UserError(f"The station has no copy of {edition.name}: {_MEND}")
+    try:
+        if edition is None:
+            path.unlink(missing_ok=True)
+        else:
+            write_atomically(path, edition.model_dump_json(indent=2).encode())
+    except OSError as error:
+        raise UserError(f"{path} cannot be written: {error.strerror}") from error
+
+
+def digest_of(table: Table) -> str:
+    return hashlib.sha256(_serialised(table)).hexdigest()
+
+
+def keep(station: Path, table: Table) -> str:
+    """Returns the digest by which the copy is found again."""
+    data = _serialised(table)
+    digest = hashlib.sha256(data).hexdigest()
+    path, current = _copy(station, digest), in_force(station)
+    try:
+        path.parent.mkdir(exist_ok=True)
+        write_atomically(path, data)
+        copies = sorted(path.parent.glob("*.table"), key=lambda copy: copy.stat().st_mtime)
+        for copy in copies[:-_COPIES_KEPT]:
+            if copy.stem not in (digest, current and current.digest):
+                copy.unlink()
+    except OSError as error:
+        raise UserError(f"{path.parent} cannot be written: {error.strerror}") from error
+    return digest
+
+
+def kept_table(station: Path, edition: Edition) -> Table:
+    try:
+        data = _copy(station, edition.digest).read_bytes()
+    except OSError:
+        data = b""
+    if hashlib.sha256(data).hexdigest() != edition.digest:
+        raise UserError(f"The station's copy of {edition.name} is missing or changed: {_MEND}")
+    return Table(edition.name, **json.loads(data))
+
+
+def _copy(station: Path, digest: str) -> Path:
+    return station / FOLDER / f"{digest}.table"
+
+
+def _serialised(table: Table) -> bytes:
+    content = {"columns": table.columns, "numbers": table.numbers}
+    return json.dumps(content, ensure_ascii=False, separators=(",", ":")).encode()

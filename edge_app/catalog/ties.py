@@ -1,0 +1,158 @@
+"""Which of a label's values each column holds."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from edge_app.catalog.table import folded
+from edge_app.errors import UserError
+from edge_app.judge.catalog import GTIN
+from edge_app.judge.gs1 import GTIN_AIS, GTIN_SYMBOLOGIES, element_type, is_known
+from edge_app.label.formats import FieldFormat
+from edge_app.label.recipe import FieldSpec, Recipe
+from edge_app.label.rules import element_named
+from edge_app.settings.catalog_config import Columns
+
+Kind = Literal["gtin", "code", "counter", "number", "date", "text"]
+"""A counter is an identifier that was taught as an integer, so its leading zeros are gone."""
+IDENTIFIERS: tuple[Kind, ...] = ("gtin", "code", "counter")
+
+_ELEMENTS = {
+    name: source
+    for source, names in {
+        GTIN: "gtin gtin8 gtin12 gtin13 gtin14 ean ean13 ean14 upc itf14 01 商品条码",
+        "(00)": "sscc",
+        "(10)": "batch batchno batchnumber lot lotno lotnumber 批号 批次号",
+        "(21)": "serial serialno serialnumber 序列号",
+    }.items()
+    for name in names.split()
+}
+_NAMES_AN_IDENTIFIER = re.compile(
+    r"(?:^|[\W_])(?:batch|lot|serial|code|sku|article|item|order|id|no|number|box)$|[号码]$", re.I
+)
+
+
+@dataclass(frozen=True)
+class Tie:
+    column: str
+    source: str
+    """A field's name, or a GS1 element in brackets."""
+    kind: Kind
+    format: FieldFormat | None = None
+    """How a number or a date may be spelt."""
+
+
+def known_names(recipes: Iterable[Recipe], by_hand: Iterable[str]) -> set[str]:
+    """The folded headings that would be tied."""
+    fields = (name for recipe in recipes for name in recipe.fields)
+    return {*map(folded, [*fields, *by_hand]), *_ELEMENTS} - {"01"}
+
+
+def names_an_identifier(name: str) -> bool:
+    return folded(name) in _ELEMENTS or _NAMES_AN_IDENTIFIER.search(name) is not None
+
+
+class Tying:
+    """A table's ties, for each of a station's recipes."""
+
+    def __init__(self, headings: Sequence[str], recipes: Sequence[Recipe], columns: Columns):
+        self.recipes, self._headings, self._columns = recipes, headings, columns
+        self._fields = list(dict.fromkeys(field for recipe in recipes for field in recipe.fields))
+        self.by_recipe = {recipe.name: ties_of(headings, recipe, columns) for recipe in recipes}
+        self.all = list(dict.fromkeys(tie for ties in self.by_recipe.values() for tie in ties))
+        if not recipes:
+            self.all = ties_of(headings, None, columns)
+        self.by_barcode = [tie for tie in self.all if element_named(tie.source)]
+
+    def is_untied_by_hand(self, heading: str) -> bool:
+        return any(folded(heading) == folded(h) and not to for h, to in self._columns.items())
+
+    def sources_by_column(self) -> dict[str, list[str]]:
+        return {
+            heading: list(dict.fromkeys(tie.source for tie in self.all if tie.column == heading))
+            for heading in self._headings
+        }
+
+    def untied_recipes(self) -> list[str]:
+        return [name for name, ties in self.by_recipe.items() if not ties]
+
+    def check(self, name: str) -> None:
+        """A tie that cannot be made would drop a check without a word."""
+        headings, fields = ", ".join(self._headings), ", ".join(self._fields)
+        for heading, source in self._columns.items():
+            if source and folded(heading) not in map(folded, self._headings):
+                raise UserError(f"{name} has no column {heading!r}, only {headings}")
+            if source and not (_element(source) or folded(source) in map(folded, self._fields)):
+                raise UserError(
+                    f"The column {heading!r} cannot be tied to {source!r}: that is neither a GS1 "
+                    f"element such as gtin or (10), nor one of the fields {fields}"
+                )
+        if self.recipes and not self.all:
+            raise UserError(
+                f"{name}: none of the columns ({headings}) is named like a value on the label "
+                f"({fields}, or gtin if it has a barcode). Rename one, or tie it by hand"
+            )
+
+
+def ties_of(headings: Sequence[str], recipe: Recipe | None, columns: Columns) -> list[Tie]:
+    """The GTIN first, as it says best what the product is. With no recipe, only the barcodes'."""
+    by_hand = {folded(heading): source for heading, source in columns.items()}
+    ties = [
+        tie
+        for heading in headings
+        if (name := by_hand.get(folded(heading), heading)) is not None
+        for tie in _ties(heading, name, recipe)
+    ]
+    return sorted(ties, key=lambda tie: (tie.kind != "gtin", tie.kind not in IDENTIFIERS))
+
+
+def _ties(heading: str, name: str, recipe: Recipe | None) -> Iterator[Tie]:
+    fields = recipe.fields if recipe else {}
+    field = next((each for each in fields if folded(each) == folded(name)), None)
+    source = _element(name)
+    if source and recipe and not _may_hold(recipe, source):
+        source = None
+    # A printed GTIN need not be linked to the bars, so both are held against the row.
+    if source and (field is None or source == GTIN):
+        yield _element_tie(heading, source)
+    if field:
+        kind = _field_kind(field, fields[field])
+        yield Tie(
+            heading, field, kind, fields[field].format if kind in ("number", "date") else None
+        )
+
+
+def _element(name: str) -> str | None:
+    ai = element_named(name.strip())
+    return f"({ai})" if ai and is_known(ai) else _ELEMENTS.get(folded(name))
+
+
+def _may_hold(recipe: Recipe, source: str) -> bool:
+    return any(
+        spec.is_gs1 or (source == GTIN and spec.symbology in GTIN_SYMBOLOGIES)
+        for spec in recipe.barcodes.values()
+    )
+
+
+def _element_tie(heading: str, source: str) -> Tie:
+    ai = source.strip("()")
+    type = element_type(ai)
+    if type == "code":
+        return Tie(heading, source, "gtin" if ai in GTIN_AIS else "code")
+    if type == "date":
+        return Tie(heading, source, "date", FieldFormat(type="date", pattern="YYMMDD"))
+    return Tie(heading, source, "number", FieldFormat(type="decimal"))
+
+
+def _field_kind(name: str, spec: FieldSpec) -> Kind:
+    type = spec.format.type
+    if _ELEMENTS.get(folded(name)) == GTIN or (spec.link and spec.link.element in GTIN_AIS):
+        return "gtin"
+    if type == "integer":
+        return "counter" if names_an_identifier(name) else "number"
+    if type == "text":
+        # "Item" and "article" name descriptions as often as codes.
+        is_prose = folded(name) in ("item", "article")
+        return "code" if (names_an_identifier(name) and not is_prose) or spec.link else "text"
+    return "number" if type == "decimal" else type

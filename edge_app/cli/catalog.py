@@ -1,0 +1,201 @@
+"""labelgate catalog, and the options by which other commands name a table."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from edge_app.cli.common import (
+    ModelsOption,
+    StationOption,
+    console,
+    messages,
+    printable,
+    reporting_errors,
+    station_models,
+)
+from edge_app.cli.job import WhyOption, who
+from edge_app.errors import UserError
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from edge_app.catalog.index import Index
+    from edge_app.catalog.shelf import Shelf
+    from edge_app.label.recipe import Recipe
+    from edge_app.settings.catalog_config import CatalogConfig, Columns
+    from edge_app.settings.config import Config
+
+commands = typer.Typer()
+catalog = typer.Typer(help="Load, show and remove the plant's table.", no_args_is_help=True)
+commands.add_typer(catalog, name="catalog")
+
+CatalogOption = Annotated[
+    str | None,
+    typer.Option(
+        "--catalog", metavar="TABLE", help="A CSV or XLSX file or a SQL URL, for this call only."
+    ),
+]
+TableOption = Annotated[
+    str | None, typer.Option("--table", help="Which sheet, or which table of the database.")
+]
+EncodingOption = Annotated[
+    str | None, typer.Option("--encoding", help="Of a CSV file that is not UTF-8, such as gb18030.")
+]
+
+
+def named_table(
+    config: "Config", source: str | None, table: str | None, encoding: str | None
+) -> "CatalogConfig | None":
+    from edge_app.settings.catalog_config import CatalogConfig
+
+    if source is None:
+        if table or encoding:
+            raise UserError("--table and --encoding go with a table that is named in the command")
+        return None
+    return CatalogConfig(
+        source=source,
+        table=table or (None if config.catalog.source else config.catalog.table),
+        encoding=encoding or config.catalog.encoding,
+    )
+
+
+def chosen_catalog(
+    station: Path, config: "Config", recipes: "Sequence[Recipe]", named: "CatalogConfig | None"
+) -> "Index | None":
+    """The one that was named, or else the station's."""
+    from edge_app.catalog.shelf import Shelf
+
+    shelf = Shelf(station, config.catalog, recipes)
+    if named:
+        table = shelf.read(named)
+        return shelf.index_of(table, shelf.inherited(table))
+    return shelf.current(lambda warning: messages.print(printable(warning), style="yellow"))
+
+
+def station_shelf(station: Path) -> "Shelf":
+    from edge_app.catalog.shelf import Shelf
+    from edge_app.settings.config import load_config
+    from edge_app.settings.recipes import peek_recipe, recipe_names
+
+    recipes = [peek_recipe(station, name) for name in recipe_names(station)]
+    return Shelf(station, load_config(station).catalog, recipes)
+
+
+@catalog.command()
+def load(
+    source: Annotated[
+        str | None,
+        typer.Argument(metavar="[TABLE]", help="A file or a SQL URL. Left out, the config's."),
+    ] = None,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(metavar="HEADING=FIELD", help="Tie a column by hand. HEADING= unties it."),
+    ] = None,
+    learn_from: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", help="Tie more columns by photos of a few good cartons."),
+    ] = None,
+    table: TableOption = None,
+    encoding: EncodingOption = None,
+    why: WhyOption = "",
+    station: StationOption = Path(),
+    models: ModelsOption = None,
+) -> None:
+    """Check a table and put it in force. If it is refused, the old one stays."""
+    from edge_app.catalog.column_learning import learn_columns
+    from edge_app.settings.config import load_config
+    from edge_app.station.commands import UseCatalog
+    from edge_app.station.control import submit
+
+    with reporting_errors():
+        config, shelf, columns = load_config(station), station_shelf(station), _by_hand(column)
+        if named := named_table(config, source, table, encoding):
+            found, mark = shelf.read(named.model_copy(update={"columns": columns})), None
+        elif config.catalog.source:
+            found, mark = shelf.read_source(list(columns))
+        else:
+            raise UserError("Name a table, or set catalog.source in the config")
+        columns = shelf.inherited(found) | columns
+        if learn_from:
+            cartons = _cartons(learn_from, station, config, models)
+            learned = learn_columns(found, cartons, shelf.recipes, columns | config.catalog.columns)
+            if not learned:
+                messages.print(f"{len(cartons)} cartons passed, and tie no further column.")
+            columns |= learned
+        index = shelf.index_of(found, columns)
+        submit(station, UseCatalog(who=who(), why=why, edition=shelf.keep(found, columns, mark)))
+    _describe(index)
+
+
+@catalog.command()
+def show(station: StationOption = Path()) -> None:
+    """Show the catalog, and what each column is tied to."""
+    with reporting_errors():
+        index = station_shelf(station).current(lambda warning: messages.print(printable(warning)))
+    if index is None:
+        console.print("No catalog is in force")
+    else:
+        _describe(index)
+
+
+@catalog.command()
+def remove(why: WhyOption = "", station: StationOption = Path()) -> None:
+    """Go on without a catalog."""
+    from edge_app.station.commands import UseCatalog
+    from edge_app.station.control import submit
+
+    with reporting_errors():
+        submit(station, UseCatalog(who=who(), why=why, edition=None))
+    console.print("No catalog is in force")
+
+
+def _by_hand(pairs: list[str] | None) -> "Columns":
+    columns: Columns = {}
+    for pair in pairs or []:
+        heading, equals, source = (part.strip() for part in pair.rpartition("="))
+        if not (heading and equals):
+            raise UserError(f"--column {pair!r} is not of the form HEADING=FIELD")
+        columns[heading] = source or None
+    return columns
+
+
+def _cartons(
+    folder: Path, station: Path, config: "Config", weights: Path | None
+) -> list[dict[str, str]]:
+    """The values of those photos that pass without a catalog."""
+    from datetime import datetime
+
+    from edge_app.catalog.column_learning import LEAST_CARTONS
+    from edge_app.judge.catalog import passed_values
+    from edge_app.judge.verdict import judge
+    from edge_app.label.job import Job
+    from edge_app.pipeline import read
+    from edge_app.settings.recipes import load_for_job
+    from edge_app.vision.images import BadImage, image_files, load_image
+    from edge_app.vision.template import Template
+
+    if not folder.is_dir():
+        raise UserError(f"--learn-from {folder} is not a folder")
+    templates = [Template(taught) for taught in load_for_job(station, None)]
+    recipes = {template.recipe.name: template.recipe for template in templates}
+    models, inspections = station_models(station, config, weights), []
+    for path in image_files(folder):
+        try:
+            seen = read(load_image(path), templates, models)
+        except BadImage as error:
+            raise UserError(f"{path}: {error}") from error
+        now = datetime.now().astimezone()
+        inspections.append(judge(seen, recipes.get(seen.label_type or ""), Job(), now))
+    if len(cartons := passed_values(inspections)) < LEAST_CARTONS:
+        raise UserError(f"Learning needs {LEAST_CARTONS} photos that pass; {len(cartons)} do")
+    return cartons
+
+
+def _describe(index: "Index") -> None:
+    console.print(printable(f"{index.table.name}: {len(index.table):,} rows"))
+    for heading, sources in index.tying.sources_by_column().items():
+        tied = f"is held against {', '.join(sources)}" if sources else "is only carried along"
+        console.print(printable(f"  {heading} {tied}"), soft_wrap=True)
+    if untied := index.tying.untied_recipes():
+        console.print(f"No column fits {', '.join(untied)}: those labels are rejected", style="red")

@@ -1,0 +1,149 @@
+"""The plant's catalog: a file, a look at how its columns are tied, an approval."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from fastapi import APIRouter, Query, Request
+from fastapi.concurrency import run_in_threadpool
+
+from edge_app.catalog import editions
+from edge_app.catalog.editions import Edition
+from edge_app.catalog.table import Table
+from edge_app.errors import UserError
+from edge_app.judge.catalog import GTIN, passed_values
+from edge_app.label.base import Frozen
+from edge_app.records.queries import Filter
+from edge_app.records.rows import User
+from edge_app.settings.config import load_config
+from edge_app.settings.recipes import peek_recipe, recipe_names
+from edge_app.station.commands import Done, Text, UseCatalog
+from edge_app.touchscreen.access import Parts, Screen, needs
+
+if TYPE_CHECKING:
+    from edge_app.catalog.shelf import Shelf
+
+router = APIRouter(prefix="/api/catalog", tags=["Catalog"], dependencies=[needs("teach")])
+
+_FILE_BODY = {"content": {"*/*": {"schema": {"type": "string", "format": "binary"}}}}
+_CARTONS_TO_LEARN_FROM = 50
+Name = Annotated[str, Query(min_length=1, max_length=255)]
+
+
+class ColumnView(Frozen):
+    heading: str
+    example: str
+    sources: list[str]
+    """The fields and GS1 elements that it is held against."""
+
+
+class CatalogView(Frozen):
+    edition: Edition
+    columns: list[ColumnView]
+    problem: str | None
+    """Why it cannot be used as it is."""
+    untied_recipes: list[str]
+    """Their labels would all be rejected."""
+
+
+class CatalogState(Frozen):
+    in_force: CatalogView | None
+    has_source: bool
+    """Whether the config names one."""
+    sources: list[str]
+    """What a column can be tied to."""
+
+
+class CatalogApproval(Frozen):
+    edition: Edition | None
+    """None goes on without a catalog."""
+    why: Text
+
+
+@router.get("")
+def read_catalog(screen: Screen) -> CatalogState:
+    shelf, edition = _shelf(screen), editions.in_force(screen.setup.station)
+    fields = dict.fromkeys(name for recipe in shelf.recipes for name in recipe.fields)
+    return CatalogState(
+        in_force=check_catalog(edition, screen) if edition else None,
+        has_source=shelf.config.source is not None,
+        sources=[GTIN, *fields],
+    )
+
+
+@router.post("/upload", openapi_extra={"requestBody": _FILE_BODY})
+async def upload_catalog(
+    request: Request,
+    screen: Screen,
+    name: Name,
+    encoding: Name | None = None,
+    sheet: Name | None = None,
+) -> CatalogView:
+    """A CSV or XLSX file of up to 30 MB, sent as the body. It is not in force until approved."""
+    from edge_app.catalog.sources import parse_table
+
+    def propose(data: bytes) -> CatalogView:
+        shelf = _shelf(screen)
+        options = {"encoding": encoding or shelf.config.encoding, "table": sheet}
+        table = parse_table(
+            name, data, shelf.config.model_copy(update=options), shelf.known_names()
+        )
+        return _propose(screen, shelf, table, None)
+
+    return await run_in_threadpool(propose, await request.body())
+
+
+@router.post("/source")
+def read_source(screen: Screen) -> CatalogView:
+    """The config's file or database as it is now. It is not in force until approved."""
+    shelf = _shelf(screen)
+    if shelf.config.source is None:
+        raise UserError("The config names no catalog")
+    return _propose(screen, shelf, *shelf.read_source())
+
+
+@router.post("/check")
+def check_catalog(edition: Edition, screen: Screen) -> CatalogView:
+    """A proposal again, after its `columns` were changed."""
+    shelf, table = _shelf(screen), Table(edition.name, {}, [])
+    try:
+        table = editions.kept_table(shelf.station, edition)
+        shelf.index_of(table, edition.columns)
+        problem = None
+    except UserError as error:
+        problem = str(error)
+    tying = shelf.tying(table, edition.columns)
+    columns = [
+        ColumnView(heading=h, example=next(filter(None, table.columns[h]), ""), sources=sources)
+        for h, sources in tying.sources_by_column().items()
+    ]
+    untied = tying.untied_recipes()
+    return CatalogView(edition=edition, columns=columns, problem=problem, untied_recipes=untied)
+
+
+@router.post("/approve")
+def approve_catalog(
+    approval: CatalogApproval, screen: Screen, user: Annotated[User, needs("teach")]
+) -> Done:
+    edition = approval.edition
+    if edition:
+        rows = len(_shelf(screen).open(edition).table)
+        edition = Edition(**edition.model_dump(exclude={"time", "rows"}), rows=rows)
+    return screen.send(UseCatalog(who=user.name, why=approval.why, edition=edition))
+
+
+def _shelf(screen: Parts) -> "Shelf":
+    # Imported late, as the screen should be up before anyone needs this.
+    from edge_app.catalog.shelf import Shelf
+
+    station = screen.setup.station
+    recipes = [peek_recipe(station, name) for name in recipe_names(station)]
+    return Shelf(station, load_config(station).catalog, recipes)
+
+
+def _propose(screen: Parts, shelf: "Shelf", table: Table, mark: str | None) -> CatalogView:
+    from edge_app.catalog.column_learning import learn_columns
+
+    recent = screen.reader.search(Filter(verdict="pass", is_test=False), _CARTONS_TO_LEARN_FROM)
+    cartons = passed_values(dossier.record.inspection for dossier in recent)
+    columns = shelf.inherited(table)
+    columns |= learn_columns(table, cartons, shelf.recipes, columns | shelf.config.columns)
+    return check_catalog(shelf.keep(table, columns, mark), screen)

@@ -1,0 +1,102 @@
+// The plant's table: what is in force, and a new one with its columns, to be approved.
+
+import { call, get, post } from "../api.js";
+import { choose, confirm } from "../dialogs.js";
+import { button, enabledIf, h, icon, region } from "../dom.js";
+import { count, minute } from "../format.js";
+import { t } from "../i18n.js";
+import { askReason } from "../keyboard.js";
+import { badge, empty, screen, scroller, twoLines, waiting } from "../widgets.js";
+import { fieldName } from "../words.js";
+
+const ENCODINGS = ["utf-8", "gb18030", "big5", "cp1252", "utf-16"];
+
+export default async function catalog() {
+  let state = await get("/catalog");
+  let proposal = null;
+  let encoding = null;
+  let isBusy = false;
+
+  async function working(task) {
+    isBusy = true;
+    page.redraw();
+    try {
+      await task();
+    } finally {
+      isBusy = false;
+      page.redraw();
+    }
+  }
+  const propose = (request) => working(async () => (proposal = await request));
+
+  function upload(file) {
+    const query = new URLSearchParams({ name: file.name, ...(encoding && { encoding }) });
+    return propose(call("POST", `/catalog/upload?${query}`, file));
+  }
+
+  async function chooseEncoding() {
+    encoding = (await choose(t("Encoding of a CSV file"), ENCODINGS.map((value) => ({ value, label: value })))) ?? encoding;
+    page.redraw();
+  }
+
+  async function tie({ edition }, heading) {
+    const options = [{ value: "", label: t("Not checked") }, ...state.sources.map((value) => ({ value, label: fieldName(value) }))];
+    const source = await choose(heading, options, t("Which value on the label does this column hold?"));
+    if (source === undefined) return;
+    await propose(post("/catalog/check", { ...edition, columns: { ...edition.columns, [heading]: source || null } }));
+  }
+
+  async function approve(edition, title, warning) {
+    const why = await askReason(title, [t("New products or orders"), t("A row was corrected")]);
+    if (!why || !(await confirm(title, warning, t("Confirm")))) return;
+    await working(async () => {
+      await post("/catalog/approve", { edition, why });
+      [state, proposal] = [await get("/catalog"), null];
+    });
+  }
+
+  const column = (view) => ({ heading, example, sources }) =>
+    button(".item", () => tie(view, heading), twoLines(heading, example),
+      sources.length ? h("b.keep", sources.map(fieldName).join(", ")) : h("span.caption.keep", t("Not checked")));
+
+  const details = (view) => [
+    h(".row",
+      h("h2.clip", view.edition.name),
+      h("span.dim.grow.nowrap", t("{count} rows", { count: count(view.edition.rows) }), !proposal && ` · ${minute(view.edition.time)}`),
+      proposal ? badge("task", "pause", t("Not in force yet")) : badge("pass", "pass", t("In force"))),
+    scroller(h(".stack",
+      view.problem
+        ? h(".panel.row", badge("reject", "reject", t("Cannot be used")), h("p.grow", view.problem))
+        : view.untied_recipes.length > 0 && h("p.panel", t("No column fits these labels, so they are rejected: {names}", { names: view.untied_recipes.join(", ") })),
+      h(".split", view.columns.map(column(view))))),
+  ];
+
+  function actions() {
+    if (proposal) {
+      const warning = t("From now on, a carton that has no row in this table is rejected.");
+      return [
+        button("", () => working(() => (proposal = null)), t("Cancel")),
+        h(".grow"),
+        button(".primary", () => approve(proposal.edition, t("Put in force"), warning), enabledIf(!proposal.problem), t("Put in force")),
+      ];
+    }
+    const file = h("input", { type: "file", accept: ".csv,.tsv,.txt,.xlsx,.xlsm", hidden: "", onchange: () => upload(file.files[0]) });
+    return [
+      state.has_source
+        ? button("", () => propose(post("/catalog/source")), t("Read the source again"))
+        : state.in_force && button("", () => approve(null, t("Remove the catalog"), t("Cartons will no longer be held against it.")), t("Remove the catalog")),
+      h(".grow"),
+      file,
+      button("", chooseEncoding, encoding ?? t("Encoding")),
+      button(".primary", () => file.click(), icon("upload"), t("Upload a table")),
+    ];
+  }
+
+  const page = region(".stack.grow", () => {
+    if (isBusy) return waiting(t("Reading the table…"));
+    const view = proposal ?? state.in_force;
+    const none = empty("catalog", t("No catalog is in force"), t("Upload the plant's table of products or orders, as CSV or XLSX."));
+    return [view ? details(view) : none, h(".actions", actions())];
+  });
+  return screen(t("Catalog"), null, page);
+}

@@ -1,0 +1,1 @@
+"""Training the learned matcher on pairs of a label's print and its row."""

@@ -1,0 +1,180 @@
+"""Tables as people save them."""
+
+import csv
+import io
+import sqlite3
+from contextlib import closing
+from datetime import datetime
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from openpyxl import Workbook
+
+from edge_app.catalog import table as tables
+from edge_app.catalog.sources import read_table
+from edge_app.errors import UserError
+from edge_app.settings.catalog_config import CatalogConfig
+from tests.catalog.tables import PRODUCTS, RUMP, index_of, inspect, table_of
+
+CLEAN = table_of(PRODUCTS).columns
+ROWS = list(csv.reader(io.StringIO(PRODUCTS)))
+
+
+def saved(rows, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows(rows)
+    return text.getvalue()
+
+
+def workbook(**sheets):
+    book, data = Workbook(), io.BytesIO()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+        sheet["B4"].number_format = "000000"
+    book.save(data)
+    return data.getvalue()
+
+
+@pytest.mark.parametrize("recipes", [{}, {"recipes": ()}])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeff" + saved(ROWS),
+        "sep=;\n" + saved(ROWS, delimiter=";"),
+        saved(ROWS, delimiter="\t", lineterminator="\r"),
+        saved(ROWS, quoting=csv.QUOTE_ALL),
+        saved([["Products, week 9", "", "", ""], ["Printed", "today"], [], *ROWS]),
+        saved([["", *row, "", ""] for row in [ROWS[0], [""] * 4, *ROWS[1:], *ROWS]]),
+        PRODUCTS.replace("007123", '="007123"').replace("007124", " '007124 "),
+    ],
+)
+def test_the_way_it_was_saved_does_not_matter(text, recipes):
+    assert table_of(text, **recipes).columns == CLEAN
+
+
+def test_headings_that_nothing_knows_are_found_below_a_title():
+    text = "Artikelliste\n\nNr;Name, kurz;Preis\n1;Reis;1,20\n2;Mais;0,90\n"
+    table = table_of(text)
+    assert (list(table.columns), table.numbers) == (["Nr", "Name, kurz", "Preis"], [4, 5])
+
+
+def test_another_encoding_is_an_option():
+    assert table_of(PRODUCTS.encode("gbk"), encoding="gb18030").columns == CLEAN
+    with pytest.raises(UserError, match=r"row 2 is not UTF-8.*name its encoding"):
+        table_of(PRODUCTS.encode("gbk"))
+
+
+@pytest.mark.parametrize("gtin", [RUMP[1:], f"{RUMP[1:]}.0", "0 40 12345 67890 1"])
+def test_a_gtin_may_be_written_short(gtin):
+    assert inspect(index_of(PRODUCTS.replace(RUMP, gtin))).verdict == "pass"
+
+
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [
+        ("", "no rows"),
+        ("gtin,product_code\n", "no rows"),
+        (PRODUCTS.replace(RUMP, "4.01235E+12"), "row 2, GTIN: '4.01235E.12' .* rounded"),
+        (PRODUCTS.replace("007124", '"9,93E+13"'), "row 3, Product Code: .* rounded"),
+        (PRODUCTS.replace(RUMP, "soon"), "row 2, GTIN: 'soon' is not a GTIN"),
+        (PRODUCTS.replace('"Acme, Inc."', "Acme, Inc."), "row 3 does not have one value"),
+        (PRODUCTS.replace('Inc."', "Inc."), "row 3 has a stray quote"),
+        (PRODUCTS.replace("Customer", "product_code"), "named twice"),
+        (PRODUCTS.replace("华南", "x" * 2001), "row 2 has a cell of more than"),
+        (f"gtin,pack date\n{RUMP},03/04/28\n", "row 2, pack date: '03/04/28' is not a date"),
+        (f'gtin,net weight\n{RUMP},"1,250"\n', "row 2, net weight: '1,250' is not"),
+        ("a,b\n1,2\n", r"none of the columns \(a, b\)"),
+        (PRODUCTS.encode("utf-16-le"), "not UTF-8"),
+    ],
+    ids=lambda value: str(value)[-24:],
+)
+def test_a_doubtful_table_is_refused_with_its_row(data, words):
+    with pytest.raises(UserError, match=words):
+        index_of(data)
+
+
+def test_too_many_rows_are_refused(monkeypatch):
+    monkeypatch.setattr(tables, "MAX_ROWS", 1)
+    with pytest.raises(UserError, match="more than 1 rows"):
+        table_of(PRODUCTS)
+
+
+def test_a_workbook_gives_what_its_cells_show():
+    headings = ["GTIN", "Product code", "Pack date", "Net weight", "Note"]
+    rows = [["Products"], [], headings, [int(RUMP), 7123, datetime(2028, 3, 14), 12.5]]
+    data = workbook(Notes=[["Ask the office"]], Products=rows)
+    match = inspect(index_of(data, name="a.xlsx")).match
+    assert match.number == 4
+    assert list(match.cells.values()) == [RUMP[1:], "007123", "2028-03-14", "12.5", ""]
+
+
+def test_a_doubtful_workbook_is_refused():
+    twins = workbook(Old=ROWS, New=ROWS)
+    assert table_of(twins, "a.xlsx", table="New").columns == CLEAN
+    for data, words in (
+        (twins, "name the sheet to use, one of Old, New"),
+        (twins[:500], "not a whole XLSX"),
+        (workbook(A=[["sscc"], [340123451234567895]]), "row 2, sscc: .* rounded"),
+    ):
+        with pytest.raises(UserError, match=words):
+            index_of(data, name="a.xlsx")
+
+
+def test_a_database_gives_the_same_table(tmp_path):
+    def read(**options):
+        return read_table(CatalogConfig(source="sqlite:///erp.db", **options), tmp_path, ())
+
+    with pytest.raises(UserError, match="does not exist"):
+        read()
+    with closing(sqlite3.connect(tmp_path / "erp.db", isolation_level=None)) as erp:
+        erp.execute('CREATE TABLE "my items" (GTIN, "Product Code", Description, Customer)')
+        erp.executemany('INSERT INTO "my items" VALUES (?, ?, ?, ?)', ROWS[1:])
+        assert read().columns == CLEAN
+        erp.execute("CREATE TABLE staff (name)")
+    assert read(table="my items").columns == CLEAN
+    with pytest.raises(UserError, match=r"Name the table.*my items, staff"):
+        read()
+    with pytest.raises(UserError, match="no such table"):
+        read(table="staff; SELECT 1")
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "nosuch://erp:secret@localhost/erp",
+        "nosuch://erp:top@secret@localhost/erp",
+        "nosuch://erp:secret/erp",
+        "postgresql:/erp:secret@localhost/erp",
+    ],
+)
+def test_a_password_is_never_repeated(tmp_path, url):
+    config = CatalogConfig(source=url)
+    with pytest.raises(UserError) as refusal:
+        read_table(config, tmp_path, ())
+    assert "secret" not in f"{refusal.value} {config!r}"
+
+
+QUICK = settings(max_examples=60, derandomize=True, deadline=None)
+CELLS = st.text('ab ,;|\t"\n华1', max_size=6).map(str.strip).filter(bool)
+
+
+@QUICK
+@given(st.lists(st.tuples(CELLS, CELLS), min_size=1, unique=True), st.sampled_from(",;\t|"))
+def test_any_cells_come_back(rows, delimiter):
+    table = table_of(saved([["batch", "description"], *rows], delimiter=delimiter))
+    assert list(zip(*table.columns.values(), strict=True)) == rows
+
+
+@QUICK
+@given(st.text("0123456789,;\"\n\r.E+='-x", max_size=30))
+def test_any_text_is_a_catalog_or_a_message(text):
+    try:
+        index = index_of(f"gtin,net_weight\n{text}")
+    except UserError as error:
+        assert "products.csv" in str(error)
+    else:
+        assert inspect(index).match is None or index.table.columns["gtin"][0] == ""

@@ -1,0 +1,86 @@
+"""Loading the catalog on the screen, and seeing a carton's row."""
+
+import pytest
+
+from edge_app.catalog.editions import in_force
+from edge_app.judge.catalog import with_lookup
+from edge_app.label.match import Lookup
+from tests.catalog.tables import PRODUCTS, index_of
+from tests.records.cartons import carton
+from tests.touchscreen.office import PIN
+
+TABLE = "Charge;Kunde\nB001;华南食品\nB002;<b>Acme</b>\nB003;=1+1\n"
+
+
+def upload(browser, text, **options):
+    return browser.post("/api/catalog/upload", params={"name": "plan.csv", **options}, content=text)
+
+
+def approve(browser, edition):
+    return browser.post("/api/catalog/approve", json={"edition": edition, "why": "New orders"})
+
+
+def test_a_table_is_in_force_only_once_it_is_tied_and_approved(office):
+    office.start_job()
+    assert upload(office.browser("operator"), TABLE).status_code == 403
+    browser = office.browser("quality")
+    proposal = upload(browser, TABLE.encode("gbk"), encoding="gb18030").json()
+    assert "none of the columns" in proposal["problem"]
+    assert approve(browser, proposal["edition"]).status_code == 409
+    assert in_force(office.station) is None
+
+    edition = proposal["edition"] | {"columns": {"Charge": "batch"}}
+    assert approve(browser, edition).status_code == 200
+    entry = office.reader.audit_trail(1)[0]
+    assert (entry.who, entry.action, entry.new["rows"]) == ("quality", "catalog_loaded", 3)
+
+    assert "row 5" in upload(browser, f"{TABLE}B004\n").json()["detail"]
+    assert upload(browser, f"{TABLE}B004;x\n").json()["edition"]["columns"] == {"Charge": "batch"}
+    assert browser.get("/api/catalog").json()["in_force"]["edition"]["rows"] == 3
+    assert approve(browser, None).status_code == 200
+    assert in_force(office.station) is None
+
+
+def test_columns_are_learned_from_the_cartons_that_passed(office):
+    office.start_job()
+    for number in (1, 2, 3):
+        office.records.add(carton(number, {"batch": f"B00{number}"}))
+    proposal = upload(office.browser("quality"), TABLE).json()
+    assert (proposal["edition"]["columns"], proposal["problem"]) == ({"Charge": "batch"}, None)
+
+
+@pytest.mark.browser
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_on_the_panel(open_panel, office, language):
+    job, index = office.start_job(), index_of(PRODUCTS)
+    panel = open_panel(office.serve(), language)
+
+    def add(number, lookup):
+        record = carton(number, job_id=job.id)
+        inspection = with_lookup(record.inspection, index, lookup)
+        office.records.add(record.model_copy(update={"inspection": inspection}))
+
+    panel.sees("Waiting for a carton")
+    add(1, index.look_up("case", {"(01)": "04012345678925"}))
+    add(2, Lookup(row=index.table.row(0)))
+    panel.sees("华南食品", within=".current")
+    panel.look("line-matched")
+    panel.page.locator(".last-reject").tap()
+    panel.sees("Nearest catalog rows")
+    panel.look("carton-nearest")
+    panel.tap("Close")
+
+    panel.switch_to("quality", PIN)
+    panel.go("More")
+    panel.sees("Products and orders")
+    panel.look("more")
+    panel.tap("Catalog")
+    panel.sees("No catalog is in force")
+    file = {"name": "plan.csv", "mimeType": "text/csv", "buffer": TABLE.encode()}
+    panel.page.locator("input[type=file]").set_input_files(file)
+    panel.sees("Cannot be used")
+    panel.look("catalog-untied")
+    panel.tap("Charge", "Batch", "Put in force", "New products or orders", "Confirm")
+    panel.sees("In force")
+    panel.look("catalog")
+    assert in_force(office.station).columns == {"Charge": "batch"}
