@@ -17,6 +17,7 @@ from edge_app.teaching.survey import survey
 from edge_app.vision.images import save_image
 from edge_app.vision.template import Template
 from tests.drawn import faults_of, frame, inspect, label, lesson, row_y, values_of
+from tests.learning.gate import note_replay
 
 NAMED = {
     "batch": "K4072-118",
@@ -69,6 +70,9 @@ def test_evaluate_scores_each_branch_and_fuser(dataset, tmp_path):
 def test_a_plant_refits_the_matrix_and_its_station_uses_it(dataset, tmp_path, models):
     result = labelgate("calibrate", "fusion", dataset, "--station", tmp_path)
     assert result.exit_code == 0, result.output
+    assert load_namer(models, tmp_path).matrix == load_namer(models).matrix
+    note_replay(tmp_path, 1)
+    labelgate("candidates", "approve", 1, "--why", "Refitted", "--station", tmp_path)
     assert load_namer(models, tmp_path).matrix.pairs == {} != load_namer(models).matrix.pairs
     shown = labelgate("evaluate", dataset, "--station", tmp_path).stdout
     assert "+ decision matrix" in shown and "logistic" in shown

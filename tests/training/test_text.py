@@ -139,7 +139,8 @@ def test_a_plant_trains_on_its_own_field_names(tmp_path, models):
     steps = ("--steps", 20, "--student-steps", 20, "--variant", "dropout+two-stage")
     result = train_text(tmp_path, *steps, "--station", tmp_path / "plant")
     assert result.exit_code == 0, result.output
-    tagger, page = load_tagger(models, tmp_path / "plant"), typed("HEAT: K5520\nCOIL: 311.0 t")
+    candidate = tmp_path / "plant" / "candidates" / "1"
+    tagger, page = load_tagger(models, candidate), typed("HEAT: K5520\nCOIL: 311.0 t")
     assert tagger.spec.fields == {"heat": "code", "coil": "decimal"}
     spans = best_spans(page, tagger.probabilities(page), tagger.spec)
     assert texts(page, spans) == {"heat": "K5520", "coil": "311.0"}

@@ -1,0 +1,196 @@
+"""The way into service and out again."""
+
+import json
+from random import Random
+
+import numpy as np
+import onnx
+import pytest
+import yaml
+
+from edge_app.engines.weights import OWN_RECOGNIZER, find_weights
+from edge_app.label.inspection import Inspection
+from edge_app.label.job import Job
+from edge_app.label.reading import FieldReading, Reading
+from edge_app.label.reasons import Code, Reason
+from edge_app.learning.cases import Case
+from edge_app.learning.differences import difference
+from edge_app.learning.spoiling import SPOILERS, spoiled
+from edge_app.packaged import CALIBRATION
+from edge_app.records.reader import Reader
+from edge_app.records.verify import verify
+from edge_app.settings.recipes import load_recipes, recipe_file
+from edge_app.station.candidates import files
+from edge_app.teaching.widen import try_on
+from edge_app.vision.networks import dictionary_of
+from edge_app.vision.template import Template
+from tests.learning.conftest import LAYOUT
+from tests.learning.gate import note_replay
+from tests.records.cartons import NOON, labelgate
+
+MATRIX = "calibration/fusion.json"
+
+
+def candidates(station, *arguments):
+    return labelgate(station, "candidates", *arguments)
+
+
+def refusal(station, *arguments):
+    result = candidates(station, *arguments)
+    assert result.exit_code == 2, result.output
+    return result.stderr
+
+
+def add_matrix(station, max_edits):
+    matrix = json.loads((CALIBRATION / "fusion.json").read_bytes()) | {"max_edits": max_edits}
+    (station / "new.json").write_text(json.dumps(matrix))
+    assert candidates(station, "add", "--fusion", station / "new.json").exit_code == 0
+
+
+def add_recipe(station, edit):
+    recipe = yaml.safe_load(recipe_file(station, LAYOUT.name).read_text())
+    edit(recipe)
+    (station.parent / "edited.yaml").write_text(yaml.safe_dump(recipe))
+    return candidates(station, "add", "--recipe", station.parent / "edited.yaml")
+
+
+def approve(station, number):
+    note_replay(station, number)
+    result = candidates(station, "approve", number, "--why", "It is better")
+    assert result.exit_code == 0, result.output
+
+
+def test_only_a_current_replay_with_no_new_escape_lets_a_candidate_in(station):
+    approval = ("approve", 1, "--why", "It is better")
+    assert "no candidate 1" in refusal(station, *approval)
+    add_matrix(station, 1)
+    assert "not been replayed" in refusal(station, *approval)
+    note_replay(station, 1, new_escapes=2)
+    assert "2 new escapes" in refusal(station, *approval)
+    note_replay(station, 1)
+    assert "Ready for approval" in candidates(station, "list").stdout
+    for path, cause in (
+        (recipe_file(station, LAYOUT.name), "have changed since its replay"),
+        (station / "candidates" / "1" / MATRIX, "it has changed since its replay"),
+    ):
+        path.write_text(path.read_text() + "\n")
+        assert cause in refusal(station, *approval)
+    assert not (station / MATRIX).exists()
+    approve(station, 1)
+    assert json.loads((station / MATRIX).read_bytes())["max_edits"] == 1
+    assert "already" in refusal(station, *approval)
+
+
+def test_rollbacks_undo_approvals_in_turn_and_are_audited(station):
+    for number in (1, 2):
+        add_matrix(station, number)
+        approve(station, number)
+    assert "roll that back first" in refusal(station, "rollback", 1, "--why", "Worse")
+    assert candidates(station, "rollback", "--why", "Worse").exit_code == 0
+    assert json.loads((station / MATRIX).read_bytes())["max_edits"] == 1
+    assert candidates(station, "rollback", "--why", "Worse").exit_code == 0
+    assert not (station / MATRIX).exists()
+    assert "No candidate is in service" in refusal(station, "rollback", "--why", "Worse")
+    with Reader(station) as reader:
+        undone = reader.audit_trail(9, action="candidate_withdrawn")
+        assert [(e.subject, e.why) for e in undone] == [(f"candidate {n}", "Worse") for n in (1, 2)]
+        assert verify(reader).problems == []
+
+
+def test_a_rollback_never_puts_a_damaged_file_into_service(station):
+    for number in (1, 2):
+        add_matrix(station, number)
+        approve(station, number)
+    for kept in (station / "candidates" / "kept").iterdir():
+        kept.write_text("{")
+    assert "lost or damaged" in refusal(station, "rollback", "--why", "Worse")
+    assert json.loads((station / MATRIX).read_bytes())["max_edits"] == 2
+
+
+def test_a_recipe_goes_in_and_out_as_new_versions(station):
+    [first] = load_recipes(station)
+    faulty = add_recipe(station, lambda recipe: recipe.update(barcodes={}))
+    assert faulty.exit_code == 2 and "edited.yaml" in faulty.stderr
+    assert files.candidate_numbers(station) == []
+    add_recipe(station, lambda recipe: recipe["fields"].pop("gross_weight") and recipe.pop("rules"))
+    approve(station, 1)
+    [second] = load_recipes(station)
+    assert second.recipe.version == 2 and "gross_weight" not in second.recipe.fields
+    path = recipe_file(station, LAYOUT.name)
+    approved = path.read_text()
+    path.write_text(approved + "# Edited\n")
+    assert "changed since" in refusal(station, "rollback", "--why", "Worse")
+    path.write_text(approved)
+    assert candidates(station, "rollback", "--why", "Worse").exit_code == 0
+    assert load_recipes(station)[0].recipe == first.recipe.model_copy(update={"version": 3})
+
+
+def inspection(verdict, value="18.6"):
+    reasons = () if verdict == "pass" else (Reason(code=Code.MISMATCH, message="It is wrong"),)
+    reading = Reading(label_type="case", fields={"net": FieldReading(value=value)})
+    return Inspection(reading=reading, reasons=reasons)
+
+
+@pytest.mark.parametrize(
+    ("standing", "before", "after", "kind"),
+    [
+        ("defective", ("reject", "13.6"), ("pass",), "escape"),
+        ("defective", ("pass",), ("pass",), None),
+        ("defective", ("pass",), ("reject",), "caught"),
+        ("unreviewed", ("reject", "13.6"), ("pass",), "unproved"),
+        ("unreviewed", ("pass", "13.6"), ("pass",), "unproved"),
+        ("sound", ("reject", "13.6"), ("pass",), "recovered"),
+        ("sound", ("pass",), ("pass", "13.6"), "wrong_value"),
+        ("sound", ("reject", "13.6"), ("pass", "13.6"), "wrong_value"),
+        ("sound", ("pass",), ("reject",), "false_reject"),
+        ("sound", ("reject",), ("reject", "13.6"), "reread"),
+    ],
+)
+def test_each_difference_has_its_kind(standing, before, after, kind):
+    case = Case("stored", "record 1", np.zeros((1, 1)), Job(), NOON, standing, {"net": "18.6"})
+    assert difference(case, inspection(*before), inspection(*after), None) == kind
+
+
+def test_each_painted_defect_rejects_a_sound_carton_for_that_field(used_station, cartons, models):
+    template, carton = Template(load_recipes(used_station)[0]), cartons[0]
+    for kind in SPOILERS:
+        frame = spoiled(carton.frame, carton.regions["batch"], kind, Random(1))
+        reasons = try_on(template, frame, models, Job(expected=carton.expected)).reasons
+        assert {reason.field for reason in reasons} == {"batch"}, kind
+
+
+@pytest.mark.slow
+def test_a_recipe_that_forgets_the_barcode_is_shown_to_let_a_reject_through(station):
+    def unlink(recipe):
+        for field in recipe["fields"].values():
+            field.pop("link", None)
+
+    add_recipe(station, unlink)
+    labelgate(station, "review", 3, "--faulty", "The data is wrong")
+    result = candidates(station, "replay", 1, "--layouts", 1, "--json")
+    report = json.loads(result.stdout)
+    assert result.exit_code == 1 and report["cartons"]["stored"] == 3
+    escapes = {each["source"] for each in report["differences"] if each["kind"] == "escape"}
+    assert escapes == {"stored", "spoiled"}
+    assert any(line.startswith("-") and "link" in line for line in report["recipes"])
+    assert "record 3" in (station / "candidates" / "1" / "replay.html").read_text()
+    assert "new escapes" in refusal(station, "approve", 1, "--why", "Fewer rejects")
+
+
+@pytest.mark.slow
+def test_a_recogniser_from_paddleocr_keeps_its_dictionary(tmp_path):
+    stock, export = find_weights(None), tmp_path / "export"
+    model = onnx.load(stock.recognizer)
+    dictionary = dictionary_of(stock.recognizer, model)
+    del model.metadata_props[:]
+    export.mkdir()
+    onnx.save(model, export / "inference.onnx")
+    assert "inference.yml" in refusal(tmp_path, "add", "--recognizer", export)
+    description = {"PostProcess": {"character_dict": dictionary}}
+    (export / "inference.yml").write_text(json.dumps(description, ensure_ascii=False))
+    added = candidates(tmp_path, "add", "--recognizer", export, "--detector", stock.detector)
+    assert added.exit_code == 0, added.output
+    approve(tmp_path, 1)
+    own = tmp_path / OWN_RECOGNIZER
+    assert dictionary_of(own, onnx.load(own)) == dictionary
+    assert str(own) in labelgate(tmp_path, "doctor", "--json").stdout

@@ -1,0 +1,34 @@
+"""An approval and a rollback on a running line."""
+
+from hashlib import sha256
+from itertools import groupby
+
+import onnx
+import pytest
+
+from edge_app.engines.weights import OWN_RECOGNIZER, find_weights
+from edge_app.station.candidates.commands import ApproveCandidate, RollBack
+from edge_app.station.candidates.files import new_candidate
+from edge_app.vision.networks import dictionary_of, with_dictionary
+from tests.learning.gate import note_replay
+
+
+@pytest.mark.slow
+def test_a_running_line_changes_its_recogniser_and_changes_back(ready_rig):
+    rig, stock = ready_rig(), find_weights(None).recognizer
+    model = onnx.load(stock)
+    model.doc_string = "Another file"
+    other = with_dictionary(model, dictionary_of(stock, model))
+    with new_candidate(rig.station) as draft:
+        draft.write(OWN_RECOGNIZER, other)
+    note_replay(rig.station, 1)
+    rig.feed(1)
+    for command in (ApproveCandidate, RollBack):
+        rig.send(command(who="test", why="To see", number=1))
+        assert not rig.status().ready
+        rig.wait_for_ready()
+        rig.feed(1)
+    rig.finish()
+    used = [digest for digest, _ in groupby(r.model_hashes["recognizer"] for r in rig.records())]
+    first, second = (sha256(each).hexdigest() for each in (stock.read_bytes(), other))
+    assert used == [first, second, first]
