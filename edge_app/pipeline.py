@@ -8,7 +8,7 @@ from edge_app.extract.image_branch import (
     read_taught_regions,
     worth_detecting,
 )
-from edge_app.judge.fields import is_clear, supersedes
+from edge_app.judge.fields import is_clear, supersedes, unclear
 from edge_app.label.base import Image
 from edge_app.label.reading import Depth, Flaw, Reading
 from edge_app.label.reasons import Code
@@ -22,7 +22,7 @@ from edge_app.vision.register import Placement
 from edge_app.vision.stopwatch import Stopwatch
 from edge_app.vision.template import Template
 from edge_app.vision.twins import tell_apart
-from edge_app.vision.unwarp import in_pixels
+from edge_app.vision.unwarp import in_pixels, other_fit
 
 _NO_LABEL = Flaw(code=Code.NO_LABEL, detail="no label is in view")
 _PARTLY_IN_VIEW = Flaw(code=Code.NO_LABEL, detail="the only label is partly outside the picture")
@@ -59,12 +59,32 @@ def read(
         return Reading(flaws=(*flaws, _tie(placement, *twins)), timings_ms=watch.timings_ms())
 
     reading = _read_placed(grey, placement, models, depth, not flaws, watch)
-    recipe, flat = placement.template.recipe, placement.flat
-    # A flat label that lacks an optional line can pass for a bent one, and be distorted to fit.
-    if flat and flat.template is placement.template and not is_clear(reading, recipe):
-        second = _read_placed(grey, flat, models, depth, False, watch)
-        reading = second if supersedes(second, reading, recipe) else reading
+    if not flaws and not is_clear(reading, placement.template.recipe):
+        reading = _second_look(reading, grey, placement, models, depth, watch) or reading
     return reading.model_copy(update={"flaws": flaws, "timings_ms": watch.timings_ms()})
+
+
+def _second_look(
+    first: Reading,
+    frame: Pyramid,
+    placement: Placement,
+    models: Models,
+    depth: Depth,
+    watch: Stopwatch,
+) -> Reading | None:
+    """The label read by its other fit, flat or bent, if that leaves no doubt."""
+    recipe, other = placement.template.recipe, other_fit(frame, placement, models.own("unwarper"))
+    watch.lap("identify")
+    if other is None:
+        return None
+    # Most doubts are real defects, so the doubted fields go first and spare the rest.
+    doubted = unclear(first.fields, recipe)
+    again = read_taught_regions(frame.through(other.detour), other, models, doubted)
+    if unclear(again, recipe):
+        watch.lap("fields")
+        return None
+    second = _read_placed(frame, other, models, depth, False, watch)
+    return second if supersedes(second, first, recipe) else None
 
 
 def _read_placed(
@@ -77,7 +97,8 @@ def _read_placed(
 ) -> Reading:
     frame = frame.through(placement.detour)
     decoding = models.pool.submit(read_taught, frame, placement)
-    fields = read_taught_regions(frame, placement, models) if depth == "fast" else {}
+    names = placement.template.recipe.fields if depth == "fast" else {}
+    fields = read_taught_regions(frame, placement, models, names)
     watch.lap("fields")
     if depth == "full" or (may_detect and worth_detecting(fields, frame, placement)):
         depth = "full"

@@ -107,7 +107,7 @@ def read_span(
     is_sure = _seems_sure(first) and accounts_for_ink(first)
     # Damage rejects whatever the text is, unless it lies in a neighbour that was taken in.
     is_damaged = first.damage.found and span.length < 1.2 * strip.line.width
-    if not is_sure and not is_damaged:
+    if not (is_sure or is_damaged or contrast(strip, first) < spec.limits.contrast):
         readings = [first, *map(attempt, _OTHER_FRAMINGS)]
         sound = [reading for reading in readings if accounts_for_ink(reading)]
         best, doubts = choose(sound if any(r.is_well_formed for r in sound) else readings)

@@ -1,7 +1,7 @@
 """Naming a registered label's fields by their taught geometry and captions."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from itertools import combinations
 
@@ -28,14 +28,17 @@ _NEAREST_LINES = 3
 
 
 def read_taught_regions(
-    frame: Pyramid, placement: Placement, models: Models
+    frame: Pyramid, placement: Placement, models: Models, names: Iterable[str]
 ) -> dict[str, FieldReading]:
     """The fast depth: nothing is detected, and only the fields are recognised."""
-    specs = placement.template.recipe.fields
+    specs = {name: placement.template.recipe.fields[name] for name in names}
+    # The longest go first, so that no thread is left with a long one at the end.
+    order = sorted(specs, key=lambda name: -specs[name].box.width / specs[name].box.height)
     readings = models.pool.map(
-        lambda spec: _read_taught_region(frame, placement, spec, models), specs.values()
+        lambda name: _read_taught_region(frame, placement, specs[name], models), order
     )
-    return dict(zip(specs, readings, strict=True))
+    read = dict(zip(order, readings, strict=True))
+    return {name: read[name] for name in specs}
 
 
 def worth_detecting(

@@ -47,12 +47,13 @@ def supersedes(second: Reading, first: Reading, recipe: Recipe) -> bool:
     return is_agreed and is_clear(second, recipe)
 
 
+def unclear(fields: Mapping[str, FieldReading], recipe: Recipe) -> list[str]:
+    return [name for name, read in fields.items() if field_reasons(name, read, recipe.fields[name])]
+
+
 def _clear_values(reading: Reading, recipe: Recipe) -> dict[str, str | None]:
-    return {
-        name: field.value
-        for name, field in reading.fields.items()
-        if not field_reasons(name, field, recipe.fields[name])
-    }
+    doubted = unclear(reading.fields, recipe)
+    return {name: field.value for name, field in reading.fields.items() if name not in doubted}
 
 
 def fading_reasons(fields: Mapping[str, FieldReading], recipe: Recipe) -> Iterator[Reason]:

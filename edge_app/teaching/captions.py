@@ -37,13 +37,19 @@ def choose_caption(
     above = _phrase_above(survey, box, other_values)
     if above is not None:
         gap = (box.top - above.box.bottom) / box.height
-        says_so = _sounds_like_a_caption(above.text)
+        says_so = _sounds_like_a_caption(above.text) and not (
+            options and any(_stands_before(above.box, value) for value in other_values)
+        )
         if says_so or gap < 1:
             options.append((not says_so, 0.5 + gap, above))
     if not options:
         return None
     chosen = min(options, key=lambda option: option[:2])[2]
     return Caption(text=chosen.text, box=chosen.box.rounded())
+
+
+def _stands_before(words: Box, value: Box) -> bool:
+    return words.overlap_y(value) > 0 and 0 < value.left - words.right < 4 * value.height
 
 
 def _sounds_like_a_caption(text: str) -> bool:

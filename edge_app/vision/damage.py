@@ -41,7 +41,7 @@ _FLAWS: dict[Kind, tuple[Code, str]] = {
 LETTERS = "?" + string.digits + "ABCDEFGHJKLMNPQRSTUVWXYZabdefghijmnqrty.-/:%年月日件个千克公斤"
 """The network's alphabet. The first stands for every other character."""
 # The recogniser does not tell these apart reliably.
-_TWINS = str.maketrans("OoIl,cksuvwxzp", "0011.CKSUVWXZP")
+_TWINS = str.maketrans("OoIl|,cksuvwxzp", "00111.CKSUVWXZP")
 
 STRIP_ROWS = 32
 STRIDE = 4

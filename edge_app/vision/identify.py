@@ -1,6 +1,7 @@
 """Which taught labels are in a frame, and where: a shortlist by look, confirmed by fixed print."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -23,6 +24,7 @@ _KEYPOINT_TYPES = 4
 _LEAST_INK = 60
 _LEAST_SKETCH = 0.5
 _WORTH_UNBENDING = 0.4
+_NEARLY_FLAT = 0.5
 _COVERED = 0.1
 _BEYOND_DOUBT = 0.8
 _CONFIRMED = 1.4
@@ -170,17 +172,24 @@ class _Search:
             if best and best.sharpness >= SHARP_ENOUGH:
                 break
         start = (best.template, best.to_frame) if best else first if may_be_bent else None
-        flat = best
-        if start and not (flat and self._is_covered(flat)):
-            best = unwarp(frame, *start, flat, self._models.own("unwarper"))
-        if best is None or self._is_known(best):
+        placed = start and self._confirmed(start, best)
+        if placed is None or self._is_known(placed):
             return False
-        # Unbending may have spanned a row that moved, and then the flat fit shows more words.
-        fits = [best] if flat is None or flat is best else [best, flat]
-        if not any(confirms(frame, each, self._models) for each in fits):
-            return False
-        self.found.append(best)
+        self.found.append(placed)
         return True
+
+    def _confirmed(self, start: Guess, flat: Placement | None) -> Placement | None:
+        frame, models = self._frame, self._models
+        is_confirmed = flat is not None and confirms(frame, flat, models)
+        if flat and self._is_covered(flat):
+            return flat if is_confirmed else None
+        if flat and is_confirmed and flat.sharpness >= _NEARLY_FLAT:
+            return replace(flat, may_be_bent=True)
+        best = unwarp(frame, *start, flat, models.own("unwarper"))
+        # Unbending may have spanned a row that moved, and then the flat fit shows more words.
+        if is_confirmed or (best and best is not flat and confirms(frame, best, models)):
+            return best
+        return None
 
     def _is_covered(self, placement: Placement) -> bool:
         """By a hand, say. That spoils the fit as a fold does, but unbending would not help."""

@@ -41,6 +41,8 @@ class Placement:
     """`to_frame` holds for the frame as seen through this."""
     flat: "Placement | None" = None
     """The flat fit that this bent one displaced."""
+    may_be_bent: bool = False
+    """A flat fit that is good enough to try, so unbending waits until it is needed."""
 
     @cached_property
     def outline(self) -> Points:

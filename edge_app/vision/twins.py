@@ -21,7 +21,7 @@ from edge_app.vision.models import Models
 from edge_app.vision.recognizer import Glyph, Recognizer, spell
 from edge_app.vision.register import Placement
 from edge_app.vision.template import Template
-from edge_app.vision.unwarp import unwarp
+from edge_app.vision.unwarp import unbent, unwarp
 from edge_app.vision.words import Word, is_blank, is_same, letter_likenesses, shows_share, words_of
 
 _ALIKE = 0.5
@@ -110,6 +110,7 @@ def tell_apart(
     family = family_of(placement.template, templates, models)
     if not family:
         return [placement]
+    placement = unbent(frame, placement, models.own("unwarper"))
     placed = next(member for member in family if member.template is placement.template)
     # Unbending toward the wrong twin may distort the very words that tell, so look flat as well.
     is_unbent = placement.detour is not frame.detour

@@ -3,12 +3,16 @@
 from dataclasses import replace
 from functools import lru_cache
 
+import cv2
+import numpy as np
+
 from edge_app.engines.engine import Engine
 from edge_app.label.base import Corners
 from edge_app.label.reading import BarcodeReading, FieldReading, Reading
 from edge_app.vision.bend import Bend, no_bend
 from edge_app.vision.docunet import guess_bend
-from edge_app.vision.geometry import Matrix, Pyramid, bounds
+from edge_app.vision.geometry import Matrix, Pyramid, bounds, project
+from edge_app.vision.guesses import fit
 from edge_app.vision.pattern import Pattern
 from edge_app.vision.refine import refine
 from edge_app.vision.register import Placement, register
@@ -49,7 +53,37 @@ def unwarp(
             best, to_beat = replace(bent, flat=flat), reached
         if to_beat >= _SETTLED or reached < before + _WORTH_A_PASS:
             break
+    if best and best is not flat and to_beat < _SETTLED:
+        return _flat_if_as_good(frame, best)
     return best
+
+
+def _flat_if_as_good(frame: Pyramid, bent: Placement) -> Placement:
+    """A bend may only be making up for a wrong outline, as under glare, and does that badly."""
+    template = bent.template
+    anchors = np.array([box.centre for box in template.fine.boxes]) / template.fine.zoom
+    assert isinstance(bent.detour, Bend)
+    seen = replace(bent.detour, behind=None)(project(bent.to_frame, anchors))
+    guess, _ = cv2.findHomography(anchors, seen, cv2.LMEDS)
+    flat = None if guess is None else fit(frame, template, guess)
+    return replace(flat, may_be_bent=True) if flat and flat.sharpness > bent.sharpness else bent
+
+
+def unbent(frame: Pyramid, placement: Placement, engine: Engine) -> Placement:
+    """Does the unbending that was put off, if any was."""
+    if not placement.may_be_bent:
+        return placement
+    flat = replace(placement, may_be_bent=False)
+    return unwarp(frame, flat.template, flat.to_frame, flat, engine) or flat
+
+
+def other_fit(frame: Pyramid, placement: Placement, engine: Engine) -> Placement | None:
+    """The bent fit of a label that was read flat, or the flat fit of one that was read bent: a flat
+    label that lacks an optional line can pass for a bent one, and be distorted to fit."""
+    if placement.flat:
+        return placement.flat if placement.flat.template is placement.template else None
+    bent = unbent(frame, placement, engine)
+    return bent if bent.flat else None
 
 
 @lru_cache(maxsize=_KEPT_PATTERNS)
