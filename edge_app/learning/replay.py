@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from edge_app.catalog.shelf import Shelf
 from edge_app.engines.weights import Weights, with_own
 from edge_app.extract.naming import Namer, load_namer
 from edge_app.judge.verdict import judge
 from edge_app.label.inspection import Inspection
+from edge_app.label.match import Catalog
 from edge_app.label.reading import Depth, Reading
 from edge_app.label.recipe import Recipe, TaughtLabel
 from edge_app.learning.cases import Case, Source
@@ -27,26 +29,32 @@ _NAMED_A_SOURCE = 20
 _PICTURED_A_KIND = 40
 
 
+@dataclass
 class Setup:
     """All that a station reads and judges with."""
 
-    def __init__(
-        self, models: Models, labels: Sequence[TaughtLabel], depth: Depth, namer: Namer | None
-    ) -> None:
-        self.models, self.labels, self.namer, self._depth = models, labels, namer, depth
-        self._templates = [Template(label) for label in labels]
+    models: Models
+    labels: Sequence[TaughtLabel]
+    depth: Depth
+    catalog: Catalog | None
+    namer: Namer | None
+
+    def __post_init__(self) -> None:
+        self._templates = [Template(label) for label in self.labels]
         self._own: dict[str, Template] = {}
 
-    def inspect(self, case: Case) -> tuple[Inspection, Recipe | None]:
-        templates, models = self._templates, self.models
+    def inspect(self, case: Case) -> tuple[list[Inspection], Recipe | None]:
+        """With the catalog and without, as an order that has since left it would hide an escape."""
+        templates, models, catalog = self._templates, self.models, self.catalog
         if label := case.own_label:
             if label.recipe.name not in self._own:
                 self._own = {label.recipe.name: Template(label)}
-            # A rendered label did not come through the station's lens.
-            templates, models = list(self._own.values()), replace(models, lens=None)
-        reading = read(case.frame, templates, models, self._depth, case.job.recipe)
+            # A rendered label did not come through the station's lens, and is not in its catalog.
+            templates, models, catalog = [*self._own.values()], replace(models, lens=None), None
+        reading = read(case.frame, templates, models, self.depth, case.job.recipe)
         recipe = next((t.recipe for t in templates if t.recipe.name == reading.label_type), None)
-        return judge(reading, recipe, case.job, case.now), recipe
+        catalogs = [None] if catalog is None else [catalog, None]
+        return [judge(reading, recipe, case.job, case.now, each) for each in catalogs], recipe
 
     def name_fields(self, case: Case) -> Inspection:
         findings = self.namer.find(case.frame) if self.namer else None
@@ -76,7 +84,8 @@ def load_setups(
         choice, own = config.engine_choice(folder), with_own(weights, folder)
         models = loaded or load_models(own, config.threads, announce, choice, lens)
         namer = load_namer(models, folder) if names_fields else None
-        return Setup(models, labels, config.reading, namer)
+        shelf = Shelf(station, config.catalog, [label.recipe for label in labels])
+        return Setup(models, labels, config.reading, shelf.current(announce), namer)
 
     before = setup(station, load_recipes(station))
     labels = {label.recipe.name: label for label in (*before.labels, *load_recipes(scratch))}
@@ -120,13 +129,20 @@ def replay(cases: Iterable[Case], in_service: Setup, candidate: Setup) -> Outcom
     outcome, named = Outcome(), Counter[Source]()
     for case in cases:
         outcome.cartons[case.source] += 1
-        (before, _), (after, recipe) = in_service.inspect(case), candidate.inspect(case)
-        if kind := difference(case, before, after, recipe):
-            outcome.note(kind, case, before, after)
+        (earlier, _), (later, recipe) = in_service.inspect(case), candidate.inspect(case)
+        pairs = zip(earlier, later, strict=True)
+        found = [(kind, pair) for pair in pairs if (kind := difference(case, *pair, recipe))]
+        if found:
+            gravest, (before, after) = min(found, key=lambda each: _gravity(each[0]))
+            outcome.note(gravest, case, before, after)
         if candidate.namer and case.standing == "sound" and named[case.source] < _NAMED_A_SOURCE:
             named[case.source] += 1
             before, after = in_service.name_fields(case), candidate.name_fields(case)
             if values_of(before) != values_of(after):
                 outcome.note("renamed", case, before, after)
-    outcome.differences.sort(key=lambda each: list(TITLES).index(each.kind))
+    outcome.differences.sort(key=lambda each: _gravity(each.kind))
     return outcome
+
+
+def _gravity(kind: Kind) -> int:
+    return list(TITLES).index(kind)
