@@ -37,18 +37,22 @@ def main() -> None:
     models, now = load_models(None, threads=1), datetime.now().astimezone()
     readings = [read(load_image(arguments.folder / t["image"]), templates, models) for t in truths]
 
-    def passes(rows):
+    def judged(rows):
         index = None
         if rows:
             text = "GTIN,Product code\n" + "".join(f"{g},{code}\n" for g, code in rows.items())
             table = parse_table("products.csv", text.encode(), CatalogConfig(), {"gtin"})
             index = Index(table, Tying(list(table.columns), list(recipes.values()), {}))
-        judged = (judge(r, recipes.get(r.label_type), Job(), now, index) for r in readings)
-        return {place for place, each in enumerate(judged) if each.verdict == "pass"}
+        return [judge(r, recipes.get(r.label_type), Job(), now, index) for r in readings]
 
+    def passes(rows):
+        return {place for place, each in enumerate(judged(rows)) if each.verdict == "pass"}
+
+    matched = [each.match and each.match.cells["GTIN"] for each in judged(codes)]
+    right = sum(found == gtin for found, gtin in zip(matched, gtins, strict=True))
     good = passes(codes)
     wrong = sum(readings[p].fields["product_code"].value != codes[gtins[p]] for p in good)
-    print(f"{len(truths)} cartons, {len(codes)} rows")
+    print(f"{len(truths)} cartons, {len(codes)} rows; {right} get their own row")
     print(f"{len(passes(None))} pass without the catalog, {len(good)} with it, {wrong} wrongly")
     swaps = list(combinations(codes, 2))
     concerned = escaped = disturbed = 0

@@ -14,6 +14,7 @@ from edge_app.catalog.ties import IDENTIFIERS, Kind
 from edge_app.catalog.wording import spelling
 from edge_app.errors import UserError
 from edge_app.judge.values import describe, typed_value
+from edge_app.label.dates import parse_date
 from edge_app.label.formats import FieldFormat, normalise
 
 Rows = NDArray[np.int32]
@@ -26,6 +27,11 @@ ABSENT = -1
 _SCIENTIFIC = re.compile(r"[0-9](?:[.,][0-9]+[Ee]\+?|[Ee]\+)[0-9]{1,2}")
 _DRESSED_AS_A_NUMBER = re.compile(r"[0-9]+\.0+|[0-9]{1,3}(?:,[0-9]{3})+(?:\.0+)?")
 _YEAR_FIRST = re.compile(r"([0-9]{4})[-/.]([0-9]{1,2})[-/.]([0-9]{1,2})(?:[ T]0?0:00(?::00)?)?")
+_PLAIN_DATES = ("D MMM YYYY", "D-MMM-YYYY", "YYYY年M月D日")
+# With both marks, it is clear which is which.
+_GROUPED = re.compile(
+    r"(?P<whole>[0-9]{1,3}(?:(?P<group>[,.])[0-9]{3})+)(?!(?P=group))[,.](?P<fraction>[0-9]+)"
+)
 _NEIGHBOURS = 8
 
 
@@ -50,7 +56,11 @@ def cell_key(kind: Kind, formats: Sequence[FieldFormat], cell: str) -> str:
         return _identifier_key(kind, formats, text)
     if kind == "date" and (parts := _YEAR_FIRST.fullmatch(text)):
         text = f"{parts[1]}-{parts[2]:0>2}-{parts[3]:0>2}"
+    elif kind == "date":
+        text = next(filter(None, (parse_date(pattern, text) for pattern in _PLAIN_DATES)), text)
     if kind == "number":
+        if grouped := _GROUPED.fullmatch(text):
+            text = f"{grouped['whole'].replace(grouped['group'], '')}.{grouped['fraction']}"
         formats = [format.model_copy(update={"type": "decimal"}) for format in formats]
     keys = sorted({key_of(kind, value) for f in formats if (value := typed_value(f, text))})
     if len(keys) > 1:

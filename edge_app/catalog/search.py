@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz import fuzz
+from rapidfuzz.distance import Levenshtein
 
 from edge_app.catalog.alignment import Alignment
 from edge_app.catalog.blocking import TextColumn, band_keys, letters, trigrams
@@ -21,6 +22,7 @@ _SHORT_LIST_ROWS = 30
 _LONGEST_SPAN_LINES = 4
 _MOST_LINES = 120
 _LONGEST_COMPARED = 200
+_SLACK = 4
 # Unrelated texts agree in about half their letters, which must count for nothing.
 _CHANCE = 0.5
 
@@ -103,7 +105,13 @@ def _share_found(texts: Sequence[str], on_page: NDArray[np.uint32]) -> Scores:
 
 
 def _likeness(text: str, page: str) -> float:
+    """One less the edits, for each letter, that turn the text into some stretch of the page."""
     text = text[:_LONGEST_COMPARED]
-    # A text that is longer than all the print is not found by holding the print inside it.
-    compare = fuzz.partial_ratio if len(text) < len(page) else fuzz.ratio
-    return compare(text, page, score_cutoff=100 * _CHANCE) / 100 if text else 0
+    found = fuzz.partial_ratio_alignment(text, page, score_cutoff=100 * _CHANCE)
+    if not (text and found):
+        return 0
+    # That stretch is as long as the text, so a letter that OCR added or lost would count twice.
+    starts = range(max(0, found.dest_start - _SLACK), found.dest_start + _SLACK + 1)
+    ends = range(max(0, found.dest_end - _SLACK), found.dest_end + _SLACK + 1)
+    start = min(starts, key=lambda start: Levenshtein.distance(text, page[start : found.dest_end]))
+    return 1 - min(Levenshtein.distance(text, page[start:end]) for end in ends) / len(text)

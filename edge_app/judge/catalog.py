@@ -10,6 +10,7 @@ from edge_app.label.reasons import Code, Reason
 
 GTIN = "(01)"
 _LONGEST_SUMMARY = 80
+_ROWS_NAMED = 3
 
 
 def catalog_values(fields: Mapping[str, str], elements: Iterable[Element]) -> dict[str, str]:
@@ -48,7 +49,7 @@ def _reasons(lookup: Lookup, is_in_doubt: bool) -> Iterator[Reason]:
         yield Reason(code=Code.NOT_IN_CATALOG, message=message)
         return
     sought = " and ".join(f"{spoken(_name(source))} {value}" for source, value in lookup.sought)
-    rows = "; ".join(map(summary, lookup.nearest))
+    rows = "; ".join(map(summary, lookup.nearest[:_ROWS_NAMED]))
     source, value = lookup.sought[0]
     if lookup.is_ambiguous:
         code, message = Code.AMBIGUOUS_MATCH, f"More than one catalog row has {sought}: {rows}"

@@ -80,6 +80,14 @@ def test_amounts_and_dates_are_compared_by_value():
     assert [why.field for why in inspect(index, RIB).reasons] == ["net_weight"]
 
 
+@pytest.mark.parametrize(
+    ("weight", "day"), [("1,012.5", "14 Mar 2028"), ("1.012,50", "2028年3月14日")]
+)
+def test_spellings_that_leave_no_doubt(weight, day):
+    index = index_of(f"product code;net weight;pack date\n007123;{weight};{day}\n")
+    assert codes(inspect(index, net_weight="1012.5")) == ["mismatch"], "only the barcode differs"
+
+
 def test_a_doubtful_reading_is_neither_repaired_nor_called_wrong():
     assert codes(inspect(INDEX, product_code=clear("007128", confidence=0.3))) == ["uncertain"]
     assert codes(inspect(index_of(f"gtin\n{RUMP}\n"), gtin=None)) == ["barcode_unreadable"]

@@ -13,7 +13,7 @@ PRODUCTION, SUPERVISORS = {"operator", "quality"}, {"quality", "admin"}
 OWNERS = {
     r"POST /api/(alarms/acknowledge|bypass/end)": EVERYONE,
     r"POST /api/(job|challenge)/.*|GET /api/scan": PRODUCTION,
-    r"POST /api/reviews|\w+ /api/teach/.*": {"quality"},
+    r"POST /api/reviews|\w+ /api/(teach|catalog).*": {"quality"},
     r"POST /api/(stop/reset|bypass/start|clock/confirm)|GET /api/(camera|plc|audit)": SUPERVISORS,
     r"\w+ /api/users": {"admin"},
 }

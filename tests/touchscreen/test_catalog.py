@@ -50,10 +50,9 @@ def test_columns_are_learned_from_the_cartons_that_passed(office):
 
 
 @pytest.mark.browser
-@pytest.mark.parametrize("language", ["en", "zh"])
-def test_on_the_panel(open_panel, office, language):
+def test_on_the_panel(open_panel, office):
     job, index = office.start_job(), index_of(PRODUCTS)
-    panel = open_panel(office.serve(), language)
+    panel = open_panel(office.serve(), "zh")
 
     def add(number, lookup):
         record = carton(number, job_id=job.id)

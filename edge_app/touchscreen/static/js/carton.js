@@ -47,7 +47,7 @@ export const valuesTable = ({ fields, barcodes }, moreRows = []) =>
     ...moreRows,
   ]);
 
-export const rowSummary = ({ cells }) => Object.values(cells).filter(Boolean).join(" · ");
+const rowSummary = ({ cells }) => Object.values(cells).filter(Boolean).join(" · ");
 
 function catalogRows({ match, nearest }) {
   if (match) {

@@ -1,6 +1,6 @@
 // The line view: everything about the running line, without scrolling.
 
-import { comparison, reasonTitle, remedy, rowSummary, showCarton, verdictBadge } from "../carton.js";
+import { comparison, reasonTitle, remedy, showCarton, verdictBadge } from "../carton.js";
 import { button, h, icon, svg } from "../dom.js";
 import { clock, count } from "../format.js";
 import { t } from "../i18n.js";
@@ -63,7 +63,7 @@ function currentCarton() {
       shown = wanted;
       const view = picture(shown);
       await view.drawn;
-      panel.replaceChildren(verdict(shown), view, ...(shown.match ? [h(".facts", h("span.clip", rowSummary(shown.match)))] : []), facts(shown));
+      panel.replaceChildren(verdict(shown), view, ...(shown.match ? [product(shown.match)] : []), facts(shown));
     }
     isDrawing = false;
   }
@@ -73,6 +73,12 @@ function currentCarton() {
 function verdict(carton) {
   const { tone, symbol, word } = verdictOf(carton);
   return h(`.verdict.tone-${tone}`, icon(symbol), h("strong", word));
+}
+
+/** Words before numbers: the line may be cut, and the label shows its numbers itself. */
+function product({ cells }) {
+  const isNumber = (cell) => !/\p{L}/u.test(cell);
+  return h(".facts", h("span.clip", Object.values(cells).filter(Boolean).sort((a, b) => isNumber(a) - isNumber(b)).join(" · ")));
 }
 
 function facts(carton) {
