@@ -1,5 +1,6 @@
 """The cartons that a candidate is replayed on, each with what is known of it."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -53,11 +54,12 @@ def recent_cartons(station: Path, count: int) -> list[Stored]:
     a few passes of every recipe, so that one that has not run lately is tried as well."""
     if not (station / FILE_NAME).exists():
         return []
-    groups: dict[object, list[Stored]] = {}
+    groups: dict[str, list[Stored]] = {}
     with Reader(station) as reader:
         for carton in stored_cartons(station, reader):
             inspection = carton.record.inspection
-            group = "reviewed" if carton.dossier.review or carton.printed else inspection.verdict
+            is_reviewed = carton.dossier.review or carton.printed
+            group: str = "reviewed" if is_reviewed else inspection.verdict
             room = count
             if group == "pass" and len(groups.get(group, ())) >= count:
                 group, room = f"recipe {inspection.reading.label_type}", _PASSES_A_RECIPE
@@ -67,17 +69,19 @@ def recent_cartons(station: Path, count: int) -> list[Stored]:
 
 
 def stored_cases(station: Path, cartons: Sequence[Stored]) -> Iterator[Case]:
-    """Each as it was, and the first sound ones of each recipe again with each painted defect."""
-    recipe_of, left = recipe_lookup(station), dict[str, int]()
+    """Each as it was, and some sound passes and rejects of each recipe with each painted defect."""
+    recipe_of, taken = recipe_lookup(station), Counter[tuple[str, str]]()
     for carton in cartons:
         frame, recipe = carton.frame(), recipe_of(carton)
         if frame is None:
             continue
         case = _stored_case(carton, frame, recipe)
         yield case
-        if recipe and case.standing == "sound" and left.setdefault(recipe.name, _SPOILED_A_RECIPE):
-            left[recipe.name] -= 1
-            yield from _spoiled_cases(case, carton, recipe, left[recipe.name])
+        if recipe and case.standing == "sound":
+            group = recipe.name, carton.record.inspection.verdict
+            taken[group] += 1
+            if taken[group] <= _SPOILED_A_RECIPE:
+                yield from _spoiled_cases(case, carton, recipe, taken[group])
 
 
 def _stored_case(carton: Stored, frame: Image, recipe: Recipe | None) -> Case:
@@ -102,8 +106,11 @@ def _stored_case(carton: Stored, frame: Image, recipe: Recipe | None) -> Case:
 
 
 def _spoiled_cases(case: Case, carton: Stored, recipe: Recipe, turn: int) -> Iterator[Case]:
-    """A flawless misprint can only be seen against a value, so the job is told them all."""
-    fields = carton.record.inspection.reading.fields
+    """A flawless misprint can only be seen against a value, so for that the job is told them all.
+    A lost digit may be as flawless, and on a false reject it would seem to have been caught."""
+    inspection = carton.record.inspection
+    fields = inspection.reading.fields
+    flawless = {"misprint"} if inspection.verdict == "pass" else {"misprint", "dropped_digit"}
     names, random = sorted(case.values.keys() & fields.keys()), Random(case.name)
     told = Job(recipe=case.job.recipe, expected={**case.job.expected, **case.values})
     for index, kind in enumerate([*SPOILERS, "misprint"] if names else []):
@@ -116,7 +123,7 @@ def _spoiled_cases(case: Case, carton: Stored, recipe: Recipe, turn: int) -> Ite
                 source="spoiled",
                 name=f"{case.name}, with {kind} painted in {name}",
                 frame=frame,
-                job=told if kind == "misprint" and not is_fixed else case.job,
+                job=told if kind in flawless and not is_fixed else case.job,
                 standing="defective",
             )
 

@@ -8,6 +8,7 @@ from decimal import Decimal
 
 from rapidfuzz.distance import Levenshtein
 
+from edge_app.extract.lookalikes import loosely
 from edge_app.judge.barcodes import check_barcodes, link_reasons, linked_fields
 from edge_app.judge.gs1 import barcode_elements, find_element
 from edge_app.judge.values import decimals, typed_value
@@ -139,6 +140,6 @@ def _says(text: str, value: str, format: FieldFormat) -> bool:
 
 def _is_the_same_print(read: str, text: str) -> bool:
     """A reading far from the text is of other ink: a neighbour's too, or only part of the field."""
-    read, text = packed(read).upper(), packed(text).upper()
+    read, text = loosely(read), loosely(text)
     is_near = Levenshtein.distance(read, text) <= max(1, len(text) // 2)
     return is_near and abs(len(read) - len(text)) <= 1

@@ -36,7 +36,7 @@ def difference(
     if not passes:
         if passed:
             return "false_reject" if case.standing == "sound" else "caught"
-        return "reread" if changed else None
+        return "reread" if changed and case.standing != "defective" else None
     if case.standing != "sound":
         is_new = not passed or bool(changed)
         return ("escape" if case.standing == "defective" else "unproved") if is_new else None

@@ -104,6 +104,7 @@ def test_damaged_print_is_never_a_label(flaw):
 def test_a_crop_that_took_in_other_ink_is_left_out():
     wide = field(None, "NET 18.6kg", flaw=Code.UNREADABLE)
     assert labels(VOUCHED, net=wide).keys() == {"packed"}
+    assert labels(VOUCHED, net=field(None, "iB.Gkg"))["net"] == ("18.6kg", "reviewer")
 
 
 def test_a_reviewer_can_spell_out_a_field_that_nothing_else_fixes():
