@@ -23,17 +23,17 @@ Track = Callable[[Sequence[int], str], Iterable[int]]
 _BATCH = 16
 _RATE = 1e-3
 _FIRST_ROUND_SHARE = 0.2
-_SAME_ANSWERS_WEIGHT = 4.0
-_SAME_FEATURES_WEIGHT = 1.0
+_SAME_ANSWERS_WEIGHT = 8.0
+_SAME_FEATURES_WEIGHT = 2.0
 _RIVALS = 3
 
 
 @dataclass(frozen=True)
 class Effort:
-    steps: int = 1500
+    steps: int = 1250
     varied: int = 700
     spliced: int = 1600
-    rehearsed: int = 3000
+    rehearsed: int = 4500
 
     def times(self, factor: float) -> "Effort":
         return Effort(*(max(2, round(factor * count)) for count in vars(self).values()))

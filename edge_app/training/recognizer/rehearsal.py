@@ -20,13 +20,31 @@ _LATIN = ("sans", "bold", "serif", "mono", "humanist", "condensed", "stroke")
 _CHINESE = ("chinese_sans", "chinese_serif", "chinese_wide")
 _MARKS = (marks.blot, marks.void, marks.cut_off, marks.dead_columns, marks.dead_rows)
 _LONGEST = 22
+_COARSE_SHARE = 0.45
 
 
 def rehearsed_line(random: Random) -> Image:
     """Some are damaged, so that the recogniser keeps its doubts as well as its answers."""
     face, text = ordinary_print(random)
-    is_damaged, is_evened = random.random() < 0.1, random.random() < 0.75
-    return printed_line(face, text, random, is_damaged, is_evened).picture
+    is_coarse = random.random() < _COARSE_SHARE
+    if is_coarse and random.random() < 0.6:
+        face, text = shipped_font(random.choice(_LATIN)), texts.latin_value(random)
+    is_damaged, is_evened = random.random() < 0.1, random.random() < (0.4 if is_coarse else 0.75)
+    picture = printed_line(face, text, random, is_damaged, is_evened).picture
+    return _coarsened(picture, random) if is_coarse else picture
+
+
+def _coarsened(picture: Image, random: Random) -> Image:
+    """Small, narrow or smeared print is where a reading tips first, as from a point to a comma."""
+    smear = np.ones((random.randint(1, 4), 1), np.uint8)
+    rows = random.randint(13, 28)
+    columns = round(picture.shape[1] * rows / len(picture) * random.uniform(0.55, 1.15))
+    size = max(columns, rows // 2), rows
+    small = cv2.resize(cv2.erode(picture, smear), size, interpolation=cv2.INTER_AREA)
+    if random.random() < 0.3:
+        small = cv2.threshold(small, 0, 255, cv2.THRESH_OTSU)[1]
+    strength = random.uniform(0.4, 1.3)
+    return cv2.addWeighted(small, strength, small, 0, 255 - strength * int(small.max()))
 
 
 def ordinary_print(random: Random) -> tuple[Face, str]:
