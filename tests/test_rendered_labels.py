@@ -88,6 +88,14 @@ def test_a_blot_between_a_count_and_its_unit_does_not_pass_as_a_shorter_count(mo
         pytest.param(105_100, 4, id="hairline tops"),
         pytest.param(107_007, 6, id="a leading 1 that reads as I"),
         pytest.param(108_028, 0, id="text that scans as an EAN-13"),
+        pytest.param(104_331, 5, id="a serif L at the end"),
+        pytest.param(104_333, 7, id="the tail of the g in kg"),
+        pytest.param(104_342, 4, id="three digits where a lone 1 was taught"),
+        pytest.param(104_352, 0, id="sparse dots"),
+        pytest.param(104_376, 5, id="a narrow 7"),
+        pytest.param(104_432, 5, id="a serif T at the start"),
+        pytest.param(105_009, 15, id="a 1 that is a plain stroke"),
+        pytest.param(106_023, 19, id="glare spoils the outline"),
     ],
 )
 def test_sound_labels_that_look_a_little_damaged_pass(layout, seed, models):
@@ -104,7 +112,9 @@ def test_sound_labels_that_look_a_little_damaged_pass(layout, seed, models):
         pytest.param(105_050, 34, Defect.TWO_LABELS, (None, "two_labels"), id="on bare board"),
         pytest.param(106_029, 37, Defect.FADED, ("net_weight", "faded"), id="all but its unit"),
         pytest.param(108_070, 34, Defect.MISSING_CAPTION, ("box_number", "caption"), id="单号"),
-        pytest.param(108_034, 32, Defect.MISPRINT, ("production_date", "uncertain"), id="Z for 2"),
+        pytest.param(108_069, 36, Defect.MISPRINT, ("production_date", "unreadable"), id="Z for 2"),
+        pytest.param(108_002, 47, Defect.FADED, ("production_date", "faded"), id="all but its end"),
+        pytest.param(108_078, 31, Defect.MISSING_CAPTION, ("expiry_date", "caption"), id="限用"),
     ],
 )
 def test_faults_that_are_easily_missed_are_seen(layout, seed, defect, fault, models):

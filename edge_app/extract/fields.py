@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from edge_app.extract.letter_shapes import correct_pointed_letters
+from edge_app.extract.letter_shapes import told_by_their_ink
 from edge_app.extract.print_checks import check_print, contrast, has_unread_ink
 from edge_app.extract.spans import (
     Candidate,
@@ -14,11 +14,11 @@ from edge_app.extract.spans import (
     pitch_of,
     without_unread_neighbour,
 )
-from edge_app.label.base import Point
+from edge_app.label.base import Box, Point
 from edge_app.label.reading import FieldReading, Flaw
 from edge_app.label.reasons import Code
 from edge_app.label.recipe import FieldSpec
-from edge_app.vision.damage import UNDAMAGED, Damage, find_damage
+from edge_app.vision.damage import find_damage
 from edge_app.vision.geometry import Matrix, Pyramid, corners_of, crop, side_lengths
 from edge_app.vision.ink import Run, runs_of
 from edge_app.vision.models import Models
@@ -28,15 +28,12 @@ from edge_app.vision.strip import (
     Framing,
     Strip,
     cut_strip,
-    span_of,
     text_of,
 )
 
 _SURE = 0.95
-_CERTAIN = 0.998
-_LIKELY_DAMAGE = 0.85
-_PLAIN_DAMAGE = 0.998
 _TAILED = tuple("JQgğjpqy")
+_WITH_TAIL = 1.28
 _USUAL_PITCH = 0.7
 # A rival reading weaker than this is the recogniser failing, not the ink saying something else.
 _CREDIBLE = 0.6
@@ -89,15 +86,13 @@ def read_span(
     def attempt(framing: Framing) -> Candidate:
         widened = replace(framing, stretch=framing.stretch * _widening(spec))
         characters = strip.read(models.recognizer, span, widened)
-        candidate = pick_value(correct_pointed_letters(strip, characters), spec, span)
+        candidate = pick_value(told_by_their_ink(strip, characters, models.recognizer), spec, span)
         return without_unread_neighbour(strip, candidate, spec)
 
     def examined(candidate: Candidate) -> Candidate:
         letters = [character.letter for character in candidate.printed]
-        box = strip.box_of(candidate.span).moved(0, -_rise(strip, candidate, spec))
-        places = find_damage(models.damage, strip.grey, box, letters)
-        real = (damage for damage in places if not _is_excused(damage, candidate))
-        return replace(candidate, damage=next(real, UNDAMAGED))
+        damage = find_damage(models.damage, strip.grey, _ink_box(strip, candidate), letters)
+        return replace(candidate, damage=damage)
 
     def accounts_for_ink(candidate: Candidate) -> bool:
         return not has_unread_ink(strip, candidate, spec)
@@ -118,31 +113,18 @@ def read_span(
     return best, flaws
 
 
-def _rise(strip: Strip, candidate: Candidate, spec: FieldSpec) -> int:
-    """A unit in small letters, as in "5 pcs", can pull the line down off a short value."""
-    if not (candidate.characters and spec.suffix.islower()):
-        return 0
-    reach = round(0.4 * TEXT_PX)
-    around = strip.box_of(span_of(candidate.characters)).grown(0, reach)
-    bands = runs_of(crop(strip.mask, around).sum(axis=1) > 0, bridge=0.12 * TEXT_PX)
-    band = max(bands, key=lambda band: band.length, default=Run(0, 0))
-    is_one_line = band.start > 0 and 0.9 < band.length / TEXT_PX < 1.25
-    return max(0, round(reach + TEXT_PX / 2 - band.middle)) if is_one_line else 0
-
-
-def _is_excused(damage: Damage, candidate: Candidate) -> bool:
-    """An unusual shape that the recogniser is certain of is a font's. And a short letter looks a
-    little clipped, and one with a tail a little covered."""
-    is_of_shape = damage.kind not in ("blot", "dead_lines")
-    if is_of_shape and damage.score < _LIKELY_DAMAGE and candidate.confidence >= _CERTAIN:
-        return True
-    if damage.score >= _PLAIN_DAMAGE or damage.kind not in ("clipped", "covered"):
-        return False
-    near = (c.glyph for c in candidate.printed if abs(c.glyph.x - damage.x) < 0.6 * TEXT_PX)
-    return any(
-        glyph.character in _TAILED or (damage.kind == "clipped" and glyph.character.islower())
-        for glyph in near
-    )
+def _ink_box(strip: Strip, candidate: Candidate) -> Box:
+    """The line is as high as a capital. A tail hangs below it, and may have pulled it down."""
+    box, reach = strip.box_of(candidate.span), round(0.4 * TEXT_PX)
+    if not any(character.glyph.character in _TAILED for character in candidate.printed):
+        return box
+    around = box.grown(0, reach)
+    inked = crop(strip.mask, around).any(axis=1)
+    band = max(runs_of(inked, bridge=1), key=lambda band: band.length, default=Run(0, len(inked)))
+    # A band that reaches the rim has run into another line.
+    top = around.top + band.start if band.start > 0 else box.top
+    bottom = around.top + band.end if band.end < len(inked) else top + _WITH_TAIL * TEXT_PX
+    return box._replace(top=min(top, box.top + 2), bottom=max(bottom, box.bottom - 2))
 
 
 def _widening(spec: FieldSpec) -> float:

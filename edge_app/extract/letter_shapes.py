@@ -1,7 +1,4 @@
-"""Telling V from U by the ink, where the recogniser cannot.
-
-A dot-matrix V has upright sides and narrows only in its last rows. PP-OCR reads it as U, surely.
-"""
+"""Characters that the recogniser takes for others, told apart by their own ink."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,40 +6,63 @@ from dataclasses import replace
 import numpy as np
 
 from edge_app.vision.geometry import crop
-from edge_app.vision.ink import runs_of
-from edge_app.vision.recognizer import Glyph
-from edge_app.vision.strip import TEXT_PX, Character, Strip
+from edge_app.vision.ink import Run, runs_of
+from edge_app.vision.recognizer import Glyph, Recognizer
+from edge_app.vision.strip import TEXT_PX, USUAL_FRAMING, Character, Strip
 
 _FOOT_DEPTH = 0.09
 # Of the letter's width: the foot of a U is three dots of five, and of a V one.
 _WIDEST_POINTED_FOOT = 0.39
+_LEAST_OVERHANG = 0.25
+"""Of its width, by which the bar of a 7 reaches past its foot. A 1 ends in its stem or serif."""
+_RIVAL = 0.02
+_LETTER_TWINS = {"2": "Z", "5": "S", "6": "G", "8": "B", "0": "D"}
+_FAINT_RIVAL = 0.001
 
 
-def correct_pointed_letters(strip: Strip, characters: Sequence[Character]) -> list[Character]:
-    return [
-        _as_v(character)
-        if character.glyph.character in "Uu" and foot_share(strip, character) < _WIDEST_POINTED_FOOT
-        else character
-        for character in characters
-    ]
+def told_by_their_ink(
+    strip: Strip, characters: Sequence[Character], recognizer: Recognizer
+) -> list[Character]:
+    return [replace(each, glyph=_glyph_of(strip, each, recognizer)) for each in characters]
 
 
-def foot_share(strip: Strip, character: Character) -> float:
-    """How much of the letter's width reaches down to its baseline."""
+def _glyph_of(strip: Strip, character: Character, recognizer: Recognizer) -> Glyph:
+    glyph, chances = character.glyph, dict(character.glyph.choices)
+    # A dot-matrix V has upright sides and narrows only in its last rows. It is read as U, surely.
+    if glyph.character in tuple("UuVvO0") and sum(chances.get(c, 0) for c in "UuVv") >= _RIVAL:
+        if _foot(strip, character).length < _WIDEST_POINTED_FOOT * character.ink.length:
+            return _merged(glyph, "v" if glyph.character in "uv" else "V", "UuVvO0")
+    elif glyph.character == "1" and chances.get("7", 0) >= _RIVAL and _is_a_seven(strip, character):
+        return _merged(glyph, "7", "17")
+    # Among digits the recogniser expects one more, and all but rules out the letter that it sees.
+    twin = _LETTER_TWINS.get(glyph.character)
+    if twin and chances.get(twin, 0) >= _FAINT_RIVAL:
+        for alone in strip.read(recognizer, character.ink, USUAL_FRAMING):
+            if alone.glyph.character.upper() == twin:
+                return _merged(replace(alone.glyph, x=glyph.x), twin, twin + twin.lower())
+    return glyph
+
+
+def _is_a_seven(strip: Strip, character: Character) -> bool:
+    foot, width = _foot(strip, character), character.ink.length
+    bar = _foot(strip, character, upside_down=True)
+    return bar.length > 0.8 * width and foot.end < (1 - _LEAST_OVERHANG) * width
+
+
+def _foot(strip: Strip, character: Character, upside_down: bool = False) -> Run:
+    """The columns of a character that reach down to its baseline; all, if it is too thin to say."""
     dark = crop(strip.darkness, strip.box_of(character.ink).grown(0, 0.1 * TEXT_PX))
-    inked = dark > 0.45 * strip.ink_level
+    inked = (dark[::-1] if upside_down else dark) > 0.45 * strip.ink_level
     if inked.shape[1] < 6 or not inked.any():
-        return 1.0
+        return Run(0, character.ink.length)
     lowest = np.where(inked.any(axis=0), len(inked) - inked[::-1].argmax(axis=0), 0)
     quarter = len(lowest) // 4
     tip = quarter + int(lowest[quarter:-quarter].argmax())
     feet = runs_of(lowest >= lowest[tip] - _FOOT_DEPTH * TEXT_PX, bridge=0.1 * TEXT_PX)
-    return next(foot.length for foot in feet if foot.holds(tip)) / len(lowest)
+    return next(foot for foot in feet if foot.holds(tip))
 
 
-def _as_v(character: Character) -> Character:
-    either = [choice for choice in character.glyph.choices if choice[0] in "UuVv"]
-    others = [choice for choice in character.glyph.choices if choice not in either]
-    letter = "V" if character.glyph.character == "U" else "v"
-    choices = ((letter, min(1.0, sum(probability for _, probability in either))), *others)
-    return replace(character, glyph=Glyph(character.glyph.x, choices))
+def _merged(glyph: Glyph, winner: str, confused: str) -> Glyph:
+    either = [choice for choice in glyph.choices if choice[0] in tuple(confused)]
+    others = [choice for choice in glyph.choices if choice not in either]
+    return Glyph(glyph.x, ((winner, min(1.0, sum(chance for _, chance in either))), *others))

@@ -5,6 +5,7 @@ in a digit's place stays a B, and fails.
 """
 
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -18,7 +19,7 @@ _UPRIGHT = "Il|丨"
 _AS_DIGIT = str.maketrans(dict.fromkeys(_ROUND, "0") | dict.fromkeys(_UPRIGHT, "1"))
 # These letters differ from their capitals only in size.
 _AS_LETTER = str.maketrans("01l|cosuvwxzpk", "OIIICOSUVWXZPK")
-_LOOSE = str.maketrans("ILOÍÌ", "11011")
+_LOOSE = str.maketrans("ILO", "110")
 _SETTLERS: dict[str, Callable[[str], str]] = {
     "9": lambda character: character.translate(_AS_DIGIT),
     "A": lambda character: character.translate(_AS_LETTER),
@@ -37,8 +38,10 @@ def settle(characters: Sequence[Character], format: FieldFormat) -> list[Charact
 
 
 def loosely(text: str) -> str:
-    """Fixed print in a form that ignores case, spaces and look-alikes."""
-    return "".join(text.translate(_AS_DIGIT).upper().split()).translate(_LOOSE)
+    """Fixed print in a form that ignores case, spaces, accents and look-alikes."""
+    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text))
+    packed = "".join(unicodedata.normalize("NFC", plain).split())
+    return packed.translate(_AS_DIGIT).upper().translate(_LOOSE)
 
 
 def _slots(text: str, format: FieldFormat) -> str:

@@ -2,6 +2,7 @@
 value should be. The recogniser is as sure of 20.5 on a blotted 208.5 as on a clean 20.5."""
 
 from itertools import pairwise
+from statistics import median
 
 import cv2
 import numpy as np
@@ -20,6 +21,8 @@ _LEAST_HEIGHT = 0.8
 _FAINTEST_ROOF = 0.4
 _SUSPECT = 0.0001
 _FAINTEST_CHARACTER = 0.45
+_FAINTEST_IN_A_FAINT_VALUE = 0.6
+_NEARLY_FADED = 1.35
 _GLARING_STOCK = (232, 252)
 
 
@@ -64,17 +67,11 @@ def has_unread_ink(strip: Strip, candidate: Candidate, spec: FieldSpec) -> bool:
             continue
         marks = [run for run in strip.runs if ink.holds(run.middle)]
         tall = [m for m in marks if len(marks) > 1 and strip.height_of(m) > 0.75 * TEXT_PX]
-        if len(tall) > 1 and _is_clear(strip, Run(tall[0].end, tall[1].start)):
+        if len(tall) > 1 and strip.parts(Run(tall[0].end, tall[1].start)):
             return True
         if ink.length > _WIDEST_DIGIT * pitch:
             return True
     return False
-
-
-def _is_clear(strip: Strip, blank: Run) -> bool:
-    """Whether a blank parts two characters, rather than lying under the hairlines of one."""
-    darkest_of_columns = crop(strip.darkness, strip.box_of(blank)).max(axis=0)
-    return blank.length >= 3 and bool(darkest_of_columns.min() < 0.2 * strip.ink_level)
 
 
 def _gap(strip: Strip, candidate: Candidate, spec: FieldSpec) -> Flaw | None:
@@ -189,8 +186,12 @@ def _faded_in_part(strip: Strip, candidate: Candidate, spec: FieldSpec) -> Flaw 
     ]
     levels = [quantile(crop(strip.darkness, box), 0.95) for box in boxes]
 
+    # One dark character lifts the contrast of a value that is otherwise all but too faint.
+    is_faint = bool(levels) and median(levels) < _NEARLY_FADED * spec.limits.contrast * 255
+    least = _FAINTEST_IN_A_FAINT_VALUE if is_faint else _FAINTEST_CHARACTER
+
     def is_uneven(levels: list[float]) -> bool:
-        return bool(levels) and min(levels) < _FAINTEST_CHARACTER * max(levels)
+        return bool(levels) and min(levels) < least * max(levels)
 
     # Glare on dark board lowers the share of light that ink takes, far more than the amount.
     stocks = (quantile(crop(strip.grey, box.grown(2, 2)), 0.85) for box in boxes)

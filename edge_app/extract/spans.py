@@ -65,10 +65,15 @@ def ink_span(strip: Strip, spec: FieldSpec) -> Run | None:
         first -= 1
     while last < len(blanks) and _runs_on(strip, blanks[last], spec.after, spec):
         last += 1
-    marks = [run for run in runs[first : last + 1] if not strip.is_speck(run)]
+    marks = [index for index in range(first, last + 1) if not strip.is_speck(runs[index])]
     # A point or a colon at the end is small, but it is no speck if it was taught.
-    end = runs[last].end if re.search(r"\W$", spec.suffix) else marks[-1].end
-    return Run(marks[0].start, end)
+    start, end = marks[0], last if re.search(r"\W$", spec.suffix) else marks[-1]
+    # Nor is the serif at the end of a hairline, without which an L is an I.
+    while start > first and not strip.parts(blanks[start - 1]):
+        start -= 1
+    while end < last and not strip.parts(blanks[end]):
+        end += 1
+    return Run(runs[start].start, runs[end].end)
 
 
 def _runs_on(strip: Strip, blank: Run, neighbour: Neighbour | None, spec: FieldSpec) -> bool:

@@ -3,23 +3,21 @@
 import argparse
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from random import Random
 
 import numpy as np
 
-from edge_app.engines.engine import Engine
 from edge_app.label.base import Box
 from edge_app.simulator.labels import Carton, Defect, defects_for, make_layout, render_carton
 from edge_app.training.faces import held_out_faces
 from edge_app.training.strips import make_sample
 from edge_app.vision import strip
-from edge_app.vision.damage import THRESHOLD_FILE, Strip, cut_strip, judge_strip, threshold
+from edge_app.vision.damage import THRESHOLD_FILE, Damage, find_damage, judge_strip, threshold
 from edge_app.vision.geometry import Pyramid, box_to_quad, side_lengths
 from edge_app.vision.images import to_grey
-from edge_app.vision.models import load_models
-from edge_app.vision.recognizer import Recognizer
+from edge_app.vision.models import Models, load_models
 
 SOUND = "sound"
 FALSE_ALARMS = 0.00036
@@ -35,44 +33,37 @@ _GOOD_CARTONS = 5
 _HELD_OUT_STRIPS = 10_000
 
 
-def field_strip(carton: Carton, name: str, recognizer: Recognizer, random: Random) -> Strip:
+def field_damage(carton: Carton, name: str, models: Models, random: Random) -> Damage:
     """A value as a reader would cut it from its frame, a little off, and recognise it."""
     box = Box(0, 0, *side_lengths(carton.regions[name]))
     found = Box(*(side + random.triangular(-0.1, 0.1) * box.height for side in box))
     frame = Pyramid(to_grey(carton.frame))
     line = strip.cut_strip(frame, box_to_quad(box, carton.regions[name]), found, box.height)
-    letters = [character.letter for character in line.read_line(recognizer)]
-    return cut_strip(line.grey, line.line, letters)
+    letters = [character.letter for character in line.read_line(models.recognizer)]
+    return find_damage(models.damage, line.grey, line.line, letters)
 
 
-def rendered_fields(layouts: range, recognizer: Recognizer) -> Iterator[tuple[str, Strip]]:
+def rendered_fields(layouts: range, models: Models) -> Iterator[tuple[str, Damage]]:
     """Every value of some good cartons and one spoiled value of each kind, for each layout."""
     random = Random(0)
     for layout in map(make_layout, layouts):
         for seed in range(_GOOD_CARTONS):
             carton = render_carton(layout, seed)
             for name in carton.regions:
-                yield SOUND, field_strip(carton, name, recognizer, random)
+                yield SOUND, field_damage(carton, name, models, random)
         for seed, defect in enumerate(_DEFECTS):
             if defect in defects_for(layout):
                 carton = render_carton(layout, seed, defect)
                 assert carton.spoiled is not None
-                yield defect.value, field_strip(carton, carton.spoiled, recognizer, random)
+                yield defect.value, field_damage(carton, carton.spoiled, models, random)
 
 
-def held_out_strips(fonts: Path) -> Iterator[tuple[str, Strip]]:
-    """Strips as harsh as those of training, in fonts that it never saw."""
+def held_out_strips(fonts: Path, models: Models) -> Iterator[tuple[str, Damage]]:
+    """Strips as harsh as those of training, in fonts that it never saw. Each gets one look."""
     random, faces = Random("held out"), held_out_faces(fonts)
     for _ in range(_HELD_OUT_STRIPS):
         sample = make_sample(faces, random)
-        yield sample.kind or SOUND, sample.strip
-
-
-def scores(engine: Engine, strips: Iterable[tuple[str, Strip]]) -> dict[str, list[float]]:
-    by_kind = defaultdict(list)
-    for kind, each in strips:
-        by_kind[kind].append(judge_strip(engine, each)[0].score)
-    return by_kind
+        yield sample.kind or SOUND, judge_strip(models.damage, sample.strip)
 
 
 def main() -> None:
@@ -83,8 +74,10 @@ def main() -> None:
     arguments = parser.parse_args()
     fonts, layouts = arguments.fonts, range(*arguments.layouts)
     models = load_models(None, threads=1)
-    strips = held_out_strips(fonts) if fonts else rendered_fields(layouts, models.recognizer)
-    by_kind = scores(models.damage, strips)
+    judged = held_out_strips(fonts, models) if fonts else rendered_fields(layouts, models)
+    by_kind = defaultdict(list)
+    for kind, damage in judged:
+        by_kind[kind].append(damage.score)
     if arguments.fit:
         fitted = round(float(np.quantile(by_kind[SOUND], 1 - FALSE_ALARMS)), 2)
         THRESHOLD_FILE.write_text(json.dumps({"threshold": fitted}) + "\n", encoding="utf-8")

@@ -8,9 +8,10 @@ import json
 import math
 import string
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise
+from statistics import fmean
 from typing import Any, Literal, NamedTuple, get_args
 
 import cv2
@@ -52,6 +53,11 @@ _WIDTH_STEP = 16
 # A strip's grey levels leave room for what is lighter than the stock or darker than the ink.
 _STOCK_LEVEL, _INK_LEVEL = 64, 224
 _LEAST_CONTRAST = 20
+_SMALL_LETTER_LOGITS = 6.0
+_CLEAR_LOGITS = (-5.5, 6.0)
+"""Between these the answer turns on where exactly the box lies."""
+# How a box is moved down, widened and heightened, in its heights.
+_OTHER_BOXES = ((-0.04, 0, 0), (0.04, 0, 0), (0, 0.04, 0.04), (0, -0.02, -0.04), (0, 0.09, 0))
 
 
 @dataclass(frozen=True)
@@ -59,9 +65,13 @@ class Damage:
     """How suspect one place in a value is. `kind` means little unless it is `found`."""
 
     kind: Kind
-    score: float
-    """From 0, sound, to 1."""
+    logit: float
     x: float
+
+    @property
+    def score(self) -> float:
+        """From 0, sound, to 1."""
+        return 0.5 + 0.5 * math.tanh(self.logit / 2)
 
     @property
     def found(self) -> bool:
@@ -73,7 +83,7 @@ class Damage:
         return Flaw(code=code, detail=detail)
 
 
-UNDAMAGED = Damage("blot", 0, 0)
+UNDAMAGED = Damage("blot", -math.inf, 0)
 
 
 class Letter(NamedTuple):
@@ -94,6 +104,8 @@ class Strip(NamedTuple):
     pixels: Image
     letters: NDArray[np.int32]
     """For each of the network's answers, the number of the nearest letter."""
+    is_small: NDArray[np.bool_]
+    """And whether that is in lower case."""
     origin: float
     scale: float
     ink_columns: int
@@ -113,21 +125,30 @@ def threshold() -> float:
     return float(json.loads(THRESHOLD_FILE.read_bytes())["threshold"])
 
 
-def find_damage(engine: Engine, grey: Image, ink: Box, letters: Sequence[Letter]) -> list[Damage]:
+def find_damage(engine: Engine, grey: Image, ink: Box, letters: Sequence[Letter]) -> Damage:
     """`grey` is upright and flat, and `ink` is tight round the value, its prefix and its unit."""
-    return judge_strip(engine, cut_strip(grey, ink, letters))
+    worst = judge_strip(engine, cut_strip(grey, ink, letters))
+    if not _CLEAR_LOGITS[0] < worst.logit < _CLEAR_LOGITS[1]:
+        return worst
+    height = ink.height
+    boxes = (ink.moved(0, y * height).grown(w * height, h * height) for y, w, h in _OTHER_BOXES)
+    looks = [worst, *(judge_strip(engine, cut_strip(grey, box, letters)) for box in boxes)]
+    likeliest = max(looks, key=lambda damage: damage.logit)
+    return replace(likeliest, logit=fmean(damage.logit for damage in looks))
 
 
-def judge_strip(engine: Engine, strip: Strip) -> list[Damage]:
-    """One for each place, the worst first."""
+def judge_strip(engine: Engine, strip: Strip) -> Damage:
+    """The worst place."""
     answers = engine.run(*network_input([strip]))[0][0, :, 0, strip.judged]
-    scores = np.nan_to_num(0.5 + 0.5 * np.tanh(answers[0] / 2), nan=1).tolist()
-    kinds = answers[1:].argmax(axis=0).tolist()
-    places = [
-        Damage(KINDS[kind], score, strip.origin + (place + 0.5) * STRIDE / strip.scale)
-        for place, (kind, score) in enumerate(zip(kinds, scores, strict=True), strip.judged.start)
-    ]
-    return sorted(places, key=lambda damage: -damage.score)
+    logits = np.nan_to_num(answers[0], nan=_CLEAR_LOGITS[1])
+    kinds = answers[1:].argmax(axis=0)
+    # A sound small letter looks a little clipped.
+    logits -= _SMALL_LETTER_LOGITS * (
+        strip.is_small[strip.judged] & (kinds == KINDS.index("clipped"))
+    )
+    place = int(logits.argmax())
+    x = strip.origin + (strip.judged.start + place + 0.5) * STRIDE / strip.scale
+    return Damage(KINDS[kinds[place]], float(logits[place]), x)
 
 
 def cut_strip(grey: Image, ink: Box, letters: Sequence[Letter]) -> Strip:
@@ -150,7 +171,9 @@ def cut_strip(grey: Image, ink: Box, letters: Sequence[Letter]) -> Strip:
     places = origin + (np.arange(pixels.shape[1] // STRIDE) + 0.5) * STRIDE / scale
     borders = [(first.right + second.left) / 2 for first, second in pairwise(letters)]
     numbers = np.array([letter.number for letter in letters] or [0], np.int32)
-    return Strip(pixels, numbers[np.searchsorted(borders, places)], origin, scale, ink_columns)
+    is_small = np.array([letter.character.islower() for letter in letters] or [False])
+    nearest = np.searchsorted(borders, places)
+    return Strip(pixels, numbers[nearest], is_small[nearest], origin, scale, ink_columns)
 
 
 def network_input(strips: list[Strip]) -> tuple[NDArray[Any], NDArray[Any]]:

@@ -78,6 +78,13 @@ class Strip:
         columns = crop(self.rules, self.box_of(blank).grown(0, 0.3 * TEXT_PX)).min(axis=0)
         return bool((columns > 0.25 * self.ink_level).any())
 
+    def parts(self, blank: Run) -> bool:
+        """Whether a blank parts two characters, rather than lying under the hairlines of one."""
+        if blank.length < 3:
+            return False
+        darkest_of_columns = crop(self.darkness, self.box_of(blank)).max(axis=0)
+        return bool(darkest_of_columns.min() < 0.2 * self.ink_level)
+
     def is_speck(self, run: Run) -> bool:
         return run.length < 0.3 * TEXT_PX and self.height_of(run) < 0.3 * TEXT_PX
 
@@ -141,10 +148,12 @@ def _map_ink(grey: Image, line: Box, up: int, down: int, to_label: Matrix) -> St
     ruled = darkness(grey, TEXT_PX)
     dark = without_rules(ruled, TEXT_PX)
     smooth = cv2.GaussianBlur(dark, (0, 0), 0.8)
-    level = _ink_level(smooth, line._replace(top=line.top - up / 2, bottom=line.bottom + down / 2))
-    top = _find_band(smooth > _INK_THRESHOLD * level, line, up, down)
+    # A lone 1 makes a box so thin that it may fall between two characters.
+    wide = line.grown(max(0, (TEXT_PX - line.width) / 2), 0)
+    level = _ink_level(smooth, wide._replace(top=line.top - up / 2, bottom=line.bottom + down / 2))
+    top = _find_band(smooth > _INK_THRESHOLD * level, wide, up, down)
     line = Box(line.left, top, line.right, top + TEXT_PX)
-    level = _ink_level(smooth, line)
+    level = _ink_level(smooth, wide._replace(top=line.top, bottom=line.bottom))
     mask = (smooth > _INK_THRESHOLD * level).astype(np.uint8)
     return Strip(grey, dark, mask, ruled - dark, level, line, to_label)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from statistics import median
 
 import cv2
 import numpy as np
@@ -34,6 +35,7 @@ _LINE_SEARCH_PX = 1280
 # Print fills a label. A bright patch with print on a small part of it is the carton's side.
 _LEAST_PRINTED_SHARE = 0.35
 _MOST_TILT = 0.03
+_SCRAP = 2
 
 
 @dataclass(frozen=True)
@@ -139,6 +141,15 @@ def _survey_plane(
     zoom = float(np.clip(native_side, *_FLAT_SIDE_PX)) / max(extent.width, extent.height)
     flat = grey.sample(to_photo, extent, zoom, cubic=True)
     to_photo = to_photo @ shifting(extent.left, extent.top) @ scaling(1 / zoom)
-    lines = find_lines(grey, to_photo, whole(flat), min(_LINE_SEARCH_PX, max(flat.shape)), models)
+    side_px = min(_LINE_SEARCH_PX, max(flat.shape))
+    lines = recognised(find_lines(grey, to_photo, whole(flat), side_px, models), models)
+    # Sparse dots are detected as scraps, and run together only in a smaller picture.
+    if lines and median(len(line.characters) for line in lines) <= _SCRAP:
+        coarse = recognised(find_lines(grey, to_photo, whole(flat), side_px // 2, models), models)
+        lines = max(lines, coarse, key=_sure_characters)
     barcodes = read_all(grey, to_photo, whole(flat))
-    return Survey(photo, flat, to_photo, has_edge, recognised(lines, models), barcodes)
+    return Survey(photo, flat, to_photo, has_edge, lines, barcodes)
+
+
+def _sure_characters(lines: list[Line]) -> int:
+    return sum(character.glyph.confidence > 0.9 for line in lines for character in line.characters)

@@ -8,8 +8,8 @@ from edge_app.label.reasons import Code
 from edge_app.simulator.labels import Defect, make_layout, render_carton
 from edge_app.simulator.labels.lettering import Pen, region, write
 from edge_app.simulator.labels.typefaces import shipped_font
-from edge_app.training.calibrate import field_strip
-from edge_app.vision.damage import LETTERS, Letter, cut_strip, find_damage, judge_strip
+from edge_app.training.calibrate import field_damage
+from edge_app.vision.damage import LETTERS, Letter, cut_strip, find_damage
 
 
 @pytest.fixture(scope="module")
@@ -29,12 +29,11 @@ def seen(ink):
 def worst(engine, ink, value, box=None, read=None):
     cells = zip(read or value.text, value.cells, strict=True)
     letters = [Letter(mark, cell.left, cell.right) for mark, cell in cells if mark != " "]
-    return find_damage(engine, seen(ink), box or value.box, letters)[0]
+    return find_damage(engine, seen(ink), box or value.box, letters)
 
 
 def is_damaged(models, carton, name):
-    strip = field_strip(carton, name, models.recognizer, Random(0))
-    return judge_strip(models.damage, strip)[0].found
+    return field_damage(carton, name, models, Random(0)).found
 
 
 def test_sound_values_pass_in_every_style(models):
@@ -75,7 +74,7 @@ def test_damage_beside_the_value_is_not_its_own(engine):
 
 @pytest.mark.parametrize("box", [Box(0, 0, 0, 0), Box(-9, -9, 4, 30), Box(500, 5, 900, 9)])
 def test_a_box_that_is_empty_or_outside_still_gets_a_score(engine, box):
-    assert 0 <= find_damage(engine, seen(printed()[0]), box, [])[0].score <= 1
+    assert 0 <= find_damage(engine, seen(printed()[0]), box, []).score <= 1
 
 
 def test_a_score_that_is_not_a_number_rejects():

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info
 
 from edge_app.label.base import Box
 from edge_app.label.job import Job
@@ -90,6 +91,20 @@ def test_a_flat_label_is_left_alone(template):
     frame, guess = seen(render_carton(LAYOUT, 5), template)
     flat = register(frame, template, guess, supple=False)
     assert flat and unwarp.unwarp(frame, template, guess, flat, engine=None) is flat
+
+
+def test_a_nearly_flat_label_is_unbent_only_if_it_does_not_read_flat(template, models, monkeypatch):
+    refinements = []
+    monkeypatch.setattr(unwarp, "refine", lambda *_: refinements.append(1))
+    for defect, expected in ((None, "pass"), (Defect.BLOT, "reject")):
+        carton = render_carton(LAYOUT, 2, defect, bending=Bending(Shape.DRUM, 0.5))
+        assert try_on(template, carton.frame, models).verdict == expected
+        assert bool(refinements) == bool(defect)
+
+
+def test_matrices_are_solved_on_one_thread(models):
+    """With more, unbending takes seconds whenever another core is busy."""
+    assert {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"} == {1}
 
 
 def test_the_network_alone_finds_the_stock_from_a_rough_outline(template, models):
