@@ -113,6 +113,7 @@ def test_sound_labels_that_look_a_little_damaged_pass(layout, seed, models):
         pytest.param(106_029, 37, Defect.FADED, ("net_weight", "faded"), id="all but its unit"),
         pytest.param(108_070, 34, Defect.MISSING_CAPTION, ("box_number", "caption"), id="单号"),
         pytest.param(108_069, 36, Defect.MISPRINT, ("production_date", "unreadable"), id="Z for 2"),
+        pytest.param(104_364, 13, Defect.DEAD_LINES, ("net_weight", "damaged_print"), id="a row"),
         pytest.param(108_002, 47, Defect.FADED, ("production_date", "faded"), id="all but its end"),
         pytest.param(108_078, 31, Defect.MISSING_CAPTION, ("expiry_date", "caption"), id="限用"),
     ],

@@ -19,6 +19,7 @@ from edge_app.vision.strip import TEXT_PX, Strip, span_of
 _WIDEST_DIGIT = 1.7
 _LEAST_HEIGHT = 0.8
 _FAINTEST_ROOF = 0.4
+_FAINTEST_ROW = 0.35
 _SUSPECT = 0.0001
 _FAINTEST_CHARACTER = 0.45
 _FAINTEST_IN_A_FAINT_VALUE = 0.6
@@ -28,6 +29,8 @@ _GLARING_STOCK = (232, 252)
 
 def check_print(strip: Strip, candidate: Candidate, spec: FieldSpec) -> list[Flaw]:
     checks = [_clipped, _faded_in_part]
+    if spec.format.type != "text":
+        checks.append(_dead_row)
     if spec.format.type == "code":
         # The letters on a sticker can stand in for the ones that it hides.
         checks.append(_gap)
@@ -139,6 +142,19 @@ def _lost_end(strip: Strip, candidate: Candidate, spec: FieldSpec) -> Flaw | Non
     strayed = {"left": lost_left, "right": lost_right, "centre": abs(lost_left - lost_right)}
     if min(strayed[alignment] for alignment in spec.align) > 0.65 * pitch:
         return Flaw(code=Code.GAP, detail="one end of it is missing or hidden")
+    return None
+
+
+def _dead_row(strip: Strip, candidate: Candidate, spec: FieldSpec) -> Flaw | None:
+    """A blocked nozzle. Very sparse dots leave blank rows too, so the network must suspect it."""
+    dark = crop(strip.darkness, strip.box_of(candidate.span))
+    if candidate.damage.found or candidate.damage.score < _SUSPECT or dark.size == 0:
+        return None
+    rows = np.percentile(dark, 96, axis=1)
+    inked = np.flatnonzero(rows >= 0.5 * rows.max())
+    bands = np.convolve(rows[inked[0] : inked[-1] + 1], np.ones(3) / 3, "valid")
+    if bands.min() < _FAINTEST_ROW * quantile(rows, 0.8):
+        return Flaw(code=Code.DAMAGED_PRINT, detail="blank lines run through it")
     return None
 
 
