@@ -14,13 +14,15 @@ _LEGAL_FORM = re.compile(r"\b(?:SDN|BHD|S/B)\b")
 
 
 def is_one_shop(first, second) -> bool:
-    """Brackets part sister companies, and what follows the address proper is a till's branch."""
+    """Brackets part sister companies, and an address's end may name a chain's branch."""
     names, addresses = zip(first, second, strict=True)
     brackets = [letters("".join(re.findall(r"\(.*?\)", name))) for name in names]
+    short, long = sorted(map(letters, addresses), key=len)
     return (
         brackets[0] == brackets[1]
         and fuzz.ratio(*(letters(_LEGAL_FORM.sub("", name)) for name in names)) >= 85
-        and fuzz.partial_ratio(*(letters(address)[:50] for address in addresses)) >= 85
+        and fuzz.partial_ratio(short[:50], long) >= 85
+        and fuzz.partial_ratio(short[-12:], long) >= 75
     )
 
 

@@ -18,6 +18,7 @@ from edge_app.settings.yaml_file import replacing
 
 Floats = NDArray[np.floating]
 BUCKETS = 2**15
+LAYOUT_FEATURES = 3
 SPANS_KEPT = 25
 """For each column, as in the paper."""
 LEAST_ATTENTION = 0.02
@@ -32,7 +33,7 @@ class Alignment:
     attribute_layer: Floats
     columns: NDArray[np.str_]
     span_attention: Floats
-    """Columns by dimensions: what the spans that hold each column look like."""
+    """Columns by dimensions: what the spans that hold each column look like, and where they lie."""
     column_attention: Floats
     weights: Floats
     """Of the spans' vote, and of the letter-by-letter evidence."""
@@ -44,16 +45,20 @@ class Alignment:
         return bool(self.top_1[0] > self.top_1[1])
 
     def scores(
-        self, spans: Sequence[str], texts: Mapping[str, Sequence[str]], evidence: Floats
+        self,
+        spans: Mapping[str, tuple[int, int]],
+        texts: Mapping[str, Sequence[str]],
+        evidence: Floats,
     ) -> NDArray[np.float64]:
         """One for each row. `evidence` is columns by rows, in the order of `texts`."""
-        placed = _unit(self._encoded(spans) @ self.span_layer)
+        placed = _unit(self._encoded(list(spans)) @ self.span_layer)
+        seen = np.hstack([placed, layout_of(spans)])
         total = np.zeros(evidence.shape[1])
         for place, (name, values) in enumerate(texts.items()):
             column = self.columns.tolist().index(name)
             if (share := self.column_attention[column]) < LEAST_ATTENTION:
                 continue
-            attention = -np.logaddexp(0, -placed @ self.span_attention[column])
+            attention = -np.logaddexp(0, -seen @ self.span_attention[column])
             kept = np.argsort(-attention)[:SPANS_KEPT]
             attributes = _unit(self._encoded(values) @ self.attribute_layer)
             votes = self.weights[0] * (placed[kept] @ attributes.T) + attention[kept, None]
@@ -72,6 +77,11 @@ class Alignment:
                 np.savez(file, **vars(self))
         except OSError as error:
             raise UserError(f"{path} cannot be written: {error.strerror}") from error
+
+
+def layout_of(spans: Mapping[str, tuple[int, int]]) -> NDArray[np.float32]:
+    """Spans by features: a constant, how far down each starts, and its count of lines."""
+    return np.array([(1, first / 10, count / 4) for first, count in spans.values()], np.float32)
 
 
 def buckets_of(texts: Sequence[str]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

@@ -7,7 +7,14 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from edge_app.catalog.alignment import BUCKETS, SPANS_KEPT, Alignment, buckets_of
+from edge_app.catalog.alignment import (
+    BUCKETS,
+    LAYOUT_FEATURES,
+    SPANS_KEPT,
+    Alignment,
+    buckets_of,
+    layout_of,
+)
 from edge_app.catalog.search import Candidates
 
 DIMENSIONS = 96
@@ -23,7 +30,7 @@ class Network(nn.Module):  # type: ignore[misc, unused-ignore]
         nn.init.normal_(self.vectors.weight, std=DIMENSIONS**-0.5)
         self.span_layer = nn.Parameter(torch.eye(DIMENSIONS))
         self.attribute_layer = nn.Parameter(torch.eye(DIMENSIONS))
-        self.span_attention = nn.Parameter(torch.zeros(len(columns), DIMENSIONS))
+        self.span_attention = nn.Parameter(torch.zeros(len(columns), DIMENSIONS + LAYOUT_FEATURES))
         self.column_logits = nn.Parameter(torch.zeros(len(columns)))
         self.log_weights = nn.Parameter(torch.tensor(_FIRST_WEIGHTS).log())
 
@@ -33,11 +40,12 @@ class Network(nn.Module):  # type: ignore[misc, unused-ignore]
 
     def place(self, found: Candidates) -> tuple[torch.Tensor, torch.Tensor]:
         """Columns by spans by rows of similarities, and columns by spans of attention logits."""
-        spans = functional.normalize(self.encode(found.spans) @ self.span_layer)
+        spans = functional.normalize(self.encode(list(found.spans)) @ self.span_layer)
         values = [text for column in self.columns for text in found.texts[column]]
         attributes = functional.normalize(self.encode(values) @ self.attribute_layer)
         by_column = attributes.reshape(len(self.columns), -1, DIMENSIONS)
-        return torch.einsum("sd,crd->csr", spans, by_column), self.span_attention @ spans.T
+        seen = torch.hstack([spans, torch.from_numpy(layout_of(found.spans))])
+        return torch.einsum("sd,crd->csr", spans, by_column), self.span_attention @ seen.T
 
     def vote(
         self, similarities: torch.Tensor, logits: torch.Tensor, evidence: torch.Tensor
