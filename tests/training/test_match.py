@@ -47,9 +47,9 @@ def test_it_learns_which_span_names_the_row_and_numpy_agrees(encoder_folder):
     from edge_app.training.match.fit import fit
 
     index = index_of(TABLE, recipes=())
-    # Each label also names a sister firm, which fuzzy matching cannot tell from the maker.
+    # Each label first names a sister firm, which fuzzy matching takes for the maker.
     pairs = [
-        pair_of(index, [f"Made by {maker}", street, f"Deliver to {MAKERS[row ^ 1][0]}"], row)
+        pair_of(index, [f"Deliver to {MAKERS[row ^ 1][0]}", f"Made by {maker}", street], row)
         for row, (maker, street) in enumerate(MAKERS)
     ]
     network = fit(index, pairs[:8], Encoder(str(encoder_folder)), epochs=12, seed=0)
