@@ -33,6 +33,8 @@ _FIRST_LAYOUT = 1
 _SOUND_A_LAYOUT = 5
 _SPOILED_A_RECIPE = 10
 _PASSES_A_RECIPE = 3 * _SPOILED_A_RECIPE
+# These can leave a plausible value, as 2 for 12, so the job is told the true one.
+_FLAWLESS = ("misprint", "dropped_digit")
 
 
 @dataclass(frozen=True)
@@ -106,11 +108,7 @@ def _stored_case(carton: Stored, frame: Image, recipe: Recipe | None) -> Case:
 
 
 def _spoiled_cases(case: Case, carton: Stored, recipe: Recipe, turn: int) -> Iterator[Case]:
-    """A flawless misprint can only be seen against a value, so for that the job is told them all.
-    A lost digit may be as flawless, and on a false reject it would seem to have been caught."""
-    inspection = carton.record.inspection
-    fields = inspection.reading.fields
-    flawless = {"misprint"} if inspection.verdict == "pass" else {"misprint", "dropped_digit"}
+    fields = carton.record.inspection.reading.fields
     names, random = sorted(case.values.keys() & fields.keys()), Random(case.name)
     told = Job(recipe=case.job.recipe, expected={**case.job.expected, **case.values})
     for index, kind in enumerate([*SPOILERS, "misprint"] if names else []):
@@ -123,7 +121,7 @@ def _spoiled_cases(case: Case, carton: Stored, recipe: Recipe, turn: int) -> Ite
                 source="spoiled",
                 name=f"{case.name}, with {kind} painted in {name}",
                 frame=frame,
-                job=told if kind in flawless and not is_fixed else case.job,
+                job=told if kind in _FLAWLESS and not is_fixed else case.job,
                 standing="defective",
             )
 
