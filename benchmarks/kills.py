@@ -35,6 +35,7 @@ from edge_app.records.verify import verify
 from edge_app.settings.recipes import load_recipes
 from edge_app.station import inspector, supervisor  # noqa: F401  Loaded once, before the forks.
 from edge_app.station.frames import SharedFrame
+from edge_app.station.reader_service import Loaded
 from edge_app.vision.images import load_image
 from edge_app.vision.models import Models, load_models
 from edge_app.vision.template import Template
@@ -47,8 +48,8 @@ class ReplayingReader:
     def __init__(self, *_: object) -> None:
         pass
 
-    def load(self, labels: object) -> dict[str, str]:
-        return {}
+    def load(self, **_: object) -> Loaded:
+        return Loaded({}, None)
 
     def inspect(self, frame: SharedFrame, **_: object) -> Inspection:
         return self.inspections[zlib.crc32(frame.pixels())]

@@ -7,8 +7,8 @@ from edge_app.catalog.editions import Edition
 from edge_app.errors import UserError
 from edge_app.label.recipe import Recipe
 from edge_app.records.writer import Writer
-from edge_app.station.catalog_service import CatalogToLoad
 from edge_app.station.modes import STATION
+from edge_app.station.open_catalog import CatalogToLoad
 from edge_app.station.plan import Plan
 
 

@@ -9,10 +9,10 @@ from edge_app.label.inspection import Inspection
 from edge_app.label.reasons import Code
 from edge_app.label.recipe import TaughtLabel
 from edge_app.settings.lens import load_lens
-from edge_app.station.catalog_service import CatalogService, CatalogToLoad, Loaded
 from edge_app.station.flight import Carton, Flight
+from edge_app.station.open_catalog import CatalogToLoad
 from edge_app.station.plan import Plan
-from edge_app.station.reader_service import ReaderService
+from edge_app.station.reader_service import Loaded, ReaderService
 from edge_app.station.worker import PATIENT_S, Failure, Post, Worker
 
 _COMPILING_S = 3600
@@ -25,7 +25,7 @@ class Inspector:
         choice = config.engine_choice(plan.folder)
         # Loaded here, so that a broken lens file stops the start.
         settings = config.threads, config.reading, choice, load_lens(plan.folder)
-        service = partial(CatalogService, partial(ReaderService, plan.weights, *settings))
+        service = partial(ReaderService, plan.weights, *settings)
         start_s = _COMPILING_S if choice.gpu_backends else PATIENT_S
         self.worker = Worker("reader", service, post, start_s)
         self._flight, self._hang_s = flight, plan.hang_timeout_s
@@ -57,13 +57,13 @@ class Inspector:
             labels, catalog = self._labels, self._catalog
         if not self.has_loaded(labels, catalog):
             self.is_loading = True
-            call = partial(CatalogService.load, labels=labels, catalog=catalog)
+            call = partial(ReaderService.load, labels=labels, catalog=catalog)
             self.worker.ask(call, PATIENT_S, partial(self._loaded, labels, catalog))
         elif carton := self._flight.next_for_reader(now, statistics.median(self._read_times_s)):
             self._read(carton, now)
         elif is_drained and self._prepared < len(self._labels):
             # Making hundreds of recipes ready would delay the start, so idle moments do it.
-            call_one = partial(CatalogService.prepare, index=self._prepared)
+            call_one = partial(ReaderService.prepare, index=self._prepared)
             self._prepared += 1
             self.worker.ask(call_one, PATIENT_S, lambda _: None)
         else:
@@ -82,7 +82,7 @@ class Inspector:
         assert carton.frame is not None
         carton.stage = "being_read"
         wall = carton.time if carton.is_clock_trusted else None
-        call = partial(CatalogService.inspect, frame=carton.frame, job=carton.job, now=wall)
+        call = partial(ReaderService.inspect, frame=carton.frame, job=carton.job, now=wall)
         self.worker.ask(call, self._hang_s, partial(self._finished, carton, now))
 
     def _finished(self, carton: Carton, started: float, answer: Inspection | Failure) -> None:

@@ -4,6 +4,7 @@ import logging
 import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 from typing import TYPE_CHECKING
@@ -18,12 +19,19 @@ from edge_app.label.reading import Depth
 from edge_app.label.reasons import Code
 from edge_app.label.recipe import TaughtLabel
 from edge_app.station.frames import SharedFrame
+from edge_app.station.open_catalog import CatalogToLoad, OpenCatalog
 from edge_app.vision.lens import Lens
 
 if TYPE_CHECKING:
     from edge_app.vision.template import Template
 
 log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Loaded:
+    model_hashes: dict[str, str]
+    catalog_problem: str | None
 
 
 def _identity(weights: Weights) -> list[tuple[int, int]]:
@@ -42,8 +50,9 @@ class ReaderService:
         self._in_service = partial(with_own, weights, choice.station)
         self._load_models = partial(load_models, threads=threads, choice=choice, lens=lens)
         self._depth = depth
+        self._catalog = OpenCatalog()
         self._open_models()
-        self.load([])
+        self.load([], None)
 
     def _open_models(self) -> None:
         from edge_app.extract.naming import load_namer
@@ -57,8 +66,7 @@ class ReaderService:
         self._models.own("unwarper")
         self._templates: list[Template] = []
 
-    def load(self, labels: list[TaughtLabel]) -> dict[str, str]:
-        """Returns the models' hashes, for the records."""
+    def load(self, labels: list[TaughtLabel], catalog: CatalogToLoad | None) -> Loaded:
         from edge_app.pipeline import read
         from edge_app.vision.embedding import NETWORK
         from edge_app.vision.template import Template
@@ -72,6 +80,7 @@ class ReaderService:
             for label in labels
         ]
         self._recipes = {label.recipe.name: label.recipe for label in labels}
+        self._catalog.load(catalog, self._recipes)
         engine = self._models.own(NETWORK)
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             list(pool.map(lambda template: template.embedding(engine), self._templates))
@@ -79,7 +88,7 @@ class ReaderService:
         for label in labels[:1]:
             self.prepare(0)
             read(label.reference, self._templates, self._models, self._depth, label.recipe.name)
-        return dict(self._models.hashes)
+        return Loaded(dict(self._models.hashes), self._catalog.problem)
 
     def prepare(self, index: int) -> None:
         from edge_app.vision.twins import prepare
@@ -89,9 +98,12 @@ class ReaderService:
     def inspect(self, frame: SharedFrame, job: Job, now: datetime | None) -> Inspection:
         from edge_app.pipeline import read
 
+        if self._catalog.problem:
+            return not_inspected(Code.STATION_FAULT, self._catalog.problem)
         try:
             reading = read(frame.pixels(), self._templates, self._models, self._depth, job.recipe)
-            return judge(reading, self._recipes.get(reading.label_type or ""), job, now)
+            recipe = self._recipes.get(reading.label_type or "")
+            return judge(reading, recipe, job, now, self._catalog.index)
         except EngineError:  # A GPU fault outlasts the carton, and only a new process clears it.
             raise
         except Exception as error:  # One odd picture must cost one carton, not a restart.

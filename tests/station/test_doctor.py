@@ -100,7 +100,10 @@ def test_an_export_folder_that_is_not_mounted_fails(tmp_path):
 def test_the_software_alone_can_be_checked_before_anything_is_wired(tmp_path):
     (tmp_path / "conveyor_config.yaml").write_text("camera: {source: /dev/labelgate-absent}")
     status, checks = consult(tmp_path, "--software")
-    assert (status, list(checks)) == (0, ["config", "recipes", "catalog", "models", "engine", "records"])
+    assert (status, list(checks)) == (
+        0,
+        ["config", "recipes", "catalog", "models", "engine", "records"],
+    )
 
 
 def test_an_absent_camera_fails(tmp_path):

@@ -1,0 +1,42 @@
+"""The catalog that the reader's process holds labels against."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from edge_app.catalog.editions import Edition
+from edge_app.errors import UserError
+from edge_app.label.match import Catalog
+from edge_app.label.recipe import Recipe
+from edge_app.settings.catalog_config import CatalogConfig
+
+
+@dataclass(frozen=True)
+class CatalogToLoad:
+    station: Path
+    config: CatalogConfig
+    edition: Edition
+
+
+class OpenCatalog:
+    def __init__(self) -> None:
+        self.index: Catalog | None = None
+        self.problem: str | None = None
+        self._made_from: tuple[CatalogToLoad | None, dict[str, Recipe]] = None, {}
+
+    def load(self, wanted: CatalogToLoad | None, recipes: dict[str, Recipe]) -> None:
+        # A change of job changes neither, and a large table takes seconds.
+        if (wanted, recipes) == self._made_from and not self.problem:
+            return
+        self._made_from, self.index, self.problem = (wanted, recipes), None, None
+        try:
+            self.index = _open(wanted, list(recipes.values())) if wanted else None
+        except UserError as error:
+            self.problem = f"The catalog cannot be used. {error}"
+
+
+def _open(wanted: CatalogToLoad, recipes: list[Recipe]) -> Catalog:
+    from edge_app.catalog.shelf import Shelf
+
+    index = Shelf(wanted.station, wanted.config, recipes).open(wanted.edition)
+    index.prepare()
+    return index
