@@ -8,7 +8,7 @@ from edge_app.extract.image_branch import (
     read_taught_regions,
     worth_detecting,
 )
-from edge_app.judge.fields import is_clear, supersedes, unclear
+from edge_app.judge.fields import is_clear, is_spoiled, supersedes, unclear
 from edge_app.label.base import Image
 from edge_app.label.reading import Depth, Flaw, Reading
 from edge_app.label.reasons import Code
@@ -73,15 +73,20 @@ def _second_look(
     watch: Stopwatch,
 ) -> Reading | None:
     """The label read by its other fit, flat or bent, if that leaves no doubt."""
+    if placement.may_be_bent and any(map(is_spoiled, first.fields.values())):
+        return None
     recipe, other = placement.template.recipe, other_fit(frame, placement, models.own("unwarper"))
     watch.lap("identify")
     if other is None:
         return None
-    # Most doubts are real defects, so the doubted fields go first and spare the rest.
-    doubted = unclear(first.fields, recipe)
-    again = read_taught_regions(frame.through(other.detour), other, models, doubted)
-    if unclear(again, recipe):
-        watch.lap("fields")
+    # Most doubts are real defects, so what was in doubt goes first and spares the rest.
+    seen, doubted = frame.through(other.detour), unclear(first.fields, recipe)
+    if doubted:
+        is_hopeless = bool(unclear(read_taught_regions(seen, other, models, doubted), recipe))
+    else:
+        is_hopeless = len(read_taught(seen, other)) < len(recipe.barcodes)
+    watch.lap("fields")
+    if is_hopeless:
         return None
     second = _read_placed(frame, other, models, depth, False, watch)
     return second if supersedes(second, first, recipe) else None

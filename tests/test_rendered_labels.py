@@ -96,6 +96,8 @@ def test_a_blot_between_a_count_and_its_unit_does_not_pass_as_a_shorter_count(mo
         pytest.param(104_432, 5, id="a serif T at the start"),
         pytest.param(105_009, 15, id="a 1 that is a plain stroke"),
         pytest.param(106_023, 19, id="glare spoils the outline"),
+        pytest.param(109_008, 12, id="a wrong outline that can be bent to fit"),
+        pytest.param(109_026, 8, id="a comma and a tail pull the line down"),
     ],
 )
 def test_sound_labels_that_look_a_little_damaged_pass(layout, seed, models):
@@ -116,6 +118,7 @@ def test_sound_labels_that_look_a_little_damaged_pass(layout, seed, models):
         pytest.param(104_364, 13, Defect.DEAD_LINES, ("net_weight", "damaged_print"), id="a row"),
         pytest.param(108_002, 47, Defect.FADED, ("production_date", "faded"), id="all but its end"),
         pytest.param(108_078, 31, Defect.MISSING_CAPTION, ("expiry_date", "caption"), id="限用"),
+        pytest.param(109_027, 35, Defect.MISSING_CAPTION, ("batch", "caption"), id="after a title"),
     ],
 )
 def test_faults_that_are_easily_missed_are_seen(layout, seed, defect, fault, models):

@@ -26,6 +26,7 @@ _REACHES = ((0.8, 0.55), (6.0, 4.0))
 _FOUND = 0.45
 _LIKE = 0.7
 _SAME_PRINT = 0.8
+_LONG_ENOUGH_FOR_A_SLIP = 6
 
 
 def find_caption(
@@ -73,7 +74,7 @@ def is_caption(read: str, taught: str, others: Sequence[str]) -> bool:
     seen, own = letters_of(read), letters_of(taught)
     if seen == own:
         return True
-    if Levenshtein.distance(seen, own) > len(own) // 6:
+    if Levenshtein.distance(seen, own) > (1 if len(own) >= _LONG_ENOUGH_FOR_A_SLIP else 0):
         return False
     rivals = [rival for rival in map(letters_of, others) if own not in rival and rival not in own]
     return all(fuzz.partial_ratio(seen, rival) < fuzz.ratio(seen, own) for rival in rivals)

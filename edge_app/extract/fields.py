@@ -115,11 +115,11 @@ def read_span(
 
 def _ink_box(strip: Strip, candidate: Candidate) -> Box:
     """The line is as high as a capital. A tail hangs below it, and may have pulled it down."""
-    box, reach = strip.box_of(candidate.span), round(0.4 * TEXT_PX)
+    box, reach = strip.box_of(candidate.span), round(0.55 * TEXT_PX)
     if not any(character.glyph.character in _TAILED for character in candidate.printed):
         return box
     around = box.grown(0, reach)
-    inked = crop(strip.mask, around).any(axis=1)
+    inked = crop(strip.mask, around).sum(axis=1) > 0
     band = max(runs_of(inked, bridge=1), key=lambda band: band.length, default=Run(0, len(inked)))
     # A band that reaches the rim has run into another line.
     top = around.top + band.start if band.start > 0 else box.top
@@ -157,7 +157,7 @@ def _contradicts(other: Candidate, best: Candidate, is_usual: bool) -> bool:
     # preferring the well-formed one there would be steering. The other framings distort
     # the print, so they must be sure of it.
     seen, chosen = (
-        [c.glyph.character.upper() for c in candidate.characters if c.glyph.character.isalnum()]
+        list(filter(str.isalnum, text_of(candidate.characters).upper().replace("O", "0")))
         for candidate in (other, best)
     )
     differing = [mark for mark, own in zip(seen, chosen, strict=False) if mark != own]

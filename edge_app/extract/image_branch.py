@@ -45,7 +45,9 @@ def worth_detecting(
     fields: Mapping[str, FieldReading], frame: Pyramid, placement: Placement
 ) -> bool:
     """Whether something was not found, and finding it could still pass the label."""
-    if not _may_have_moved([field for field in fields.values() if field.flaws]):
+    flawed = [field for field in fields.values() if field.flaws]
+    # Detection finds captions. A field that is blank beside its own would be just as blank.
+    if not (any(map(_lacks_its_caption, flawed)) and _may_have_moved(flawed)):
         return False
     specs, boxes = placement.template.recipe.fields, _seen_boxes(fields, placement)
     for name, spec in specs.items():
@@ -100,7 +102,7 @@ def read_detected_lines(
     if not earlier:
         recognised(lines, models)
     fields = dict(zip(specs, models.pool.map(by_place, specs), strict=True))
-    # The text branch needs every line recognised, which a field that is merely blank is not worth.
+    # The text branch needs every line recognised, so it runs only for what is still lost.
     if earlier and not any(map(_lacks_its_caption, fields.values())):
         return fields
     tagged = tag_lines(lines, partial(frame.sample, placement.to_frame, template.extent), models)

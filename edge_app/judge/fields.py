@@ -9,6 +9,7 @@ from edge_app.label.recipe import FieldSpec, Limits, Recipe
 
 _HEADROOM = 1.25
 _ENOUGH_FIELDS = 3
+_PLAIN_DAMAGE = 0.999
 
 
 def field_reasons(name: str, field: FieldReading, spec: FieldSpec) -> list[Reason]:
@@ -39,6 +40,13 @@ def is_clear(reading: Reading, recipe: Recipe) -> bool:
     """Whether every field and barcode was read. It may still be the wrong one."""
     has_barcodes = recipe.barcodes.keys() <= {barcode.name for barcode in reading.barcodes}
     return has_barcodes and len(_clear_values(reading, recipe)) == len(recipe.fields)
+
+
+def is_spoiled(field: FieldReading) -> bool:
+    """Whether its print is at fault, so that no better fit of the label could clear it."""
+    codes = {flaw.code for flaw in field.flaws}
+    is_plainly_damaged = Code.DAMAGED_PRINT in codes and field.damage >= _PLAIN_DAMAGE
+    return Code.CAPTION not in codes and (is_plainly_damaged or Code.MISSING_FIELD in codes)
 
 
 def supersedes(second: Reading, first: Reading, recipe: Recipe) -> bool:

@@ -15,8 +15,8 @@ from edge_app.label.formats import normalise
 from edge_app.settings.yaml_file import read_text
 from edge_app.vision.geometry import Pyramid, box_to_quad, side_lengths
 from edge_app.vision.images import BadImage, load_image, save_image, to_grey
-from edge_app.vision.recognizer import Glyph, Recognizer, spell
-from edge_app.vision.strip import cut_strip
+from edge_app.vision.recognizer import Recognizer, spell
+from edge_app.vision.strip import USUAL_FRAMING, cut_strip
 
 Witness = Literal["barcode", "reviewer"]
 _HELD_OUT_ONE_IN = 7
@@ -52,23 +52,11 @@ def is_held_out(text: str) -> bool:
     return zlib.crc32(packed(text).encode()) % _HELD_OUT_ONE_IN == 0
 
 
-class _Onlooker(Recognizer):
-    """Keeps the picture that a recogniser would be shown."""
-
-    def __init__(self) -> None:
-        self.shown: list[Image] = []
-
-    def read(self, line: Image, stretch: float = 1) -> list[Glyph]:
-        self.shown.append(line)
-        return []
-
-
 def as_shown(grey: Image, corners: Corners, inverse: bool = False) -> Image:
     """The print within `corners`, evened and framed as it is for reading."""
-    box, onlooker = Box(0, 0, *side_lengths(corners)), _Onlooker()
+    box = Box(0, 0, *side_lengths(corners))
     strip = cut_strip(Pyramid(grey), box_to_quad(box, corners), box, box.height, inverse=inverse)
-    strip.read_line(onlooker)
-    return onlooker.shown[0]
+    return strip.picture(strip.line_span, USUAL_FRAMING)[0]
 
 
 def save_crops(folder: Path, crops: Sequence[tuple[CropRow, Image]]) -> None:

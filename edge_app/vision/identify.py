@@ -25,6 +25,7 @@ _LEAST_INK = 60
 _LEAST_SKETCH = 0.5
 _WORTH_UNBENDING = 0.4
 _NEARLY_FLAT = 0.5
+_POOR_BEND = 0.35
 _COVERED = 0.1
 _BEYOND_DOUBT = 0.8
 _CONFIRMED = 1.4
@@ -50,12 +51,15 @@ def find_labels(
     search = _Search(frame, scene, templates, models)
     for outline in outlines[:_MAX_OUTLINES]:
         search.by_outline(outline)
+    # A bend that fits this badly probably started from a wrong outline, so the print has its turn.
+    poor = [each for each in search.found if _is_poorly_unbent(each, frame)]
+    search.found = [each for each in search.found if not _is_poorly_unbent(each, frame)]
     few = len(templates) <= _KEYPOINT_TYPES
     known = [template for template in templates if few or template.recipe.name == favoured]
     # Twice, as it takes two labels to know that there is more than one.
     if search.among_print(known):
         search.among_print(known)
-    return search.found
+    return search.found + [each for each in poor if not search.is_known(each)]
 
 
 def confirms(frame: Pyramid, placement: Placement, models: Models) -> bool:
@@ -173,7 +177,7 @@ class _Search:
                 break
         start = (best.template, best.to_frame) if best else first if may_be_bent else None
         placed = start and self._confirmed(start, best)
-        if placed is None or self._is_known(placed):
+        if placed is None or self.is_known(placed):
             return False
         self.found.append(placed)
         return True
@@ -198,7 +202,7 @@ class _Search:
         printed = project(placement.to_frame, template.printed.corners)
         return not has_panel and self._scene.share_hidden(printed) > _COVERED
 
-    def _is_known(self, placement: Placement) -> bool:
+    def is_known(self, placement: Placement) -> bool:
         reach = 0.25 * min(side_lengths(placement.outline))
         centre = placement.outline.mean(axis=0)
         return any(np.linalg.norm(p.outline.mean(axis=0) - centre) < reach for p in self.found)
@@ -209,6 +213,10 @@ class _Search:
             inward = (np.roll(outline, -1, axis=0) - outline)[:, ::-1] * (-1, 1)
             taken |= (((points[:, None] - outline) * inward).sum(axis=2) > 0).all(axis=1)
         return taken
+
+
+def _is_poorly_unbent(placement: Placement, frame: Pyramid) -> bool:
+    return placement.detour is not frame.detour and placement.sharpness < _POOR_BEND
 
 
 def _quality(placement: Placement) -> float:

@@ -88,12 +88,15 @@ class Strip:
     def is_speck(self, run: Run) -> bool:
         return run.length < 0.3 * TEXT_PX and self.height_of(run) < 0.3 * TEXT_PX
 
-    def read_line(self, recognizer: Recognizer) -> list[Character]:
-        span = Run(round(self.line.left), round(self.line.right))
-        return self.read(recognizer, span, USUAL_FRAMING)
+    @property
+    def line_span(self) -> Run:
+        return Run(round(self.line.left), round(self.line.right))
 
-    def read(self, recognizer: Recognizer, span: Run, framing: Framing) -> list[Character]:
-        """The characters in a span, each with the ink that it stands for."""
+    def read_line(self, recognizer: Recognizer) -> list[Character]:
+        return self.read(recognizer, self.line_span, USUAL_FRAMING)
+
+    def picture(self, span: Run, framing: Framing) -> tuple[Image, int]:
+        """A span as the recogniser is shown it, and the column at which that starts."""
         # The recogniser was trained on wide pictures, and misreads a lone 7 in a narrow one.
         margin = round(max(framing.margin_x * TEXT_PX, (_LEAST_WIDTH_PX - span.length) / 2))
         framed = self.box_of(span).grown(0, round(framing.margin_y * TEXT_PX))
@@ -105,7 +108,11 @@ class Strip:
         )
         if framing.blur_px:
             picture = cv2.GaussianBlur(picture, (0, 0), framing.blur_px)
-        left = span.start - min(2, span.start) - margin
+        return picture, span.start - min(2, span.start) - margin
+
+    def read(self, recognizer: Recognizer, span: Run, framing: Framing) -> list[Character]:
+        """The characters in a span, each with the ink that it stands for."""
+        picture, left = self.picture(span, framing)
         glyphs = [
             Glyph(glyph.x + left, glyph.choices)
             for glyph in recognizer.read(picture, framing.stretch)

@@ -36,9 +36,10 @@ def unwarp(
     """The flat fit, unless it is poor or there is none, and a bent one is clearly better."""
     if flat and flat.scatter <= _FLAT_SCATTER and flat.strayed <= _FLAT_STRAYED:
         return flat
+    is_nearly_flat = flat is not None and flat.may_be_bent
     # The network is misled by a faint or hidden edge, so the reference may overrule it.
     starts = [no_bend(frame, guess)]
-    if template.recipe.has_edge:
+    if template.recipe.has_edge and not is_nearly_flat:
         starts.append(guess_bend(frame, guess, template.extent, engine))
     best, to_beat = flat, max(_MIN_SHARPNESS, flat.sharpness + _GAIN if flat else 0)
     # Print that was too askew to match at first may do so once its neighbours are straight.
@@ -53,7 +54,7 @@ def unwarp(
             best, to_beat = replace(bent, flat=flat), reached
         if to_beat >= _SETTLED or reached < before + _WORTH_A_PASS:
             break
-    if best and best is not flat and to_beat < _SETTLED:
+    if best and best is not flat and not is_nearly_flat and to_beat < _SETTLED:
         return _flat_if_as_good(frame, best)
     return best
 
@@ -73,8 +74,8 @@ def unbent(frame: Pyramid, placement: Placement, engine: Engine) -> Placement:
     """Does the unbending that was put off, if any was."""
     if not placement.may_be_bent:
         return placement
-    flat = replace(placement, may_be_bent=False)
-    return unwarp(frame, flat.template, flat.to_frame, flat, engine) or flat
+    best = unwarp(frame, placement.template, placement.to_frame, placement, engine)
+    return replace(best or placement, may_be_bent=False)
 
 
 def other_fit(frame: Pyramid, placement: Placement, engine: Engine) -> Placement | None:

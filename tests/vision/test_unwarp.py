@@ -96,7 +96,7 @@ def test_a_flat_label_is_left_alone(template):
 def test_a_nearly_flat_label_is_unbent_only_if_it_does_not_read_flat(template, models, monkeypatch):
     refinements = []
     monkeypatch.setattr(unwarp, "refine", lambda *_: refinements.append(1))
-    for defect, expected in ((None, "pass"), (Defect.BLOT, "reject")):
+    for defect, expected in ((None, "pass"), (Defect.CUT_OFF, "reject")):
         carton = render_carton(LAYOUT, 2, defect, bending=Bending(Shape.DRUM, 0.5))
         assert try_on(template, carton.frame, models).verdict == expected
         assert bool(refinements) == bool(defect)
