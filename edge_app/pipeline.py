@@ -10,7 +10,7 @@ from edge_app.extract.image_branch import (
 )
 from edge_app.judge.fields import is_clear, is_spoiled, supersedes, unclear
 from edge_app.label.base import Image
-from edge_app.label.reading import Depth, Flaw, Reading
+from edge_app.label.reading import UNKNOWN_LABEL, Depth, Flaw, Reading
 from edge_app.label.reasons import Code
 from edge_app.vision.barcodes import read_taught
 from edge_app.vision.geometry import Pyramid, corners_of
@@ -26,7 +26,6 @@ from edge_app.vision.unwarp import in_pixels, other_fit
 
 _NO_LABEL = Flaw(code=Code.NO_LABEL, detail="no label is in view")
 _PARTLY_IN_VIEW = Flaw(code=Code.NO_LABEL, detail="the only label is partly outside the picture")
-_UNKNOWN_LABEL = Flaw(code=Code.UNKNOWN_LABEL, detail="the label matches no recipe")
 _TWO_LABELS = Flaw(code=Code.TWO_LABELS, detail="more than one whole label is in view")
 
 
@@ -47,7 +46,7 @@ def read(
     placements = find_labels(grey, scene, outlines, templates, models, favoured)
     if not placements:
         watch.lap("identify")
-        flaw = _UNKNOWN_LABEL if outlines else _NO_LABEL
+        flaw = UNKNOWN_LABEL if outlines else _NO_LABEL
         return Reading(flaws=(flaw,), timings_ms=watch.timings_ms())
     # A label that the frame's border cuts may be the next carton's, so it never passes this one.
     in_view = [placement for placement in placements if placement.is_wholly_in(frame)]

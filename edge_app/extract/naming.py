@@ -16,7 +16,7 @@ from edge_app.extract.text_branch import Tagger, TaggerSpec, best_spans
 from edge_app.extract.untaught_image_branch import image_spans
 from edge_app.extract.untaught_values import meanings_of, settled
 from edge_app.label.base import Box, Image
-from edge_app.label.reading import FieldReading, Flaw, Reading
+from edge_app.label.reading import UNKNOWN_LABEL, FieldReading, Flaw, Reading
 from edge_app.label.reasons import Code
 from edge_app.packaged import CALIBRATION, MODELS
 from edge_app.vision.geometry import corners_of, side_lengths, whole
@@ -33,7 +33,6 @@ _SURE = 0.95
 _FRAMINGS = (USUAL_FRAMING, Framing(0.5, 0.12, stretch=1.25))
 # A carton's own print may hold one thing that looks like a value.
 _LEAST_VALUES = 2
-_UNKNOWN = Flaw(code=Code.UNKNOWN_LABEL, detail="the label matches no recipe")
 Model = TypeVar("Model", bound=BaseModel)
 
 
@@ -181,7 +180,7 @@ def with_findings(
             "corners": corners_of(survey.to_photo, whole(survey.flat)),
             "fields": findings.fields(namer.matrix),
             "barcodes": tuple(survey.barcodes),
-            "flaws": (_UNKNOWN,) if saw_no_label else reading.flaws,
+            "flaws": (UNKNOWN_LABEL,) if saw_no_label else reading.flaws,
             "depth": "full",
         }
         watch.lap("naming")

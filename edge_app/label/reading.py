@@ -17,6 +17,9 @@ class Flaw(Frozen):
     """A clause with no capital and no full stop, such as "a blot covers part of it"."""
 
 
+UNKNOWN_LABEL = Flaw(code=Code.UNKNOWN_LABEL, detail="the label matches no recipe")
+
+
 class Branches(Frozen):
     """What each branch called a field's print. None is no field at all."""
 
