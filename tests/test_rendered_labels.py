@@ -98,6 +98,10 @@ def test_a_blot_between_a_count_and_its_unit_does_not_pass_as_a_shorter_count(mo
         pytest.param(106_023, 19, id="glare spoils the outline"),
         pytest.param(109_008, 12, id="a wrong outline that can be bent to fit"),
         pytest.param(109_026, 8, id="a comma and a tail pull the line down"),
+        pytest.param(110_014, 8, id="a lone dot-matrix 7"),
+        pytest.param(110_050, 0, id="a value in the cell before a caption"),
+        pytest.param(110_085, 5, id="bare stock is detected as text"),
+        pytest.param(110_088, 19, id="lb reads as Ilb"),
     ],
 )
 def test_sound_labels_that_look_a_little_damaged_pass(layout, seed, models):

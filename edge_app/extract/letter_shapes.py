@@ -32,8 +32,8 @@ def _glyph_of(strip: Strip, character: Character, recognizer: Recognizer) -> Gly
     if glyph.character in tuple("UuVvO0") and sum(chances.get(c, 0) for c in "UuVv") >= _RIVAL:
         if _foot(strip, character).length < _WIDEST_POINTED_FOOT * character.ink.length:
             return _merged(glyph, "v" if glyph.character in "uv" else "V", "UuVvO0")
-    elif glyph.character == "1" and chances.get("7", 0) >= _RIVAL and _is_a_seven(strip, character):
-        return _merged(glyph, "7", "17")
+    elif glyph.character in tuple("17?") and _RIVAL <= chances.get("7", 0) < 1 - _RIVAL:
+        return _merged(glyph, "7", "17?") if _is_a_seven(strip, character) else glyph
     # Among digits the recogniser expects one more, and all but rules out the letter that it sees.
     twin = _LETTER_TWINS.get(glyph.character)
     if twin and chances.get(twin, 0) >= _FAINT_RIVAL:

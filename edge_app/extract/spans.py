@@ -105,7 +105,7 @@ def pick_value(characters: Sequence[Character], spec: FieldSpec, span: Run) -> C
     ends = list(_cuts(characters, spec, at_end=True))
     for outer_start, start, matched_before in _cuts(characters, spec, at_end=False):
         for outer_end, end, matched_after in ends:
-            if start >= end:
+            if start >= end or _splits_the_unit(characters[start:outer_end], end - start):
                 continue
             settled = settle(characters[start:end], spec.format)
             value = parse_value(spec.format, text_of(settled))
@@ -116,6 +116,16 @@ def pick_value(characters: Sequence[Character], spec: FieldSpec, span: Run) -> C
                 best = Candidate(settled, printed, span_of(printed), value, well_formed)
                 best_rank = rank
     return best
+
+
+def _splits_the_unit(characters: Sequence[Character], at: int) -> bool:
+    """The l of "12 lb" may be read twice, and the first is then no digit of a "121"."""
+    if not 1 < at < len(characters):
+        return False
+    last, following = characters[at - 1 : at + 1]
+    are_strokes = loosely(last.glyph.character + following.glyph.character) == "11"
+    is_a_letter = not last.glyph.character.isdigit()
+    return are_strokes and is_a_letter and last.after_space and not following.after_space
 
 
 def without_unread_neighbour(strip: Strip, candidate: Candidate, spec: FieldSpec) -> Candidate:

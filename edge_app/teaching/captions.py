@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
 
 from edge_app.label.base import Box
 from edge_app.label.formats import UNIT
@@ -9,10 +12,11 @@ from edge_app.label.recipe import Caption
 from edge_app.teaching.alignment import misalignment
 from edge_app.teaching.occurrences import lines_above
 from edge_app.teaching.survey import Survey
-from edge_app.vision.geometry import bounds
+from edge_app.vision.geometry import bounds, crop
 from edge_app.vision.lines import Word
 
 _WIDEST_SPACE = 1.25
+_RULED = 0.8
 # Words that make nearby print a caption even when it is not close or has no colon.
 _CAPTION_WORDS = re.compile(
     r"\b(batch|lot|box|case|carton|serial|s/n|no|nr|number|code|item|part|sku|order|net|gross|tare"
@@ -28,7 +32,7 @@ def choose_caption(
 ) -> Caption | None:
     """The words just before or above the value that say what it is."""
     options = []
-    beside = _phrase(left, other_values, _WIDEST_SPACE)
+    beside = _phrase(_in_one_cell(survey, left), other_values, _WIDEST_SPACE)
     if beside is not None:
         gap = (box.left - beside.box.right) / box.height
         says_so = _sounds_like_a_caption(beside.text)
@@ -46,6 +50,16 @@ def choose_caption(
         return None
     chosen = min(options, key=lambda option: option[:2])[2]
     return Caption(text=chosen.text, box=chosen.box.rounded())
+
+
+def _in_one_cell(survey: Survey, words: Sequence[Word]) -> Sequence[Word]:
+    """Words that run leftward, as far as a table's rule. What lies beyond it may be a value."""
+    for count, (word, before) in enumerate(pairwise(words), start=1):
+        blank = word.box._replace(left=before.box.right, right=word.box.left)
+        between = crop(survey.flat, blank.grown(0, 0.2 * blank.height))
+        if between.size and between.max(axis=0).min() < _RULED * np.median(between):
+            return words[:count]
+    return words
 
 
 def _stands_before(words: Box, value: Box) -> bool:

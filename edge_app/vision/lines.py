@@ -22,6 +22,7 @@ from edge_app.vision.strip import (
 )
 
 _LEAST_HEIGHT_PX = 5
+_FAINTEST_INK = 14
 
 
 @dataclass(frozen=True)
@@ -184,6 +185,8 @@ def _tighten(flat: Image, box: Box, room: Box) -> list[Box]:
     dark = without_rules(darkness(crop(flat, around), 0.8 * box.height), 0.8 * box.height)
     inside = _within(box.grown(0.15 * box.height, 0.1 * box.height), room).moved(-left, -top)
     level = np.percentile(crop(dark, inside), 97)
+    if level < _FAINTEST_INK:  # The detector can mark bare stock, whose grain then reads as text.
+        return []
     mask = crop(dark, inside) > 0.42 * level
     left, top = left + max(0, round(inside.left)), top + max(0, round(inside.top))
     bands = _bands(mask)

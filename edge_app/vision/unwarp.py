@@ -54,7 +54,7 @@ def unwarp(
             best, to_beat = replace(bent, flat=flat), reached
         if to_beat >= _SETTLED or reached < before + _WORTH_A_PASS:
             break
-    if best and best is not flat and not is_nearly_flat and to_beat < _SETTLED:
+    if best and best is not flat and not (flat and flat.sharpness > _MIN_SHARPNESS):
         return _flat_if_as_good(frame, best)
     return best
 
