@@ -55,6 +55,18 @@ def test_a_lone_condensed_seven_is_not_a_one(models):
     assert inspection.reading.fields["pieces"].value == "7"
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("layout", "name", "caption"),
+    [
+        pytest.param(104_605, "batch", "LOT", id="far to the left, with PACKERS above"),
+        pytest.param(104_674, "box_number", "CARTON NUMBER", id="the blank after it is detected"),
+    ],
+)
+def test_the_caption_that_is_taught(layout, name, caption, models):
+    assert teach_layout(make_layout(layout), models).recipe.fields[name].caption.text == caption
+
+
 def test_a_dot_matrix_v_is_not_a_u(models):
     layout = make_layout(4)
     template = Template(teach_layout(layout, models))

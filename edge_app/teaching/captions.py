@@ -21,7 +21,7 @@ _RULED = 0.8
 _CAPTION_WORDS = re.compile(
     r"\b(batch|lot|box|case|carton|serial|s/n|no|nr|number|code|item|part|sku|order|net|gross|tare"
     r"|weight|wt|[ng]\.?w|qty|quantity|count|pieces|date|prod|production|produced|made|mf[gd]"
-    r"|pack\w*|pkd|exp\w*|best|bbe?|use by)\b"
+    r"|pack(ed|ing|ag\w*)?|pkd|exp\w*|best|bbe?|use by)\b"
     r"|批|号|重|日期|期|量|数|编码|规格|产地|等级",
     re.IGNORECASE,
 )
@@ -36,7 +36,7 @@ def choose_caption(
     if beside is not None:
         gap = (box.left - beside.box.right) / box.height
         says_so = _sounds_like_a_caption(beside.text)
-        if gap < (30 if says_so else 4):
+        if says_so or gap < 4:
             options.append((not says_so, gap / 12, beside))
     above = _phrase_above(survey, box, other_values)
     if above is not None:

@@ -120,7 +120,8 @@ def find_lines(
         room = _room_of(box, boxes)
         for tight in _tighten(255 - flat if inverse else flat, box, room):
             lines.append(Line(frame, to_frame, tight, room, inverse, models))
-    real = [line for line in lines if not any(_is_fragment(line.box, of.box) for of in lines)]
+    found = [line.box for line in lines]
+    real = [line for line in lines if not _is_fragment(line.box, found)]
     return sorted(real, key=lambda line: (line.box.top, line.box.left))
 
 
@@ -130,10 +131,12 @@ def recognised(lines: Sequence[Line], models: Models) -> list[Line]:
     return [line for line, (_, characters) in zip(lines, readings, strict=True) if characters]
 
 
-def _is_fragment(box: Box, of: Box) -> bool:
-    """The detector sometimes marks a colon, or the tops of some letters, a second time."""
-    on_its_row = box.overlap_y(of) > 0.7 * box.height
-    return on_its_row and box.overlap_x(of) > 0 and box.height < 0.65 * of.height
+def _is_fragment(box: Box, boxes: Sequence[Box]) -> bool:
+    """The detector may also mark a colon, the tops of some letters, or the blank between words."""
+    met = [b for b in boxes if box.overlap_y(b) > 0.7 * box.height and box.overlap_x(b) > 0]
+    wider = [other for other in met if other.width > 2 * box.width]
+    is_between = any(b.left < box.left for b in wider) and any(b.right > box.right for b in wider)
+    return is_between or any(box.height < 0.65 * other.height for other in met)
 
 
 def _joined(boxes: Sequence[Box]) -> list[Box]:
