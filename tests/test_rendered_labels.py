@@ -114,6 +114,7 @@ def test_a_blot_between_a_count_and_its_unit_does_not_pass_as_a_shorter_count(mo
         pytest.param(110_050, 0, id="a value in the cell before a caption"),
         pytest.param(110_085, 5, id="bare stock is detected as text"),
         pytest.param(110_088, 19, id="lb reads as Ilb"),
+        pytest.param(111_096, 9, id="a longer number nears the next column"),
     ],
 )
 def test_sound_labels_that_look_a_little_damaged_pass(layout, seed, models):

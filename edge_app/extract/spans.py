@@ -83,7 +83,16 @@ def _runs_on(strip: Strip, blank: Run, neighbour: Neighbour | None, spec: FieldS
     widest = (1.1 if is_solid_date else 1.9) * pitch
     if neighbour is not None:
         widest = min(widest, max(0.85 * pitch, 0.75 * _gap(neighbour, spec)))
+        if _ends_at_the_next_column(strip, blank, _gap(neighbour, spec), pitch):
+            return False
     return blank.length <= widest and not strip.is_ruled(blank)
+
+
+def _ends_at_the_next_column(strip: Strip, blank: Run, taught_gap: float, pitch: float) -> bool:
+    """One more digit in either column narrows the blank between them to that of a dropped digit."""
+    reach = max(strip.line.left - blank.start, blank.end - strip.line.right)
+    is_wide = taught_gap >= 2 * pitch and blank.length >= 1.2 * pitch
+    return is_wide and abs(reach - taught_gap) < 1.3 * pitch
 
 
 def _is_the_taught_start(previous: Run, first: Run, strip: Strip, spec: FieldSpec) -> bool:
