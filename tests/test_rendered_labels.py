@@ -115,6 +115,8 @@ def test_a_blot_between_a_count_and_its_unit_does_not_pass_as_a_shorter_count(mo
         pytest.param(110_085, 5, id="bare stock is detected as text"),
         pytest.param(110_088, 19, id="lb reads as Ilb"),
         pytest.param(111_096, 9, id="a longer number nears the next column"),
+        pytest.param(112_031, 1, id="right-aligned, taught with values of one width"),
+        pytest.param(112_046, 9, id="glare across the bars"),
     ],
 )
 def test_sound_labels_that_look_a_little_damaged_pass(layout, seed, models):

@@ -3,12 +3,15 @@
 import math
 import re
 from collections.abc import Sequence
+from itertools import combinations
 
 from edge_app.label.base import Box
 from edge_app.label.formats import UNIT
 from edge_app.label.recipe import Alignment, Caption
 from edge_app.teaching.survey import Survey
 from edge_app.vision.lines import Word
+
+_FOLLOWS = 1.6
 
 
 def infer_alignment(
@@ -29,10 +32,24 @@ def infer_alignment(
             votes[alignment] += weight * (offset < 0.25 * box.height)
     most = max(votes.values())
     if most < 0.25:
-        return tuple(votes) if heading else ("left",)
+        return tuple(votes) if heading else ("left",) if gap < _FOLLOWS else _house_style(survey)
     # So near its caption, it may simply follow it, and line up with the rest by chance.
-    follows = "left" if gap < 1.6 and not heading else None
+    follows = "left" if gap < _FOLLOWS and not heading else None
     return tuple(way for way, count in votes.items() if count > most / 2 or way == follows)
+
+
+def _house_style(survey: Survey) -> tuple[Alignment, ...]:
+    """For a column whose values happen to be of one width: how those of the others line up."""
+    seen = {
+        alignment
+        for first, second in combinations(_values(survey), 2)
+        if -1.5 < first.overlap_y(second) / first.height <= 0
+        and abs(first.height - second.height) < 0.15 * first.height
+        and abs(first.width - second.width) > first.height
+        for alignment, offset in _offsets(first, second).items()
+        if offset < 0.25 * first.height
+    }
+    return tuple(sorted(seen)) or ("left",)
 
 
 def _values(survey: Survey) -> list[Box]:

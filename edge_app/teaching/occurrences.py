@@ -116,7 +116,8 @@ def _in_line(line: Line, printed: str) -> list[Occurrence]:
 
 
 def _comparable(text: str) -> str:
-    return loosely(text).replace(",", ".")
+    # Only a field's own reading tells a dot-matrix V from a U.
+    return loosely(text).replace(",", ".").replace("U", "V")
 
 
 def _has_surroundings(survey: Survey, occurrence: Occurrence, wanted: Wanted) -> bool:

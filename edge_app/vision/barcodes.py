@@ -31,6 +31,8 @@ _RETRIES = (
     (2.0, ((1, 0, 0), (3, 3, 1.5), (21, 2, 4), (21, 2, 8), (21, 3, 5))),
     (0.7, ((1, 0, 0),)),
 )
+_WIDEST_BARS_PX = 31
+_FAINTEST_BARS = 60
 _ENOUGH_SCANNED = 0.2
 _THINNEST = 0.015
 
@@ -137,6 +139,20 @@ def _attempts(
             yield _decode(
                 _sharpened(picture, along_bars_px, radius_px, gain), picture_to_frame, format
             )
+        if enlargement == _RETRIES[0][0]:
+            yield _decode(_evened(_sharpened(picture, *aids[-1])), picture_to_frame, format)
+
+
+def _evened(picture: Image) -> Image:
+    """The decoder takes one threshold for a whole scan line, and glare lifts some bars above it."""
+    window = np.ones((1, _WIDEST_BARS_PX), np.uint8)
+    dark, light = (
+        cv2.blur(extreme, (_WIDEST_BARS_PX, 1)).astype(np.float32)
+        for extreme in (cv2.erode(picture, window), cv2.dilate(picture, window))
+    )
+    # Where there are no bars, the stock's grain must stay light.
+    evened = 255 - 255 * (light - picture) / np.maximum(light - dark, _FAINTEST_BARS)
+    return np.asarray(evened.clip(0, 255), np.uint8)
 
 
 def _sharpened(picture: Image, along_bars_px: int, radius_px: float, gain: float) -> Image:

@@ -35,7 +35,7 @@ _LINE_SEARCH_PX = 1280
 # Print fills a label. A bright patch with print on a small part of it is the carton's side.
 _LEAST_PRINTED_SHARE = 0.35
 _MOST_TILT = 0.03
-_SCRAP = 2
+_SCRAP = 3
 
 
 @dataclass(frozen=True)
