@@ -13,9 +13,10 @@ from edge_app.label.base import Box
 from edge_app.settings.lens import LENS_FILE, load_lens, save_lens
 from edge_app.simulator.labels import make_layout, render_carton, teach_layout
 from edge_app.teaching.widen import try_on
-from edge_app.vision import unwarp
 from edge_app.vision.geometry import box_to_quad, lattice, project, warp
+from edge_app.vision.identify import find_labels
 from edge_app.vision.lens import Lens, through_lens
+from edge_app.vision.locate import Scene
 from edge_app.vision.template import Template
 
 SIZE = (640, 512)
@@ -127,17 +128,22 @@ def test_what_is_far_outside_the_frame_never_folds_back_into_it():
     assert not any(frame.shows([(x, 300)]) for x in range(1000, 3000, 25))
 
 
-def test_a_label_is_flat_again_through_the_lens(models, monkeypatch):
+def misfit(frame, template, models, lens):
+    grey, picture = through_lens(frame, lens)
+    scene = Scene(picture)
+    (placement,) = find_labels(grey, scene, scene.stock(), [template], models, None)
+    return (placement.flat or placement).scatter
+
+
+def test_a_label_is_flat_again_through_the_lens(models):
     layout = make_layout(505)
     template = Template(teach_layout(layout, models))
     carton = render_carton(layout, 5)
     frame, size = through_barrel(carton.frame), carton.frame.shape[1::-1]
-    tried = []
-    monkeypatch.setattr(unwarp, "refine", lambda *_: tried.append(True))
-    inspection = try_on(template, frame, replace(models, lens=known_lens(size)))
-    assert (inspection.reasons, tried) == ((), [])
+    lens = known_lens(size)
+    inspection = try_on(template, frame, replace(models, lens=lens))
+    assert inspection.reasons == ()
     for name, field in inspection.reading.fields.items():
         assert field.value == carton.fields[name]
         assert np.abs(true_places(field.corners, size) - carton.regions[name])[0].max() < 4
-    try_on(template, frame, models)
-    assert tried
+    assert misfit(frame, template, models, lens) < misfit(frame, template, models, None) / 2
