@@ -1,5 +1,7 @@
 """What a day does not bring, in the browser, on made-up records."""
 
+from datetime import date
+
 import httpx2
 import psutil
 import pytest
@@ -109,3 +111,14 @@ def test_a_taken_port_is_named_and_no_process_is_left(office):
             pass
     left = [child.cmdline() for child in psutil.Process().children() if child.pid not in before]
     assert not any("spawn_main" in " ".join(call) for call in left)
+
+
+def test_the_whole_day_of_a_night_shift_is_today(open_panel, open_office):
+    # The one shift begins a minute before midnight, so the present one began yesterday.
+    office = open_office(shifts=["23:59"])
+    office.start_job()
+    add(office, 1)
+    panel = open_panel(office.serve())
+    panel.go("More", "Shift report", "Whole day")
+    expect(panel.button("Whole day")).to_have_attribute("aria-pressed", "true")
+    panel.sees(f"{date.today()} 00:00 –")

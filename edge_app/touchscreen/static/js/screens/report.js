@@ -12,6 +12,7 @@ import { auditTable } from "./audit.js";
 
 export default async function report() {
   let isDay = false;
+  let moment;
   let span;
   let figures;
   const view = region(".screen", () => figures && [
@@ -19,11 +20,13 @@ export default async function report() {
     h(".actions",
       iconButton("left", t("Earlier"), () => load(later(span.since, -1))),
       iconButton("right", t("Later"), () => load(span.before), span.before <= live.time.slice(0, 19)),
-      button("", () => load(span.since, !isDay), { "aria-pressed": isDay }, t("Whole day")),
+      button("", () => load(moment, !isDay), { "aria-pressed": isDay }, t("Whole day")),
       h(".grow"),
       button(".primary", () => print(), icon("print"), t("Print"))),
   ]);
   async function load(time, wholeDay = isDay) {
+    // Kept, as a night shift lies in two days: its start would turn today into yesterday.
+    moment = time;
     isDay = wholeDay;
     span = isDay ? dayAt(time) : shiftAt(time, session.shifts);
     figures = await get("/report", span);
