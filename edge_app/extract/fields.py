@@ -34,6 +34,7 @@ from edge_app.vision.strip import (
 _SURE = 0.95
 _TAILED = tuple("JQgğjpqy")
 _WITH_TAIL = 1.28
+_STRETCHED = 1.12
 _USUAL_PITCH = 0.7
 # A rival reading weaker than this is the recogniser failing, not the ink saying something else.
 _CREDIBLE = 0.6
@@ -114,17 +115,33 @@ def read_span(
 
 
 def _ink_box(strip: Strip, candidate: Candidate) -> Box:
-    """The line is as high as a capital. A tail hangs below it, and may have pulled it down."""
-    box, reach = strip.box_of(candidate.span), round(0.55 * TEXT_PX)
-    if not any(character.glyph.character in _TAILED for character in candidate.printed):
+    """The line is as high as a capital, unless a tail hangs below it or the fit stretched it."""
+    box = strip.box_of(candidate.span)
+    top, bottom = _inked_rows(strip, candidate.span)
+    if any(character.glyph.character in _TAILED for character in candidate.printed):
+        top = box.top if top is None else top
+        bottom = top + _WITH_TAIL * TEXT_PX if bottom is None else bottom
+        return box._replace(top=min(top, box.top + 2), bottom=max(bottom, box.bottom - 2))
+    if top and bottom and bottom - top < _STRETCHED * TEXT_PX:
         return box
-    around = box.grown(0, reach)
+    # A slash or a blot stands out too, so most of the characters must.
+    each = (_inked_rows(strip, character.ink) for character in candidate.printed)
+    tall = [(t, b) for t, b in each if t and b and b - t >= _STRETCHED * TEXT_PX]
+    if len(tall) < max(3, 0.7 * len(candidate.printed)):
+        return box
+    top, bottom = np.median(tall, axis=0).tolist()
+    return box._replace(top=top, bottom=bottom)
+
+
+def _inked_rows(strip: Strip, span: Run) -> tuple[float | None, float | None]:
+    """The top and the bottom of the ink in a span. None where it runs into another line."""
+    around = strip.box_of(span).grown(0, round(0.55 * TEXT_PX))
     inked = crop(strip.mask, around).sum(axis=1) > 0
     band = max(runs_of(inked, bridge=1), key=lambda band: band.length, default=Run(0, len(inked)))
-    # A band that reaches the rim has run into another line.
-    top = around.top + band.start if band.start > 0 else box.top
-    bottom = around.top + band.end if band.end < len(inked) else top + _WITH_TAIL * TEXT_PX
-    return box._replace(top=min(top, box.top + 2), bottom=max(bottom, box.bottom - 2))
+    return (
+        around.top + band.start if band.start > 0 else None,
+        around.top + band.end if band.end < len(inked) else None,
+    )
 
 
 def _widening(spec: FieldSpec) -> float:
