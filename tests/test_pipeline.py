@@ -55,6 +55,7 @@ def test_fields_follow_their_captions_when_the_rows_move(flour, models):
     assert (inspection.verdict, values_of(inspection)) == ("pass", READ)
 
 
+@pytest.mark.slow
 def test_print_with_no_label_edge_is_taught_and_found(models):
     taught = lesson(frame(label(), stock=None, turns=1), models).taught
     assert not taught.recipe.has_edge

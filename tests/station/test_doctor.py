@@ -157,6 +157,7 @@ def test_a_plc_that_does_not_enable_the_station_is_a_warning(wire):
     assert check_plc(wire(program)).result == "warning"
 
 
+@pytest.mark.slow
 def test_a_plc_in_stop_still_answers_but_fails(wire):
     program = running_program()
     program.scan = lambda now: None

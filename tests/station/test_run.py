@@ -74,6 +74,7 @@ def test_a_folder_gives_one_record_an_image_and_the_plc_hears_each(stock, source
     assert "empty" in records[3].inspection.reasons[0].message
 
 
+@pytest.mark.slow
 def test_a_job_outlives_the_station_and_judges_its_cartons(stock, source, tmp_path):
     station = stock.copy_to(tmp_path / "station")
     refused = labelgate(station, "job", "start", stock.recipe, "--expect", "colour=red")

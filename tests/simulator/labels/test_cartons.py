@@ -76,6 +76,7 @@ def test_a_job_fixes_the_batch_day_and_box_number():
 
 
 @pytest.mark.parametrize("defect", Defect)
+@pytest.mark.slow
 def test_every_defect_changes_the_picture_where_it_says(defect):
     for layout in [layout for layout in LAYOUTS if defect in defects_for(layout)][:6]:
         good, bad = render_carton(layout, 1), render_carton(layout, 1, defect)
