@@ -9,6 +9,7 @@ import numpy as np
 from edge_app.engines.engine import Engine
 from edge_app.label.base import Corners
 from edge_app.label.reading import BarcodeReading, FieldReading, Reading
+from edge_app.label.recipe import FieldSpec
 from edge_app.vision.bend import Bend, no_bend
 from edge_app.vision.docunet import guess_bend
 from edge_app.vision.geometry import Matrix, Pyramid, bounds, project
@@ -27,6 +28,7 @@ _SETTLED = 0.68
 _WORTH_A_PASS = 0.1
 _MOST_PASSES = 3
 _STRETCH = (0.5, 1.7)
+_ROW_APART = 0.8
 _KEPT_PATTERNS = 4
 
 
@@ -99,8 +101,25 @@ def _placed(frame: Pyramid, template: Template, bend: Bend) -> Placement | None:
     # Paper does not do this. A map that has slipped a row, or spans a missing line, does.
     if least < _STRETCH[0] or most > _STRETCH[1]:
         return None
+    if any(_step(bend, spec) > _ROW_APART for spec in template.recipe.fields.values()):
+        return None
     placement = register(frame.through(bend), template, bend.to_frame, supple=False)
     return placement if placement and placement.share >= _MIN_SHARE else None
+
+
+def _step(bend: Bend, spec: FieldSpec) -> float:
+    """How far, in text heights, a value lies off its caption's row, whichever end that is followed
+    from. Over a blank gutter a map can step to the next row, whose unit fits as well."""
+    if spec.caption is None or spec.caption.box.overlap_y(spec.box) <= 0:
+        return 0
+    (start, _), (end, y), height = spec.caption.box.centre, spec.box.centre, spec.box.height
+    places = [(x + shift, y) for x in (start, end) for shift in (0, -height, height)]
+    seen = replace(bend, behind=None)(project(bend.to_frame, places))
+    flat = project(np.linalg.inv(bend.to_frame), seen)
+    chord, *tangents = flat[[3, 2, 5]] - flat[[0, 1, 4]]
+    misses = [(chord[1] - chord[0] * rise / run) / height for run, rise in tangents]
+    # A curl or a fold turns one way, so the two ends err on opposite sides.
+    return float(max(0, min(misses), -max(misses)))
 
 
 def in_pixels(reading: Reading, frame: Pyramid) -> Reading:
