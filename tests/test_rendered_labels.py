@@ -117,6 +117,10 @@ def test_a_blot_between_a_count_and_its_unit_does_not_pass_as_a_shorter_count(mo
         pytest.param(111_096, 9, id="a longer number nears the next column"),
         pytest.param(112_031, 1, id="right-aligned, taught with values of one width"),
         pytest.param(112_046, 9, id="glare across the bars"),
+        pytest.param(113_003, 9, id="a bend could step to the next row, which has the same unit"),
+        pytest.param(114_009, 11, id="a short caption lost a letter when it was taught"),
+        pytest.param(114_038, 8, id="right-aligned, close to the rule of its cell"),
+        pytest.param(114_064, 7, id="a shorter value draws its Chinese caption along"),
     ],
 )
 def test_sound_labels_that_look_a_little_damaged_pass(layout, seed, models):

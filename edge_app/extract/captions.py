@@ -54,7 +54,7 @@ def find_caption(
         if all(math.dist(offset, other) > 0.2 * height for _, other in doubtful):
             doubtful.append((correlation, offset))
     for _, offset in sorted(doubtful, reverse=True):
-        text = _read(frame, placement.to_frame, caption.box.moved(*offset), models)
+        text = read_caption(frame, placement.to_frame, caption.box.moved(*offset), models)
         if is_caption(text, caption.text, others):
             return offset
     return None
@@ -104,5 +104,5 @@ def _taught(template: Template, box: Box) -> tuple[Box, Image, list[Box]]:
     return padded, patch, [part for part in parts if crop(patch, part).std() > 0.5 * patch.std()]
 
 
-def _read(frame: Pyramid, to_frame: Matrix, box: Box, models: Models) -> str:
+def read_caption(frame: Pyramid, to_frame: Matrix, box: Box, models: Models) -> str:
     return text_of(cut_strip(frame, to_frame, box, box.height).read_line(models.recognizer))

@@ -5,13 +5,17 @@ import re
 from collections.abc import Sequence
 from itertools import combinations
 
+import numpy as np
+
 from edge_app.label.base import Box
 from edge_app.label.formats import UNIT
 from edge_app.label.recipe import Alignment, Caption
 from edge_app.teaching.survey import Survey
+from edge_app.vision.geometry import crop
 from edge_app.vision.lines import Word
 
 _FOLLOWS = 1.6
+_RULED = 0.8
 
 
 def infer_alignment(
@@ -21,6 +25,9 @@ def infer_alignment(
     gap = (box.left - left[0].box.right) / box.height if left else math.inf
     if gap < 0.9:
         return ("left",)
+    # A Chinese colon is mostly blank.
+    reach = _FOLLOWS + 0.5 * bool(left and re.search("[一-鿿]:$", left[0].text))
+    may_follow = gap < reach and not is_ruled_off(survey, left[0].box, box)
     heading = [caption.box] if caption and caption.box.overlap_y(box) <= 0 else []
     votes: dict[Alignment, float] = {"left": 0, "right": 0, "centre": 0}
     for other in (*heading, *_values(survey)):
@@ -32,10 +39,16 @@ def infer_alignment(
             votes[alignment] += weight * (offset < 0.25 * box.height)
     most = max(votes.values())
     if most < 0.25:
-        return tuple(votes) if heading else ("left",) if gap < _FOLLOWS else _house_style(survey)
+        return tuple(votes) if heading else ("left",) if may_follow else _house_style(survey)
     # So near its caption, it may simply follow it, and line up with the rest by chance.
-    follows = "left" if gap < _FOLLOWS and not heading else None
+    follows = "left" if may_follow and not heading else None
     return tuple(way for way, count in votes.items() if count > most / 2 or way == follows)
+
+
+def is_ruled_off(survey: Survey, left: Box, right: Box) -> bool:
+    blank = right._replace(left=left.right, right=right.left)
+    between = crop(survey.flat, blank.grown(0, 0.2 * blank.height))
+    return bool(between.size and between.max(axis=0).min() < _RULED * np.median(between))
 
 
 def _house_style(survey: Survey) -> tuple[Alignment, ...]:

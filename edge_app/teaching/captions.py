@@ -4,19 +4,20 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-import numpy as np
+from rapidfuzz.distance import Levenshtein
 
+from edge_app.extract.captions import is_caption, letters_of, read_caption
 from edge_app.label.base import Box
 from edge_app.label.formats import UNIT
 from edge_app.label.recipe import Caption
-from edge_app.teaching.alignment import misalignment
+from edge_app.teaching.alignment import is_ruled_off, misalignment
 from edge_app.teaching.occurrences import lines_above
 from edge_app.teaching.survey import Survey
-from edge_app.vision.geometry import bounds, crop
+from edge_app.vision.geometry import Pyramid, bounds
 from edge_app.vision.lines import Word
+from edge_app.vision.models import Models
 
 _WIDEST_SPACE = 1.25
-_RULED = 0.8
 # Words that make nearby print a caption even when it is not close or has no colon.
 _CAPTION_WORDS = re.compile(
     r"\b(batch|lot|box|case|carton|serial|s/n|no|nr|number|code|item|part|sku|order|net|gross|tare"
@@ -55,11 +56,19 @@ def choose_caption(
 def _in_one_cell(survey: Survey, words: Sequence[Word]) -> Sequence[Word]:
     """Words that run leftward, as far as a table's rule. What lies beyond it may be a value."""
     for count, (word, before) in enumerate(pairwise(words), start=1):
-        blank = word.box._replace(left=before.box.right, right=word.box.left)
-        between = crop(survey.flat, blank.grown(0, 0.2 * blank.height))
-        if between.size and between.max(axis=0).min() < _RULED * np.median(between):
+        if is_ruled_off(survey, before.box, word.box):
             return words[:count]
     return words
+
+
+def as_read_alone(caption: Caption, survey: Survey, frame: Pyramid, models: Models) -> Caption:
+    """Within its long line a short caption may lose a letter, and would then never match again."""
+    alone = read_caption(frame, survey.to_photo, caption.box, models)
+    own, seen = letters_of(caption.text), letters_of(alone)
+    has_one_more = len(seen) == len(own) + 1 and Levenshtein.distance(own, seen) == 1
+    if has_one_more and not is_caption(alone, caption.text, []):
+        return caption.model_copy(update={"text": alone})
+    return caption
 
 
 def _stands_before(words: Box, value: Box) -> bool:

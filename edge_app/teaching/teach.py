@@ -14,6 +14,7 @@ from edge_app.label.base import Image
 from edge_app.label.formats import same_value
 from edge_app.label.inspection import Inspection
 from edge_app.label.recipe import BarcodeSpec, FieldSpec, Limits, Recipe, TaughtLabel
+from edge_app.teaching.captions import as_read_alone
 from edge_app.teaching.occurrences import (
     Occurrence,
     explain_absence,
@@ -85,6 +86,9 @@ def _recipe(name: str, survey: Survey, wanted: Sequence[Wanted], models: Models)
             if box.contains(places[field.name].box.centre):
                 raise UserError(f"{field.name} and {other} are the same print on the photo")
         spec = describe(survey, places[field.name], field, list(others.values()))
+        if spec.caption:
+            caption = as_read_alone(spec.caption, survey, frame, models)
+            spec = spec.model_copy(update={"caption": caption})
         link = propose_link(field.name, field.format, field.value, barcodes, values)
         limits = _measure(frame, survey, spec, field, models)
         learned = {"link": link, "limits": limits, "known_as": tagged.name_at(spec.box)}
