@@ -75,6 +75,15 @@ def test_a_dot_matrix_v_is_not_a_u(models):
         assert inspection.reading.fields["batch"].value == batch
 
 
+@pytest.mark.slow
+def test_a_u_that_the_fit_stretched_is_not_a_v(models):
+    layout = make_layout(115_046)
+    carton = render_carton(layout, 37, Defect.MISPRINT)
+    inspection = inspect(carton, Template(teach_layout(layout, models)), models)
+    assert (carton.expected["batch"], values_of(inspection)["batch"]) == ("Z99296V", "Z99296U")
+    assert inspection.verdict == "reject"
+
+
 def test_a_blot_between_a_count_and_its_unit_does_not_pass_as_a_shorter_count(models):
     layout = make_layout(7, "thermal", "zh")
     values = {"box_number": 15_985, "batch": batch_of(layout), "day": date(2026, 6, 15)}

@@ -11,6 +11,7 @@ from edge_app.vision.recognizer import Glyph, Recognizer
 from edge_app.vision.strip import TEXT_PX, USUAL_FRAMING, Character, Strip
 
 _FOOT_DEPTH = 0.09
+_ROOM_PX = round(0.6 * TEXT_PX)
 # Of the letter's width: the foot of a U is three dots of five, and of a V one.
 _WIDEST_POINTED_FOOT = 0.39
 _LEAST_OVERHANG = 0.25
@@ -30,7 +31,8 @@ def _glyph_of(strip: Strip, character: Character, recognizer: Recognizer) -> Gly
     glyph, chances = character.glyph, dict(character.glyph.choices)
     # A dot-matrix V has upright sides and narrows only in its last rows. It is read as U, surely.
     if glyph.character in tuple("UuVvO0") and sum(chances.get(c, 0) for c in "UuVv") >= _RIVAL:
-        if _foot(strip, character).length < _WIDEST_POINTED_FOOT * character.ink.length:
+        foot, width = _foot(strip, character), character.ink.length
+        if foot.length < _WIDEST_POINTED_FOOT * width and 0 < foot.start < foot.end < width:
             return _merged(glyph, "v" if glyph.character in "uv" else "V", "UuVvO0")
     elif glyph.character in tuple("17?") and _RIVAL <= chances.get("7", 0) < 1 - _RIVAL:
         return _merged(glyph, "7", "17?") if _is_a_seven(strip, character) else glyph
@@ -51,8 +53,12 @@ def _is_a_seven(strip: Strip, character: Character) -> bool:
 
 def _foot(strip: Strip, character: Character, upside_down: bool = False) -> Run:
     """The columns of a character that reach down to its baseline; all, if it is too thin to say."""
-    dark = crop(strip.darkness, strip.box_of(character.ink).grown(0, 0.1 * TEXT_PX))
-    inked = (dark[::-1] if upside_down else dark) > 0.45 * strip.ink_level
+    dark = crop(strip.darkness, strip.box_of(character.ink).grown(0, _ROOM_PX))
+    around = (dark[::-1] if upside_down else dark) > 0.45 * strip.ink_level
+    # The fit may have stretched it past its line, and a U cut off there ends in two points.
+    end = len(around) - _ROOM_PX + round(0.1 * TEXT_PX)
+    blank = np.flatnonzero(~around[end - 1 :].any(axis=1))
+    inked = around[_ROOM_PX : end + (blank[0] if blank.size else 0)]
     if inked.shape[1] < 6 or not inked.any():
         return Run(0, character.ink.length)
     lowest = np.where(inked.any(axis=0), len(inked) - inked[::-1].argmax(axis=0), 0)
