@@ -24,7 +24,7 @@ from edge_app.vision.images import save_image
 from edge_app.vision.models import load_models
 from edge_app.vision.template import Template
 
-FIRST_HELD_OUT_LAYOUT = 116_000
+FIRST_HELD_OUT_LAYOUT = 117_000
 MOST_FALSE_REJECTS = 0.005
 LEAST_EXACT = 0.98
 

@@ -130,6 +130,7 @@ def test_a_blot_between_a_count_and_its_unit_does_not_pass_as_a_shorter_count(mo
         pytest.param(114_009, 11, id="a short caption lost a letter when it was taught"),
         pytest.param(114_038, 8, id="right-aligned, close to the rule of its cell"),
         pytest.param(114_064, 7, id="a shorter value draws its Chinese caption along"),
+        pytest.param(116_047, 18, id="a 7 after a comma that reads as 1, all but surely"),
     ],
 )
 def test_sound_labels_that_look_a_little_damaged_pass(layout, seed, models):

@@ -34,7 +34,7 @@ def _glyph_of(strip: Strip, character: Character, recognizer: Recognizer) -> Gly
         foot, width = _foot(strip, character), character.ink.length
         if foot.length < _WIDEST_POINTED_FOOT * width and 0 < foot.start < foot.end < width:
             return _merged(glyph, "v" if glyph.character in "uv" else "V", "UuVvO0")
-    elif glyph.character in tuple("17?") and _RIVAL <= chances.get("7", 0) < 1 - _RIVAL:
+    elif glyph.character in tuple("17?") and _FAINT_RIVAL <= chances.get("7", 0) < 1 - _RIVAL:
         return _merged(glyph, "7", "17?") if _is_a_seven(strip, character) else glyph
     # Among digits the recogniser expects one more, and all but rules out the letter that it sees.
     twin = _LETTER_TWINS.get(glyph.character)
