@@ -14,10 +14,9 @@ from statistics import median
 from escapes import rate
 
 from edge_app.evaluation.dataset import load_dataset, load_photo, renamed
-from edge_app.judge.any_layout import REQUIRABLE, judge_any_layout, make_any_layout_job
+from edge_app.inspector import Inspector
+from edge_app.judge.any_layout import REQUIRABLE, make_any_layout_job
 from edge_app.label.job import AnyLayout
-from edge_app.naming.any_layout import read_any_layout
-from edge_app.naming.naming import load_namer
 from edge_app.reader import quick_survey
 from edge_app.reader.models import load_models
 from edge_app.simulator.freeform.photo import TEST_SEEDS
@@ -62,14 +61,14 @@ def main():
     options = parser.parse_args()
     if options.no_unwarping:
         quick_survey.departure = lambda *_: 0
-    namer, counts, times = load_namer(load_models(None, options.threads)), Counter(), []
+    inspector, counts, times = Inspector([], load_models(None, options.threads)), Counter(), []
     names = dict(pair.split("=") for pair in options.rename)
     sources = [stored(folder, names) for folder in options.folders] or [rendered(options)]
     for name, frame, fields, defect in (carton for source in sources for carton in source):
         true = {field: value for field, value in fields.items() if field in REQUIRABLE}
         job = make_any_layout_job(AnyLayout(require=tuple(true) or ("batch",)), {})
         started = time.perf_counter()
-        inspection = judge_any_layout(read_any_layout(frame, job.any_layout, namer), job, None)
+        inspection = inspector.inspect(frame, job, None)
         times.append(1000 * (time.perf_counter() - started))
         passed, read = inspection.verdict == "pass", inspection.reading.fields
         is_wrong = passed and not defect and any(read[n].value != v for n, v in true.items())

@@ -17,6 +17,7 @@ import cv2
 from escapes import rate
 
 from edge_app.errors import UserError
+from edge_app.inspector import Inspector
 from edge_app.label.job import Job
 from edge_app.reader.annotate import annotate
 from edge_app.reader.images import save_image
@@ -25,7 +26,6 @@ from edge_app.reader.register import unwarp
 from edge_app.reader.template import Template
 from edge_app.simulator.labels import Defect, defects_for, make_layout, render_carton, teach_layout
 from edge_app.simulator.labels.bending import Bending, Shape
-from edge_app.teaching.trial import try_on
 
 FIRST_HELD_OUT_LAYOUT = 103_000
 LINES = (0.2, 1.0)
@@ -48,12 +48,14 @@ def try_layout(layout, models, options):
         carton = render_carton(layout, index, defect, bending=bending)
         job = Job(expected=carton.expected) if defect else None
         started = time.process_time()
-        inspection = try_on(template, carton.frame, models, job)
+        inspection = Inspector([template], models).inspect(carton.frame, job)
         passed = inspection.verdict == "pass"
         if defect:
             counts.update(bad=1, escapes=int(passed))
             if passed:
-                twin = try_on(template, render_carton(layout, index, defect).frame, models, job)
+                twin = Inspector([template], models).inspect(
+                    render_carton(layout, index, defect).frame, job
+                )
                 counts.update(hidden=int(twin.verdict != "pass"))
             failed = passed
         else:

@@ -16,6 +16,7 @@ from rich.progress import track
 
 from edge_app.errors import UserError
 from edge_app.evaluation.intervals import exact_interval
+from edge_app.inspector import Inspector
 from edge_app.label.job import Job
 from edge_app.reader.annotate import annotate
 from edge_app.reader.images import save_image
@@ -29,7 +30,6 @@ from edge_app.simulator.labels import (
     render_carton,
     teach_layout,
 )
-from edge_app.teaching.trial import try_on
 
 FIRST_HELD_OUT_LAYOUT = 340_000
 MOST_FALSE_REJECTS = 0.002
@@ -60,7 +60,9 @@ def try_layout(seed, good, bad, hard, out):
             carton = render_carton(layout, index, defect, conditions=HARD if hard else None)
         except RuntimeError:  # A crowded label has no room for added words.
             continue
-        inspection = try_on(template, carton.frame, models(), Job(expected=carton.expected))
+        inspection = Inspector([template], models()).inspect(
+            carton.frame, Job(expected=carton.expected)
+        )
         passed = inspection.verdict == "pass"
         if defect:
             counts.update({"bad": 1, f"bad {defect.value}": 1})

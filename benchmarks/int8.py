@@ -7,10 +7,10 @@ from time import thread_time
 import numpy as np
 
 from edge_app.engines.choice import EngineChoice
+from edge_app.inspector import Inspector
 from edge_app.reader.models import load_models
 from edge_app.reader.ocr.recognizer import spell
 from edge_app.simulator.speed import rendered_trials
-from edge_app.teaching.trial import try_on
 
 
 class Both:
@@ -39,7 +39,7 @@ def main():
     both = Both(full.recognizer, small.recognizer)
     verdicts = [
         [
-            try_on(trial.template, trial.frame, models).verdict
+            Inspector([trial.template], models).inspect(trial.frame).verdict
             for models in (replace(full, recognizer=both), small)
         ]
         for trial in rendered_trials(options.layouts, 5, small)

@@ -25,13 +25,11 @@ from random import Random
 from edge_app.cli.main import app
 from edge_app.engines import weights as weights_module
 from edge_app.engines.weights import Weights, find_weights
-from edge_app.judge.verdict import judge
+from edge_app.inspector import Inspector
 from edge_app.label.inspection import Inspection
-from edge_app.label.job import Job
 from edge_app.plc.registers import StationBit, StationBlock, Verdict
 from edge_app.reader.images import load_image
 from edge_app.reader.models import Models, load_models
-from edge_app.reader.pipeline import read
 from edge_app.reader.template import Template
 from edge_app.records.reader import Reader
 from edge_app.records.verify import verify
@@ -62,8 +60,7 @@ def read_once(stock: Stock, models: Models) -> dict[int, Inspection]:
     (label,) = load_recipes(stock.station)
     templates, frames = [Template(label)], [load_image(each.picture) for each in stock.parcels]
     return {
-        zlib.crc32(frame): judge(read(frame, templates, models), label.recipe, Job(), None)
-        for frame in frames
+        zlib.crc32(frame): Inspector(templates, models).inspect(frame, now=None) for frame in frames
     }
 
 

@@ -7,10 +7,11 @@ import PIL.ImageDraw
 import PIL.ImageFont
 import zxingcpp
 
+from edge_app.inspector import Inspector
+from edge_app.label.job import Job
 from edge_app.teaching.request import FieldRequest
 from edge_app.teaching.survey import survey
 from edge_app.teaching.teach import teach
-from edge_app.teaching.trial import try_on
 
 FONT = PIL.ImageFont.load_default(34)
 BOARD = (95, 140, 185)
@@ -69,8 +70,8 @@ def lesson(photo, models, more=(), choices=None, **texts):
     )
 
 
-def inspect(photo, template, models, depth="fast"):
-    return try_on(template, photo, models, depth=depth)
+def inspect(photo, template, models, depth="fast", expected=None):
+    return Inspector([template], models, depth).inspect(photo, Job(expected=expected or {}))
 
 
 def values_of(inspection):

@@ -4,16 +4,16 @@ from datetime import date
 
 import pytest
 
+from edge_app.inspector import Inspector
 from edge_app.label.job import Job
 from edge_app.reader.template import Template
 from edge_app.simulator.labels import Defect, defects_for, make_layout, render_carton, teach_layout
 from edge_app.simulator.printer import batch_of
-from edge_app.teaching.trial import try_on
 from tests.drawn import faults_of, values_of
 
 
 def inspect(carton, template, models):
-    return try_on(template, carton.frame, models, Job(expected=carton.expected))
+    return Inspector([template], models).inspect(carton.frame, Job(expected=carton.expected))
 
 
 @pytest.mark.parametrize(
@@ -84,7 +84,7 @@ def test_a_blot_between_a_count_and_its_unit_does_not_pass_as_a_shorter_count(mo
     layout = make_layout(7, "thermal", "zh")
     values = {"box_number": 15_985, "batch": batch_of(layout), "day": date(2026, 6, 15)}
     carton = render_carton(layout, 5985, Defect.BLOT, **values)
-    inspection = try_on(Template(teach_layout(layout, models)), carton.frame, models)
+    inspection = Inspector([Template(teach_layout(layout, models))], models).inspect(carton.frame)
     assert (carton.printed["pieces"], inspection.verdict) == ("11", "reject")
 
 

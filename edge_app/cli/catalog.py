@@ -1,6 +1,5 @@
 """labelgate catalog, and the options by which other commands name a table."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -20,12 +19,8 @@ from edge_app.cli.job import WhyOption
 from edge_app.errors import UserError
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from edge_app.catalog.editions import Recorded
     from edge_app.catalog.index import Index
     from edge_app.catalog.shelf import Shelf
-    from edge_app.label.recipe import Recipe
     from edge_app.settings.catalog_config import CatalogConfig, Columns
     from edge_app.settings.config import Config
 
@@ -66,37 +61,14 @@ def named_table(
     )
 
 
-def chosen_catalog(
-    station: Path, config: "Config", recipes: "Sequence[Recipe]", named: "CatalogConfig | None"
-) -> "Index | None":
-    """The one that was named, or else the station's."""
-    from edge_app.catalog.shelf import Shelf
-
-    shelf = Shelf(station, config.catalog, recipes, _recorded(station))
-    if named:
-        table = shelf.read(named)
-        return shelf.index_of(table, shelf.inherited(table))
-    return shelf.current(lambda warning: messages.print(printable(warning), style="yellow"))
-
-
 def station_shelf(station: Path) -> "Shelf":
     from edge_app.catalog.shelf import Shelf
+    from edge_app.library.inspecting import recorded_catalog
     from edge_app.settings.config import load_config
     from edge_app.settings.recipes import peek_recipe, recipe_names
 
     recipes = [peek_recipe(station, name) for name in recipe_names(station)]
-    return Shelf(station, load_config(station).catalog, recipes, _recorded(station))
-
-
-def _recorded(station: Path) -> "Recorded":
-    """Nothing, for a user who may not read the records."""
-    if (station / "records.db").exists():
-        from edge_app.records.database import StorageError
-        from edge_app.records.reader import Reader
-
-        with suppress(StorageError), Reader(station) as reader:
-            return reader.catalog_in_force()
-    return None
+    return Shelf(station, load_config(station).catalog, recipes, recorded_catalog(station))
 
 
 @catalog.command()
@@ -190,29 +162,21 @@ def _cartons(
     folder: Path, station: Path, config: "Config", weights: Path | None
 ) -> list[dict[str, str]]:
     """The values of those photos that pass without a catalog."""
-    from datetime import datetime
-
     from edge_app.catalog.column_learning import LEAST_CARTONS
+    from edge_app.inspector import Inspector
     from edge_app.judge.catalog import passed_values
-    from edge_app.judge.verdict import judge
-    from edge_app.label.job import Job
     from edge_app.reader.images import BadImage, image_files, load_image
-    from edge_app.reader.pipeline import read
-    from edge_app.reader.template import Template
     from edge_app.settings.recipes import load_for_job
 
     if not folder.is_dir():
         raise UserError(f"--learn-from {folder} is not a folder")
-    templates = [Template(taught) for taught in load_for_job(station, None)]
-    recipes = {template.recipe.name: template.recipe for template in templates}
-    models, inspections = station_models(station, config, weights), []
+    inspector = Inspector(load_for_job(station, None), station_models(station, config, weights))
+    inspections = []
     for path in image_files(folder):
         try:
-            seen = read(load_image(path), templates, models)
+            inspections.append(inspector.inspect(load_image(path)))
         except BadImage as error:
             raise UserError(f"{path}: {error}") from error
-        now = datetime.now().astimezone()
-        inspections.append(judge(seen, recipes.get(seen.label_type or ""), Job(), now))
     if len(cartons := passed_values(inspections)) < LEAST_CARTONS:
         raise UserError(f"Learning needs {LEAST_CARTONS} photos that pass; {len(cartons)} do")
     return cartons

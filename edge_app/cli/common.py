@@ -61,19 +61,16 @@ def who() -> str:
 
 def station_weights(station: Path, config: "Config", folder: Path | None) -> "Weights":
     """The OCR weights that the station uses. `folder` is the --models option."""
-    from edge_app.engines.weights import find_weights, with_own
+    from edge_app.settings.station_models import weights_of
 
-    return with_own(find_weights(folder or config.models, messages.print), station)
+    return weights_of(station, config, folder, messages.print)
 
 
 def station_models(station: Path, config: "Config", folder: Path | None) -> "Models":
     """Load the models with the station's back end and lens. `folder` is the --models option."""
-    from edge_app.reader.models import load_models
-    from edge_app.settings.lens import load_lens
+    from edge_app.settings.station_models import models_of
 
-    choice, lens = config.engine_choice(station), load_lens(station)
-    weights = station_weights(station, config, folder)
-    return load_models(weights, config.threads, messages.print, choice, lens)
+    return models_of(station, config, folder, messages.print)
 
 
 def check_training(*modules: str, out: Path | None = None) -> None:
@@ -99,6 +96,10 @@ def parse_pairs(option: str, pairs: list[str] | None) -> dict[str, str]:
             raise UserError(f"{option} names {name!r} twice")
         parsed[name] = value
     return parsed
+
+
+def warn(message: str) -> None:
+    messages.print(printable(message), style="yellow")
 
 
 def printable(text: str) -> str:

@@ -59,8 +59,7 @@ def evaluate(
     from edge_app.evaluation.report import summarise
     from edge_app.evaluation.sheet import failure_sheet
     from edge_app.evaluation.trial import try_dataset
-    from edge_app.naming.naming import load_namer
-    from edge_app.reader.template import Template
+    from edge_app.inspector import Inspector
     from edge_app.settings.config import load_config
     from edge_app.settings.recipes import load_for_job
 
@@ -68,18 +67,19 @@ def evaluate(
     with reporting_errors():
         config = load_config(station)
         rows = renamed(load_dataset(folder), parse_pairs("--rename", rename))
-        templates = [Template(taught) for taught in load_for_job(station, recipe)]
-        if not templates:
+        labels = load_for_job(station, recipe)
+        if not labels:
             messages.print(f"No label has been taught in {station.resolve()}, so none can pass.")
         loaded = station_models(station, config, models)
         depth = reading.value if reading else config.reading
-        namer = load_namer(loaded, station) if depth == "full" or not templates else None
+        inspector = Inspector(labels, loaded, depth, None, station)
+        namer = inspector.namer if depth == "full" or not labels else None
         baselines = _baselines(station, namer) if namer else None
         with Progress(console=console, transient=True, disable=quiet) as progress:
-            trial = try_dataset(folder, rows, templates, loaded, depth, namer, baselines, recipe)
+            trial = try_dataset(folder, rows, inspector, namer, baselines, recipe)
             cartons = list(progress.track(trial, len(rows), description="Evaluating"))
     report = summarise(cartons, namer.tagger.spec.fields if namer else None)
-    if report.naming and not templates:
+    if report.naming and not labels:
         # With no recipe a field can be named that is not there, which this counts too.
         f1 = report.naming.branches[MATRIX].micro_f1
         report = report.model_copy(update={"micro_f1": f1})

@@ -1,7 +1,6 @@
 """labelgate inspect"""
 
 import json
-from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -14,7 +13,6 @@ from edge_app.cli.catalog import (
     CatalogOption,
     EncodingOption,
     TableOption,
-    chosen_catalog,
     named_table,
 )
 from edge_app.cli.common import (
@@ -29,15 +27,13 @@ from edge_app.cli.common import (
     printable,
     reporting_errors,
     station_models,
+    warn,
 )
 from edge_app.errors import UserError, writing
 
 if TYPE_CHECKING:
-    from edge_app.catalog.index import Index
     from edge_app.label.base import Image
     from edge_app.label.inspection import Inspection
-    from edge_app.label.reading import Reading
-    from edge_app.naming.naming import Namer
 
 commands = typer.Typer()
 
@@ -64,55 +60,34 @@ def inspect(
     models: ModelsOption = None,
 ) -> None:
     """Inspect image files. Records nothing. Exits 1 if any is rejected."""
-    from edge_app.judge.any_layout import STAND_IN, judge_any_layout, make_any_layout_job
-    from edge_app.judge.jobs import make_job
-    from edge_app.judge.verdict import judge
-    from edge_app.label.reading import Flaw, Reading
-    from edge_app.label.reasons import Code
-    from edge_app.naming.any_layout import read_any_layout
-    from edge_app.naming.naming import load_namer
-    from edge_app.naming.review import read_at_depth
+    from edge_app.inspector import Inspector
+    from edge_app.library.inspecting import catalog_for, inspect_and_name, job_of
     from edge_app.reader.images import BadImage, loaded_ahead
-    from edge_app.reader.template import Template
     from edge_app.settings.config import load_config
     from edge_app.settings.recipes import load_for_job
 
     with reporting_errors():
-        paths = _image_paths(images)
-        config = load_config(station)
+        paths, config = _image_paths(images), load_config(station)
         wanted = any_layout_of(any_layout, require, date_order, recipe)
-        expected = parse_pairs("--expect", expect)
-        templates = [Template(taught) for taught in load_for_job(station, recipe)]
-        recipes = {template.recipe.name: template.recipe for template in templates}
-        if wanted:
-            job, recipes[STAND_IN.name] = make_any_layout_job(wanted, expected), STAND_IN
-        else:
-            job = make_job(list(recipes.values()), recipe, expected)
+        labels = {label.recipe.name: label for label in load_for_job(station, recipe)}
+        recipes = [label.recipe for label in labels.values()]
+        job = job_of(recipes, recipe, wanted, parse_pairs("--expect", expect))
         named = named_table(config, catalog, table, encoding)
-        if index := chosen_catalog(station, config, list(recipes.values()), named):
-            index.prepare()
+        index = catalog_for(station, config, recipes, job, warn, named)
         loaded = station_models(station, config, models)
-        namer = load_namer(loaded, station)
-    if not recipes:
+        depth = reading.value if reading else config.reading
+        inspector = Inspector(labels.values(), loaded, depth, index, station)
+    if not (labels or wanted):
         messages.print(f"No label has been taught in {station.resolve()}; see `labelgate teach`.")
 
     def inspect_file(path: Path, frame: "Image | BadImage") -> "Inspection":
+        inspection = inspect_and_name(inspector, frame, job)
         if isinstance(frame, BadImage):
-            flaw = Flaw(code=Code.BAD_IMAGE, detail=str(frame))
-            return judge(Reading(flaws=(flaw,), timings_ms={"total": 0}), None, job, None)
+            return inspection
         if loaded.lens and frame.shape[1::-1] != loaded.lens.frame_px:
             messages.print(printable(f"{path} is not of the size that the lens was calibrated at."))
-        depth = reading.value if reading else config.reading
-        now = datetime.now().astimezone()
-        if job.any_layout:
-            seen = read_any_layout(frame, job.any_layout, namer)
-            inspection = judge_any_layout(seen, job, now, index)
-        elif (seen := read_at_depth(frame, templates, loaded, depth, recipe)).label_type is None:
-            inspection = _untaught(seen, frame, namer, index)
-        else:
-            inspection = judge(seen, recipes.get(seen.label_type), job, now, index)
         if annotate:
-            taught = next((t.taught for t in templates if t.recipe.name == seen.label_type), None)
+            taught = labels.get(inspection.label_type or "")
             _save_picture(annotate, path, frame, inspection, taught.reference if taught else None)
         return inspection
 
@@ -131,29 +106,6 @@ def inspect(
     if not as_json and len(paths) > 1:
         console.print(f"{len(paths) - rejects} passed, {rejects} rejected", style="bold")
     raise typer.Exit(1 if rejects else 0)
-
-
-def _untaught(
-    seen: "Reading", frame: "Image", namer: "Namer", index: "Index | None"
-) -> "Inspection":
-    """A reject, with the fields that can be named and the row that its print points to."""
-    from edge_app.catalog.search import printed_lines
-    from edge_app.judge.catalog import catalog_values, with_lookup
-    from edge_app.judge.gs1 import label_elements
-    from edge_app.judge.verdict import judge
-    from edge_app.label.job import Job
-    from edge_app.naming.naming import with_findings
-    from edge_app.reader.stopwatch import Stopwatch
-
-    watch = Stopwatch()
-    findings = namer.find(frame, watch)
-    inspection = judge(with_findings(seen, findings, namer, watch), None, Job(), None)
-    if index is None or findings is None:
-        return inspection
-    encoded = catalog_values({}, label_elements(findings.survey.barcodes).values())
-    return with_lookup(
-        inspection, index, index.look_up_print(printed_lines(findings.page), encoded)
-    )
 
 
 def _image_paths(arguments: list[Path]) -> list[Path]:

@@ -10,7 +10,6 @@ from edge_app.cli.catalog import (
     CatalogOption,
     EncodingOption,
     TableOption,
-    chosen_catalog,
     named_table,
     station_shelf,
 )
@@ -22,6 +21,7 @@ from edge_app.cli.common import (
     messages,
     reporting_errors,
     station_models,
+    warn,
 )
 from edge_app.errors import UserError
 
@@ -55,6 +55,8 @@ def match(
 
         from edge_app.catalog.editions import matcher_file
         from edge_app.evaluation.dataset import load_dataset
+        from edge_app.label.job import Job
+        from edge_app.library.inspecting import catalog_for
         from edge_app.settings.config import load_config
         from edge_app.training.match.encoder import Encoder
         from edge_app.training.match.fit import train_matcher
@@ -66,7 +68,7 @@ def match(
         fuzzy = config.catalog.model_copy(update={"matcher": "fuzzy"})
         config = config.model_copy(update={"catalog": fuzzy, "threads": threads})
         named = named_table(config, catalog, table, encoding)
-        index = chosen_catalog(station, config, station_shelf(station).recipes, named)
+        index = catalog_for(station, config, station_shelf(station).recipes, Job(), warn, named)
         if index is None or not index.descriptive_columns:
             raise UserError(
                 "Training needs a catalog with a column of words: name one with --catalog"

@@ -2,38 +2,28 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
-from time import perf_counter
 
 from edge_app.errors import UserError
 from edge_app.evaluation.baselines import Baselines
 from edge_app.evaluation.branches import try_methods
 from edge_app.evaluation.dataset import TRUTH_NAME, Truth
 from edge_app.evaluation.marking import Marked, mark, named_values
+from edge_app.inspector import Inspector
 from edge_app.judge.jobs import make_job
 from edge_app.judge.values import describe, typed_value
-from edge_app.judge.verdict import judge
 from edge_app.label.formats import normalise
-from edge_app.label.inspection import Inspection
 from edge_app.label.job import Job
-from edge_app.label.reading import Depth, Flaw, Reading
-from edge_app.label.reasons import Code
 from edge_app.label.recipe import Recipe
-from edge_app.naming.naming import Namer, with_findings
-from edge_app.naming.review import read_at_depth
-from edge_app.reader.images import BadImage, load_image
-from edge_app.reader.models import Models
+from edge_app.naming.naming import Namer
+from edge_app.reader.images import BadImage, load_or_fault
 from edge_app.reader.stopwatch import Stopwatch
-from edge_app.reader.template import Template
 
 
 def try_dataset(
     folder: Path,
     rows: Sequence[Truth],
-    templates: Sequence[Template],
-    models: Models,
-    depth: Depth,
+    inspector: Inspector,
     namer: Namer | None = None,
     baselines: Baselines | None = None,
     only: str | None = None,
@@ -43,24 +33,17 @@ def try_dataset(
     With a `namer`, each sound label is also read as though it had no recipe. With `only`, the job
     is for that recipe, and a label of another is a wrong one.
     """
-    known = {template.recipe.name: template.recipe for template in templates}
-    recipes = {only: known[only]} if only else known
+    recipes = {only: inspector.recipes[only]} if only else inspector.recipes
     rows = _under_taught_names(rows, recipes)
     jobs = [_checked_job(folder, row, recipes).model_copy(update={"recipe": only}) for row in rows]
-    for row, job in zip(rows, jobs, strict=True):
-        findings = None
-        try:
-            frame = load_image(folder / row.image)
-            reading = read_at_depth(frame, templates, models, depth, only)
-            if namer and row.defect is None:
-                watch = Stopwatch()
-                findings = namer.find(frame, watch)
-                if not recipes:
-                    reading = with_findings(reading, findings, namer, watch)
-        except BadImage as error:
-            reading = Reading(flaws=(Flaw(code=Code.BAD_IMAGE, detail=str(error)),))
-        now = row.time or datetime.now().astimezone()
-        marked = mark(row, _timed_judge(reading, known, job, now), recipes)
+    frames = map(load_or_fault, (folder / row.image for row in rows))
+    for row, job, frame in zip(rows, jobs, frames, strict=True):
+        inspection, findings = inspector.inspect(frame, job, row.time or "now"), None
+        if namer and row.defect is None and not isinstance(frame, BadImage):
+            watch = Stopwatch()
+            findings = namer.find(frame, watch)
+            inspection = inspection if recipes else inspector.named(inspection, findings, watch)
+        marked = mark(row, inspection, recipes)
         if namer and row.defect is None:
             outcome = try_methods(findings, row.true_values, namer.matrix, baselines)
             named = named_values(row, marked.inspection, namer.tagger.spec.fields)
@@ -101,16 +84,3 @@ def _check_spellings(row: Truth, possible: list[Recipe]) -> None:
         if true and formats and not any(f.type == "code" or typed_value(f, true) for f in formats):
             iso = ", nor YYYY-MM-DD" if formats[0].type == "date" else ""
             raise UserError(f"{name}: {true!r} is not {describe(formats[0])}{iso}")
-
-
-def _timed_judge(
-    reading: Reading, recipes: Mapping[str, Recipe], job: Job, now: datetime
-) -> Inspection:
-    started = perf_counter()
-    inspection = judge(reading, recipes.get(reading.label_type or ""), job, now)
-    judge_ms = (perf_counter() - started) * 1000
-    if not reading.timings_ms:
-        return inspection
-    added = {"judge": judge_ms, "total": reading.timings_ms["total"] + judge_ms}
-    timed = reading.model_copy(update={"timings_ms": reading.timings_ms | added})
-    return inspection.model_copy(update={"reading": timed})

@@ -2,10 +2,11 @@
 
 from typing import Literal
 
+from edge_app.label.barcodes import BarcodeReading
 from edge_app.label.base import Frozen
 from edge_app.label.job import AnyLayout
 from edge_app.label.match import CatalogRow
-from edge_app.label.reading import Reading
+from edge_app.label.reading import FieldReading, Reading
 from edge_app.label.reasons import Code, Kind, Reason
 from edge_app.label.rules import GapPolicy
 
@@ -53,6 +54,19 @@ class Inspection(Frozen):
     @property
     def verdict(self) -> Verdict:
         return "reject" if self.reasons or self.reading.label_type is None else "pass"
+
+    @property
+    def label_type(self) -> str | None:
+        """The recipe's name, or None if the label is of none."""
+        return self.reading.label_type
+
+    @property
+    def fields(self) -> dict[str, FieldReading]:
+        return self.reading.fields
+
+    @property
+    def barcodes(self) -> tuple[BarcodeReading, ...]:
+        return self.reading.barcodes
 
     @property
     def kind(self) -> Kind | None:

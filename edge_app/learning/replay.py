@@ -8,6 +8,7 @@ from pathlib import Path
 
 from edge_app.catalog.shelf import Shelf
 from edge_app.engines.weights import Weights, with_own
+from edge_app.inspector import Inspector
 from edge_app.judge.any_layout import judge_any_layout
 from edge_app.judge.verdict import judge
 from edge_app.label.inspection import Inspection
@@ -19,7 +20,6 @@ from edge_app.learning.differences import ESCAPES, TITLES, Kind, difference, val
 from edge_app.maintenance.candidates.files import FITTED, parts_of
 from edge_app.naming.any_layout import read_any_layout
 from edge_app.naming.naming import Namer, load_namer
-from edge_app.naming.review import read_at_depth
 from edge_app.reader.images import encode_jpeg
 from edge_app.reader.models import Models, load_models
 from edge_app.reader.template import Template
@@ -63,7 +63,7 @@ class Setup:
                 self._own = {label.recipe.name: Template(label)}
             # A rendered label did not come through the station's lens, and is not in its catalog.
             templates, models, catalog = [*self._own.values()], replace(models, lens=None), None
-        reading = read_at_depth(case.frame, templates, models, self.depth, case.job.recipe)
+        reading = Inspector(templates, models, self.depth).inspect(case.frame, case.job).reading
         recipe = next((t.recipe for t in templates if t.recipe.name == reading.label_type), None)
         catalogs = [None] if catalog is None else [catalog, None]
         return [judge(reading, recipe, case.job, case.now, each) for each in catalogs], recipe

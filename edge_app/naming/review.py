@@ -1,7 +1,6 @@
 """The full depth: the text branch reviews a taught label's fields. It can doubt a field, and
 never mends one."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,7 +8,7 @@ import numpy as np
 
 from edge_app.label.base import Box, Image
 from edge_app.label.formats import same_value
-from edge_app.label.reading import Branches, Depth, FieldReading, Flaw, Reading
+from edge_app.label.reading import Branches, FieldReading, Flaw, Reading
 from edge_app.label.reasons import Code
 from edge_app.label.recipe import FieldSpec
 from edge_app.naming.correction import CREDIBLE
@@ -22,7 +21,6 @@ from edge_app.reader.images import to_grey
 from edge_app.reader.lines import Line, find_lines, recognised
 from edge_app.reader.models import Models
 from edge_app.reader.ocr.strip import text_of
-from edge_app.reader.pipeline import read
 from edge_app.reader.stopwatch import Stopwatch
 from edge_app.reader.template import Template
 from edge_app.reader.values import candidate_of
@@ -30,17 +28,8 @@ from edge_app.reader.values import candidate_of
 _DETECTION_SIDE_PX = 704
 
 
-def read_at_depth(
-    frame: Image,
-    templates: Sequence[Template],
-    models: Models,
-    depth: Depth = "fast",
-    favoured: str | None = None,
-    deadline: float = math.inf,
-) -> Reading:
-    reading = read(frame, templates, models, favoured, deadline)
-    template = next((each for each in templates if each.recipe.name == reading.label_type), None)
-    if depth == "fast" or template is None or reading.corners is None or reading.is_cut_short:
+def reviewed(reading: Reading, frame: Image, template: Template, models: Models) -> Reading:
+    if reading.corners is None or reading.is_cut_short:
         return reading
     watch, grey, extent = Stopwatch(), Pyramid(to_grey(frame)), template.extent
     to_frame = box_to_quad(extent, reading.corners)

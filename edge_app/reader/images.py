@@ -58,14 +58,18 @@ def load_image(path: Path) -> Image:
         raise BadImage(f"the file cannot be opened: {error.strerror}") from error
 
 
+def load_or_fault(path: Path) -> Image | BadImage:
+    try:
+        return load_image(path)
+    except BadImage as error:
+        return error
+
+
 def loaded_ahead(paths: Iterable[Path]) -> Iterator[tuple[Path, Image | BadImage]]:
     """Each file's picture, while the next is decoded on another core."""
 
     def load(path: Path) -> tuple[Path, Image | BadImage]:
-        try:
-            return path, load_image(path)
-        except BadImage as error:
-            return path, error
+        return path, load_or_fault(path)
 
     with ThreadPoolExecutor(1) as pool:
         loading: deque[Future[tuple[Path, Image | BadImage]]] = deque()
@@ -81,6 +85,18 @@ def decode_image(data: bytes) -> Image:
     return _decode(io.BytesIO(data))
 
 
+def check_size(width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise BadImage(_TOO_LARGE)
+    if min(width, height) < MIN_SIDE_PX:
+        raise BadImage(f"the image is {width}x{height} pixels, too small to hold a label")
+    if max(width, height) > min(MAX_SIDE_PX, MAX_ASPECT * min(width, height)):
+        raise BadImage(
+            f"the image is {width}x{height} pixels; a side may have {MAX_SIDE_PX:,}, "
+            f"and {MAX_ASPECT} times as many as the other"
+        )
+
+
 def _decode(file: BinaryIO) -> Image:
     if not file.read(1):
         raise BadImage("the file is empty")
@@ -88,16 +104,7 @@ def _decode(file: BinaryIO) -> Image:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", PIL.Image.DecompressionBombWarning)
             picture = PIL.Image.open(file, formats=_FORMATS)
-            if picture.width * picture.height > MAX_PIXELS:
-                raise BadImage(_TOO_LARGE)
-            size = f"{picture.width}x{picture.height}"
-            if min(picture.size) < MIN_SIDE_PX:
-                raise BadImage(f"the image is {size} pixels, too small to hold a label")
-            if max(picture.size) > min(MAX_SIDE_PX, MAX_ASPECT * min(picture.size)):
-                raise BadImage(
-                    f"the image is {size} pixels; a side may have {MAX_SIDE_PX:,}, "
-                    f"and {MAX_ASPECT} times as many as the other"
-                )
+            check_size(*picture.size)
             if (pixels := _usual_jpeg(picture, file)) is not None:
                 return pixels
             PIL.ImageOps.exif_transpose(picture, in_place=True)

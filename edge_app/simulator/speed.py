@@ -9,12 +9,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from edge_app.inspector import Inspector
 from edge_app.label.base import Image
 from edge_app.reader.geometry import cut_out
 from edge_app.reader.models import Models
 from edge_app.reader.template import Template
 from edge_app.simulator.labels import defects_for, make_layout, render_carton, teach_layout
-from edge_app.teaching.trial import try_on
 
 STOCK = "RapidOCR's defaults"
 FAST, FULL = "frame to verdict", "with reading: full"
@@ -104,11 +104,12 @@ def table(rows: Iterable[Row]) -> str:
 
 
 def _time_frame(trial: Trial, models: Models, stock: Stock | None) -> dict[str, float]:
-    inspection, fast = _timed(partial(try_on, trial.template, trial.frame, models))
+    quick, full = Inspector([trial.template], models), Inspector([trial.template], models, "full")
+    inspection, fast = _timed(partial(quick.inspect, trial.frame))
     times = {FAST: fast}
     stages = inspection.reading.timings_ms.items()
     times |= {f"  {stage}": took for stage, took in stages if stage != "total"}
-    times[FULL] = _timed(partial(try_on, trial.template, trial.frame, models, depth="full"))[1]
+    times[FULL] = _timed(partial(full.inspect, trial.frame))[1]
     if stock:
         times[STOCK] = _timed(partial(stock.read_frame, trial.frame))[1]
         places = (field.corners for field in inspection.reading.fields.values() if field.corners)

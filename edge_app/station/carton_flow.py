@@ -17,9 +17,9 @@ from edge_app.station.alarms import Alarms
 from edge_app.station.capture import Capture
 from edge_app.station.carton_queue import Carton, CartonQueue
 from edge_app.station.frames import SharedFrame
-from edge_app.station.inspector import Inspector, Workload
 from edge_app.station.pictures import Pictures
 from edge_app.station.reader_service import Loaded
+from edge_app.station.readers import Readers, Workload
 from edge_app.station.recorder import Recorder
 from edge_app.station.run_config import RunConfig
 from edge_app.station.status import AlarmCode, Counts, Health
@@ -65,8 +65,8 @@ class CartonFlow:
         )
         # Loaded here, so that a broken lens file stops the start.
         lens = load_lens(run.folder)
-        self._inspector = Inspector(run, lens, self._queue, post)
-        resources.callback(self._inspector.close)
+        self._readers = Readers(run, lens, self._queue, post)
+        resources.callback(self._readers.close)
         self._pictures = Pictures(run, records, recorder, post)
         resources.callback(self._pictures.close)
         self._capture = Capture(run, lens, self._queue, alarms, post, self._number_carton)
@@ -106,7 +106,7 @@ class CartonFlow:
         """The camera and the readers get their next cartons first, and work during the commit."""
         self._queue.expire(now)
         self._capture.step(now, may_grab)
-        self._inspector.step(now, workload)
+        self._readers.step(now, workload)
         self._queue_records()
         self._write_some(now)
 
@@ -147,7 +147,7 @@ class CartonFlow:
         return Part("down" if problem else worker.health, problem)
 
     def reader(self, now: float) -> Part:
-        inspector = self._inspector
+        inspector = self._readers
         # Loading takes as long as it takes.
         problems = (
             self._problem("reader", each.worker, 0 if each.is_loading else now)
@@ -164,14 +164,14 @@ class CartonFlow:
 
     def reader_failure(self, patience_s: float) -> str | None:
         """Why it never started, or has been down for so long."""
-        is_long = time.monotonic() - self._inspector.warm_at > patience_s
-        for worker in (reader.worker for reader in self._inspector.readers):
+        is_long = time.monotonic() - self._readers.warm_at > patience_s
+        for worker in (reader.worker for reader in self._readers.readers):
             if worker.health == "down" and (is_long or not worker.starts):
                 return worker.problem
         return None
 
     def has_loaded(self, workload: Workload) -> bool:
-        return self._inspector.has_loaded(workload)
+        return self._readers.has_loaded(workload)
 
     @property
     def camera_failure(self) -> str | None:
@@ -180,7 +180,7 @@ class CartonFlow:
 
     @property
     def loaded(self) -> Loaded:
-        return self._inspector.loaded
+        return self._readers.loaded
 
     @property
     def has_ended(self) -> bool:

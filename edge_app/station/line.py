@@ -25,13 +25,13 @@ from edge_app.station.catalogs import Catalogs
 from edge_app.station.clock import distrust_clock, resume_clock
 from edge_app.station.commands import StartBypass
 from edge_app.station.frames import SharedFrame
-from edge_app.station.inspector import Workload
 from edge_app.station.jobs import Jobs
 from edge_app.station.modes import STATION, Modes
 from edge_app.station.plc_dialogue import PlcDialogue
 from edge_app.station.plc_side import PlcSide, note_numbering
 from edge_app.station.quality import challenge
 from edge_app.station.quality.procedures import FIRST_CARTON, Procedures, read_procedures
+from edge_app.station.readers import Workload
 from edge_app.station.readiness import Facts
 from edge_app.station.recorder import Recorder
 from edge_app.station.run_config import RunConfig

@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from edge_app.catalog.editions import Edition
 from edge_app.errors import UserError
-from edge_app.label.match import Catalog
 from edge_app.label.recipe import Recipe
 from edge_app.settings.catalog_config import CatalogConfig
+
+if TYPE_CHECKING:
+    from edge_app.catalog.index import Index
 
 
 @dataclass(frozen=True)
@@ -19,7 +22,7 @@ class CatalogToLoad:
 
 class OpenCatalog:
     def __init__(self) -> None:
-        self.index: Catalog | None = None
+        self.index: Index | None = None
         self.problem: str | None = None
         self._made_from: tuple[CatalogToLoad | None, dict[str, Recipe]] = None, {}
 
@@ -34,7 +37,7 @@ class OpenCatalog:
             self.problem = f"The catalog cannot be used. {error}"
 
 
-def _open(wanted: CatalogToLoad, recipes: list[Recipe]) -> Catalog:
+def _open(wanted: CatalogToLoad, recipes: list[Recipe]) -> "Index":
     from edge_app.catalog.shelf import Shelf
 
     index = Shelf(wanted.station, wanted.config, recipes).open(wanted.edition)

@@ -8,14 +8,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 from hashlib import sha256
-from typing import TYPE_CHECKING
 
 from edge_app.engines.choice import EngineChoice
 from edge_app.engines.engine import EngineError
 from edge_app.engines.engine_files import lost_gpu
 from edge_app.engines.weights import Weights, with_own
-from edge_app.judge.any_layout import STAND_IN, judge_any_layout
-from edge_app.judge.verdict import judge
+from edge_app.judge.any_layout import STAND_IN
 from edge_app.label.inspection import Inspection, not_inspected
 from edge_app.label.job import ANY_LAYOUT, AnyLayout, Job
 from edge_app.label.reading import Depth
@@ -24,9 +22,6 @@ from edge_app.label.recipe import TaughtLabel
 from edge_app.reader.lens import Lens
 from edge_app.station.frames import SharedFrame
 from edge_app.station.open_catalog import CatalogToLoad, OpenCatalog
-
-if TYPE_CHECKING:
-    from edge_app.reader.template import Template
 
 log = logging.getLogger(__name__)
 
@@ -59,6 +54,7 @@ class ReaderService:
         self.load([], None)
 
     def _open_models(self) -> None:
+        from edge_app.inspector import Inspector
         from edge_app.naming.naming import load_namer
 
         weights = self._in_service()
@@ -71,35 +67,33 @@ class ReaderService:
             file=sys.stderr,
         )
         # No carton should wait for it to open, and a broken file must stop the start.
-        self._namer = load_namer(self._models)
-        self._templates: list[Template] = []
+        load_namer(self._models)
+        self._inspector = Inspector([], self._models)
 
     def load(
         self, labels: list[TaughtLabel], catalog: CatalogToLoad | None, any_layout: bool = False
     ) -> Loaded:
-        from edge_app.naming.review import read_at_depth
+        from edge_app.inspector import Inspector
         from edge_app.reader.embedding import NETWORK
         from edge_app.reader.template import Template, on_a_carton
 
         if _identity(self._in_service()) != self._opened:  # By an approval or a rollback.
             self._open_models()
         # A change of job changes only their order, and what was made for them still holds.
-        made = {(t.recipe.name, t.recipe.version): t for t in self._templates}
-        self._templates = [
-            made.get((label.recipe.name, label.recipe.version)) or Template(label)
-            for label in labels
-        ]
-        self._recipes = {label.recipe.name: label.recipe for label in labels}
-        self._catalog.load(catalog, self._recipes | ({ANY_LAYOUT: STAND_IN} if any_layout else {}))
+        made = {(t.recipe.name, t.recipe.version): t for t in self._inspector.templates}
+        templates = [made.get((e.recipe.name, e.recipe.version)) or Template(e) for e in labels]
+        recipes = {label.recipe.name: label.recipe for label in labels}
+        self._catalog.load(catalog, recipes | ({ANY_LAYOUT: STAND_IN} if any_layout else {}))
+        self._inspector = Inspector(
+            templates, self._models, self._depth, self._catalog.index, self._choice.station
+        )
         engine = self._models.own(NETWORK)
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            list(pool.map(lambda template: template.embedding(engine), self._templates))
+            list(pool.map(lambda template: template.embedding(engine), templates))
         # The first reading pays for lazy set-up, which no carton should wait for.
         for label in labels[:1]:
             self.prepare(0)
-            read_at_depth(
-                on_a_carton(label), self._templates, self._models, self._depth, label.recipe.name
-            )
+            self._inspector.inspect(on_a_carton(label), Job(recipe=label.recipe.name))
         return Loaded(
             self._models.hashes | (self._open_namer() if any_layout else {}),
             self._catalog.problem,
@@ -108,41 +102,29 @@ class ReaderService:
 
     def _open_namer(self) -> dict[str, str]:
         """The station's own tagger and matrix, where it has them. Returns their hashes."""
-        from edge_app.naming.any_layout import read_any_layout
-        from edge_app.naming.naming import MATRIX_NAME, fitted_file, load_namer
+        from edge_app.naming.naming import MATRIX_NAME, fitted_file
         from edge_app.reader.networks import reference_sheet
 
         station = self._choice.station
-        self._namer = load_namer(self._models, station)
         self._models.own("unwarper")
-        read_any_layout(reference_sheet(), AnyLayout(require=()), self._namer)
+        self._inspector.inspect(reference_sheet(), Job(any_layout=AnyLayout(require=())))
         files = [fitted_file(station, MATRIX_NAME), *station.glob("models/tagger.onnx")]
         return {path.stem: sha256(path.read_bytes()).hexdigest() for path in files}
 
     def prepare(self, index: int) -> None:
         from edge_app.reader.register.golden import golden_of
 
-        template = self._templates[index]
+        template = self._inspector.templates[index]
         if not template.recipe.code and template.fine.boxes:
             golden_of(template)
 
     def inspect(
         self, frame: SharedFrame, job: Job, now: datetime | None, deadline: float
     ) -> Inspection:
-        from edge_app.naming.any_layout import read_any_layout
-        from edge_app.naming.review import read_at_depth
-
         if self._catalog.problem:
             return not_inspected(Code.STATION_FAULT, self._catalog.problem)
         try:
-            if job.any_layout:
-                reading = read_any_layout(frame.pixels(), job.any_layout, self._namer, deadline)
-                return judge_any_layout(reading, job, now, self._catalog.index)
-            reading = read_at_depth(
-                frame.pixels(), self._templates, self._models, self._depth, job.recipe, deadline
-            )
-            recipe = self._recipes.get(reading.label_type or "")
-            return judge(reading, recipe, job, now, self._catalog.index)
+            return self._inspector.inspect(frame.pixels(), job, now, deadline)
         except EngineError:  # A GPU fault outlasts the carton, and only a new process clears it.
             raise
         except Exception as error:  # One odd picture must cost one carton, not a restart.

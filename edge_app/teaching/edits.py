@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field, JsonValue, ValidationError
 
 from edge_app.errors import UserError
+from edge_app.inspector import Inspector
 from edge_app.judge.proposals import propose_link
 from edge_app.judge.recipe_check import recipe_faults, rule_fields
 from edge_app.label.base import Box, Frozen, Image, Name, Point
@@ -19,7 +20,6 @@ from edge_app.label.rules import Rule, Serial
 from edge_app.reader.barcodes.decode import read_taught
 from edge_app.reader.lines import Line
 from edge_app.reader.models import Models
-from edge_app.reader.pipeline import read
 from edge_app.reader.survey import Survey
 from edge_app.reader.template import Template, on_a_carton
 from edge_app.teaching.changes import with_names
@@ -154,7 +154,7 @@ def edited(
 
 
 def own_reading(taught: TaughtLabel, models: Models) -> Reading:
-    return read(on_a_carton(taught), [Template(taught)], models, taught.recipe.name)
+    return Inspector([taught], models).inspect(on_a_carton(taught)).reading
 
 
 def _with_format(taught: TaughtLabel, edit: SetFormat, models: Models) -> Recipe:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from edge_app.errors import Refusal, UserError
+from edge_app.inspector import Inspector
 from edge_app.judge.proposals import (
     contradicted_element,
     propose_link,
@@ -36,7 +37,6 @@ from edge_app.teaching.request import (
     check_name,
     understand,
 )
-from edge_app.teaching.trial import try_on
 from edge_app.teaching.widen import (
     Photos,
     taught_lines,
@@ -133,8 +133,8 @@ def _verified(result: TeachResult, wanted: Sequence[ParsedRequest]) -> TeachResu
 
 def _finished(taught: TaughtLabel, photos: Photos, models: Models) -> TeachResult:
     taught = (with_field_limits if taught.recipe.code else with_tolerances)(taught, photos, models)
-    template = Template(taught)
-    trials = {name: try_on(template, photo, models) for name, photo in photos.items()}
+    inspector = Inspector([taught], models)
+    trials = {name: inspector.inspect(photo) for name, photo in photos.items()}
     notes = []
     for name, trial in trials.items():
         for reason in trial.reasons:

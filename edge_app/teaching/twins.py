@@ -5,10 +5,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from edge_app.errors import UserError
+from edge_app.inspector import Inspector
 from edge_app.label.recipe import TaughtLabel
 from edge_app.reader.identify import alike
 from edge_app.reader.models import Models
-from edge_app.reader.pipeline import read
 from edge_app.reader.template import Template, on_a_carton
 from edge_app.settings.recipes import load_recipes, recipe_names
 
@@ -32,7 +32,7 @@ def twins_of(taught: TaughtLabel, others: Sequence[TaughtLabel], models: Models)
     new = Template(taught)
 
     def passes_as(one: Template, other: Template) -> bool:
-        return not read(on_a_carton(one.taught), [other], models).flaws
+        return not Inspector([other], models).inspect(on_a_carton(one.taught)).reading.flaws
 
     near = [] if taught.recipe.code else alike(new, [*map(Template, others)], models)
     return [each.recipe.name for each in near if passes_as(new, each) or passes_as(each, new)]

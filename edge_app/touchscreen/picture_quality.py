@@ -6,7 +6,7 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from edge_app.judge.verdict import judge
+from edge_app.inspector import Inspector
 from edge_app.label.base import Box, Frozen, Image
 from edge_app.label.job import Job
 from edge_app.label.reading import Reading
@@ -16,7 +16,6 @@ from edge_app.reader.images import to_grey
 from edge_app.reader.lines import lines_in
 from edge_app.reader.locate.outlines import Scene
 from edge_app.reader.models import Models
-from edge_app.reader.pipeline import read
 from edge_app.reader.template import Template
 
 Advice = Literal["no_print", "too_dark", "glare", "blurred", "moving", "too_small", "unread"]
@@ -71,7 +70,8 @@ def measure(
     frame: Image, models: Models, templates: Sequence[Template] = (), favoured: str | None = None
 ) -> PictureQuality:
     grey = to_grey(frame)
-    reading = read(frame, templates, models, favoured) if templates else Reading()
+    found = Inspector(templates, models).inspect(frame, Job(recipe=favoured)) if templates else None
+    reading = found.reading if found else Reading()
     lines, heights = _legible_lines(grey, models)
     height = float(np.percentile(heights, 25)) if heights else None
     label = np.array(reading.corners) if reading.corners else _label(frame, lines, height)
@@ -81,7 +81,8 @@ def measure(
     aim = _sharpness(_WIDEST_EDGE * height) if height else 0
     limits = Limits(sharpness=int(np.clip(aim, *_SHARPNESS_AIMS)))
     glare, motion = _glare(grey, label, brightness), round(along / across, 1)
-    unread = _unread(reading, templates)
+    reasons = found.reasons if found and found.label_type else ()
+    unread = list(dict.fromkeys(each.code for each in reasons if each.code.kind == "unreadable"))
     faults: dict[Advice, bool] = {
         "no_print": height is None,
         "too_dark": brightness < limits.brightness,
@@ -107,12 +108,6 @@ def measure(
 
 def _sharpness(edge_px: float) -> int:
     return min(100, round(100 * _CRISP_EDGE_PX / edge_px))
-
-
-def _unread(reading: Reading, templates: Sequence[Template]) -> list[Code]:
-    recipe = next((t.recipe for t in templates if t.recipe.name == reading.label_type), None)
-    reasons = judge(reading, recipe, Job(), None).reasons if recipe else ()
-    return list(dict.fromkeys(each.code for each in reasons if each.code.kind == "unreadable"))
 
 
 def _legible_lines(grey: Image, models: Models) -> tuple[list[Points], list[float]]:

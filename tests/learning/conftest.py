@@ -4,6 +4,7 @@ from hashlib import sha256
 
 import pytest
 
+from edge_app.inspector import Inspector
 from edge_app.label.job import Job
 from edge_app.reader.images import save_image
 from edge_app.reader.template import Template
@@ -12,7 +13,6 @@ from edge_app.records.rows import NewRecord
 from edge_app.records.writer import Writer
 from edge_app.settings.recipes import save_recipe
 from edge_app.simulator.labels import Defect, make_layout, render_carton, teach_layout
-from edge_app.teaching.trial import try_on
 from tests.records.cartons import NOON
 
 LAYOUT = make_layout(1, "thermal", "en")
@@ -32,7 +32,7 @@ def used_station(tmp_path_factory, cartons, models):
     with Writer(station) as writer:
         writer.start_run("line")
         for number, carton in enumerate(cartons, start=1):
-            inspection = try_on(template, carton.frame, models, Job())
+            inspection = Inspector([template], models).inspect(carton.frame, Job())
             writer.add(NewRecord(carton_id=number, time=NOON, inspection=inspection))
             path = kept_path(station, number, inspection.verdict != "pass")
             path.parent.mkdir(parents=True, exist_ok=True)

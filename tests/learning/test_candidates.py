@@ -9,6 +9,7 @@ import pytest
 import yaml
 
 from edge_app.engines.weights import OWN_RECOGNIZER, find_weights
+from edge_app.inspector import Inspector
 from edge_app.label.inspection import Inspection
 from edge_app.label.job import Job
 from edge_app.label.reading import FieldReading, Reading
@@ -23,7 +24,6 @@ from edge_app.reader.template import Template
 from edge_app.records.reader import Reader
 from edge_app.records.verify import verify
 from edge_app.settings.recipes import load_recipes, recipe_file
-from edge_app.teaching.trial import try_on
 from tests.learning.conftest import LAYOUT
 from tests.learning.gate import note_replay
 from tests.records.cartons import NOON, labelgate
@@ -155,7 +155,9 @@ def test_each_painted_defect_rejects_a_sound_carton_for_that_field(used_station,
     template, carton = Template(load_recipes(used_station)[0]), cartons[0]
     for kind in SPOILERS:
         frame = spoiled(carton.frame, carton.regions["batch"], kind, Random(1))
-        reasons = try_on(template, frame, models, Job(expected=carton.expected)).reasons
+        reasons = (
+            Inspector([template], models).inspect(frame, Job(expected=carton.expected)).reasons
+        )
         assert {reason.field for reason in reasons} == {"batch"}, kind
 
 

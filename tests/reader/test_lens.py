@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 
 from edge_app.cli.main import app
 from edge_app.errors import UserError
+from edge_app.inspector import Inspector
 from edge_app.label.base import Box
 from edge_app.reader.geometry import box_to_quad, lattice, project, warp
 from edge_app.reader.lens import Lens, through_lens
@@ -18,7 +19,6 @@ from edge_app.reader.register.unwarp import best_layout
 from edge_app.reader.template import Template
 from edge_app.settings.lens import LENS_FILE, load_lens, save_lens
 from edge_app.simulator.labels import make_layout, render_carton, teach_layout
-from edge_app.teaching.trial import try_on
 
 SIZE = (640, 512)
 BARREL = np.array([-0.3, 0.09, 0.002, -0.001])
@@ -141,7 +141,7 @@ def test_a_label_is_flat_again_through_the_lens(models):
     carton = render_carton(layout, 5)
     frame, size = through_barrel(carton.frame), carton.frame.shape[1::-1]
     lens = known_lens(size)
-    inspection = try_on(template, frame, replace(models, lens=lens))
+    inspection = Inspector([template], replace(models, lens=lens)).inspect(frame)
     assert inspection.reasons == ()
     for name, field in inspection.reading.fields.items():
         assert field.value == carton.fields[name]

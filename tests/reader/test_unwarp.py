@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_info
 
+from edge_app.inspector import Inspector
 from edge_app.label.base import Box
 from edge_app.label.job import Job
 from edge_app.label.reasons import Code
@@ -27,7 +28,6 @@ from edge_app.reader.register.unwarp import Guess, settle
 from edge_app.reader.template import Template
 from edge_app.simulator.labels import Defect, defects_for, make_layout, render_carton, teach_layout
 from edge_app.simulator.labels.bending import Bending, Shape
-from edge_app.teaching.trial import try_on
 
 LAYOUT = make_layout(502)
 DRUM = Bending(Shape.DRUM, 0.8)
@@ -79,13 +79,13 @@ def test_a_drum_is_read_only_with_unwarping_and_its_corners_are_the_frames(
     template, models, monkeypatch
 ):
     carton = render_carton(LAYOUT, 1, bending=DRUM)
-    inspection = try_on(template, carton.frame, models)
+    inspection = Inspector([template], models).inspect(carton.frame)
     assert inspection.reasons == ()
     for name, field in inspection.reading.fields.items():
         assert field.value == carton.fields[name]
         assert np.abs(np.subtract(field.corners, carton.regions[name])).max() < 7
     monkeypatch.setattr(unwarp, "refine", lambda *_: None)
-    assert try_on(template, carton.frame, models).verdict == "reject"
+    assert Inspector([template], models).inspect(carton.frame).verdict == "reject"
 
 
 def test_a_flat_label_is_left_alone(template):
@@ -146,7 +146,9 @@ def test_another_label_is_not_bent_into_fitting(seed, template, models):
 
 def test_two_bent_labels_are_two_labels(template, models):
     frame = np.hstack([render_carton(LAYOUT, seed, bending=DRUM).frame for seed in (1, 3)])
-    assert Code.TWO_LABELS in {reason.code for reason in try_on(template, frame, models).reasons}
+    assert Code.TWO_LABELS in {
+        reason.code for reason in Inspector([template], models).inspect(frame).reasons
+    }
 
 
 @pytest.mark.slow
@@ -154,7 +156,11 @@ def test_two_bent_labels_are_two_labels(template, models):
 def test_bending_hides_no_defect(shape, template, models):
     def verdict(seed, defect):
         carton = render_carton(LAYOUT, seed, defect, bending=Bending(shape, 0.5))
-        return try_on(template, carton.frame, models, Job(expected=carton.expected)).verdict
+        return (
+            Inspector([template], models)
+            .inspect(carton.frame, Job(expected=carton.expected))
+            .verdict
+        )
 
     # Some sound bent cartons are rejected, and a defect on one of those would prove nothing.
     seed = next(seed for seed in (2, 3, 4) if verdict(seed, None) == "pass")

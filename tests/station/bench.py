@@ -20,7 +20,7 @@ from edge_app.plc.transport import Report
 from edge_app.records.writer import Writer
 from edge_app.settings.config import load_config
 from edge_app.simulator.plc_program import PlcProgram
-from edge_app.station import capture, inspector, plc_side
+from edge_app.station import capture, plc_side, readers
 from edge_app.station.commands import GetStatus
 from edge_app.station.open_catalog import OpenCatalog
 from edge_app.station.reader_service import Loaded
@@ -106,9 +106,9 @@ class Bench:
             return self._wire
 
         monkeypatch.setattr(time, "monotonic", lambda: self.now)
-        monkeypatch.setattr(inspector, "ReaderService", Reading)
+        monkeypatch.setattr(readers, "ReaderService", Reading)
         monkeypatch.setattr(plc_side, "Link", plug_in)
-        for module in (capture, inspector):
+        for module in (capture, readers):
             monkeypatch.setattr(module, "Worker", InlineWorker)
 
     @property

@@ -15,6 +15,7 @@ from pathlib import Path
 import psutil
 import yaml
 
+from edge_app.inspector import Inspector
 from edge_app.label.job import Job
 from edge_app.maintenance.control import submit
 from edge_app.plc.registers import CommandStatus, Disposition, StationBit, Verdict
@@ -32,7 +33,6 @@ from edge_app.simulator.plc import SimulatedPlc
 from edge_app.simulator.plc_program import PlcProgram
 from edge_app.station.channel import send
 from edge_app.station.commands import GetStatus, StartJob
-from edge_app.teaching.trial import try_on
 from tests.plc.network import NetworkCable, free_port, trust_simulated_plc
 
 LABELGATE = [sys.executable, "-c", "from edge_app.cli.main import app; app()"]
@@ -82,7 +82,9 @@ class Stock:
             for seed in seeds:
                 carton = render_carton(layout, seed, defect, batch=BATCH, day=date(2026, 3, 9))
                 save_image(path, carton.frame)
-                if try_on(template, load_image(path), models).kind == (defect and "wrong"):
+                if Inspector([template], models).inspect(load_image(path)).kind == (
+                    defect and "wrong"
+                ):
                     break
             else:
                 raise AssertionError("the reader doubts too many plain cartons")

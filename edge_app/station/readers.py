@@ -69,7 +69,7 @@ class ReaderProcess:
             self._workload, self._loaded_in_start = workload, self.worker.starts
 
 
-class Inspector:
+class Readers:
     def __init__(self, run: RunConfig, lens: Lens | None, queue: CartonQueue, post: Post) -> None:
         config, (count, threads) = run.config, run.config.readers_and_threads()
         choice = config.engine_choice(run.folder)

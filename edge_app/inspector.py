@@ -1,0 +1,99 @@
+"""From a frame and a job to a verdict. The line, every command and every trial come this way."""
+
+import math
+from collections.abc import Iterable
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from edge_app.catalog.index import Index
+from edge_app.catalog.search import printed_lines
+from edge_app.judge.any_layout import judge_any_layout
+from edge_app.judge.catalog import catalog_values, with_lookup
+from edge_app.judge.gs1 import label_elements
+from edge_app.judge.verdict import judge
+from edge_app.label.base import Image
+from edge_app.label.inspection import Inspection
+from edge_app.label.job import Job
+from edge_app.label.reading import Depth, Flaw, Reading
+from edge_app.label.reasons import Code
+from edge_app.label.recipe import TaughtLabel
+from edge_app.naming.any_layout import read_any_layout
+from edge_app.naming.naming import Findings, Namer, load_namer, with_findings
+from edge_app.naming.review import reviewed
+from edge_app.reader.images import BadImage
+from edge_app.reader.models import Models
+from edge_app.reader.pipeline import read
+from edge_app.reader.stopwatch import Stopwatch
+from edge_app.reader.template import Template
+
+Moment = datetime | Literal["now"] | None
+"""In the plant's time zone. None is a clock that is not trusted."""
+_NO_JOB = Job()
+
+
+class Inspector:
+    """Inspects frames against some taught labels. It records nothing, so it knows no serials."""
+
+    def __init__(
+        self,
+        labels: Iterable[TaughtLabel | Template],
+        models: Models,
+        depth: Depth = "fast",
+        catalog: Index | None = None,
+        station: Path | None = None,
+    ) -> None:
+        """A `station` may have its own tagger and matrix, for labels with no recipe."""
+        self.templates = [each if isinstance(each, Template) else Template(each) for each in labels]
+        self.recipes = {template.recipe.name: template.recipe for template in self.templates}
+        self.models, self.depth, self.catalog, self._station = models, depth, catalog, station
+
+    @cached_property
+    def namer(self) -> Namer:
+        return load_namer(self.models, self._station)
+
+    def inspect(
+        self,
+        frame: Image | BadImage,
+        job: Job = _NO_JOB,
+        now: Moment = "now",
+        deadline: float = math.inf,
+    ) -> Inspection:
+        """After the `deadline`, by time.monotonic(), no new step starts and the carton is late."""
+        return self.judge(self._read(frame, job, deadline), job, now, self.catalog)
+
+    def _read(self, frame: Image | BadImage, job: Job, deadline: float) -> Reading:
+        """The reader is told what kind of label is due, and never a value."""
+        if isinstance(frame, BadImage):
+            flaw = Flaw(code=Code.BAD_IMAGE, detail=str(frame))
+            return Reading(flaws=(flaw,), timings_ms={"total": 0})
+        if job.any_layout:
+            return read_any_layout(frame, job.any_layout, self.namer, deadline)
+        reading = read(frame, self.templates, self.models, job.recipe, deadline)
+        own = next((t for t in self.templates if t.recipe.name == reading.label_type), None)
+        if own and self.depth == "full":
+            return reviewed(reading, frame, own, self.models)
+        return reading
+
+    def judge(self, reading: Reading, job: Job, now: Moment, catalog: Index | None) -> Inspection:
+        """The second half of `inspect`, for a replay that holds one reading against two things."""
+        watch = Stopwatch()
+        moment = datetime.now().astimezone() if isinstance(now, str) else now
+        if job.any_layout:
+            found = judge_any_layout(reading, job, moment, catalog)
+        else:
+            found = judge(reading, self.recipes.get(reading.label_type or ""), job, moment, catalog)
+        watch.lap("judge")
+        timed = found.reading.model_copy(update={"timings_ms": watch.added_to(reading.timings_ms)})
+        return found.model_copy(update={"reading": timed})
+
+    def named(self, reject: Inspection, findings: Findings | None, watch: Stopwatch) -> Inspection:
+        """An unknown label's reject, with the fields that the namer found and its catalog row."""
+        reading = with_findings(reject.reading, findings, self.namer, watch)
+        reject = judge(reading, None, _NO_JOB, None)
+        if self.catalog is None or findings is None:
+            return reject
+        encoded = catalog_values({}, label_elements(findings.survey.barcodes).values())
+        rows = self.catalog.look_up_print(printed_lines(findings.page), encoded)
+        return with_lookup(reject, self.catalog, rows)
