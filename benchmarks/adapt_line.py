@@ -13,9 +13,9 @@ from pathlib import Path
 
 from live_line import LABELGATE
 
+from edge_app.approval.reviews import ReviewCarton
 from edge_app.evaluation.dataset import TRUTH_NAME
 from edge_app.learning.stored import SOUND
-from edge_app.maintenance.approvals import ReviewReject
 from edge_app.maintenance.control import submit
 from edge_app.reader.images import save_image
 from edge_app.reader.models import load_models
@@ -48,7 +48,7 @@ def review(station, truth):
         defect = truth[Path(record.source).name]["defect"]
         decision, why = ("confirmed", defect.value) if defect else ("overturned", SOUND)
         submit(
-            station, ReviewReject(who="simulator", record_id=record.id, decision=decision, why=why)
+            station, ReviewCarton(who="simulator", record_id=record.id, decision=decision, why=why)
         )
 
 

@@ -34,7 +34,7 @@ from edge_app.reader.template import Template
 from edge_app.records.reader import Reader
 from edge_app.records.verify import verify
 from edge_app.settings.recipes import load_recipes
-from edge_app.station import inspector, supervisor  # noqa: F401  Loaded once, before the forks.
+from edge_app.station import readers, supervisor  # noqa: F401  Loaded once, before the forks.
 from edge_app.station.frames import SharedFrame
 from edge_app.station.reader_service import Loaded
 from tests.station.rig import Rig, Stock, wait_until
@@ -67,7 +67,7 @@ def read_once(stock: Stock, models: Models) -> dict[int, Inspection]:
 def run_replaying(station: Path, weights: Weights, inspections: dict[int, Inspection]) -> None:
     os.setsid()
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-    ReplayingReader.inspections, inspector.ReaderService = inspections, ReplayingReader
+    ReplayingReader.inspections, readers.ReaderService = inspections, ReplayingReader
     weights_module.find_weights = lambda *_: weights
     forking = multiprocessing.get_context("fork")
     multiprocessing.get_context = lambda _: forking

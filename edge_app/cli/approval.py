@@ -13,8 +13,8 @@ from edge_app.cli.common import console, messages, printable, station_models, wh
 from edge_app.errors import Refusal, UserError
 
 if TYPE_CHECKING:
+    from edge_app.approval.into_service import Assessment, Origin
     from edge_app.label.recipe import TaughtLabel
-    from edge_app.learning.into_service import Assessment, Origin
     from edge_app.reader.models import Models
     from edge_app.teaching.changes import Change
 
@@ -26,7 +26,7 @@ def approve(
     station: Path, label: "TaughtLabel", origin: "Origin", models: "Models", why: str, yes: bool
 ) -> int:
     """Show what would change, ask if anything would be lost, and return the saved version."""
-    from edge_app.learning.into_service import assess, put_into_service
+    from edge_app.approval.into_service import assess, put_into_service
     from edge_app.maintenance.control import submit
 
     with messages.status("Replaying"):
@@ -49,7 +49,7 @@ def approve_edits(
     station: Path, names: Sequence[str], models: Path | None, why: str, yes: bool
 ) -> bool:
     """Approve the edits of the named recipes, or of all that load. Returns whether any had one."""
-    from edge_app.learning.into_service import records_of, unapproved_edit
+    from edge_app.approval.into_service import records_of, unapproved_edit
     from edge_app.settings.config import load_config
     from edge_app.settings.recipes import peek_label, recipe_names
 
@@ -77,7 +77,7 @@ def show_changes(found: Sequence["Change"]) -> None:
 
 
 def _show_replay(assessment: "Assessment") -> None:
-    from edge_app.learning.differences import ESCAPES, TITLES
+    from edge_app.approval.differences import ESCAPES, TITLES
 
     counts = assessment.counts()
     if assessment.replayed:

@@ -42,9 +42,9 @@ def fusion(
     models: ModelsOption = None,
 ) -> None:
     """Fit the decision matrix, as a candidate."""
+    from edge_app.approval.candidates.files import existing_candidate, new_candidate
     from edge_app.evaluation.dataset import load_dataset, load_photo, renamed
     from edge_app.evaluation.refit import refit, save_fit
-    from edge_app.maintenance.candidates.files import existing_candidate, new_candidate
     from edge_app.naming.naming import UNFITTED, Namer, load_tagger
     from edge_app.settings.config import load_config
     from edge_app.simulator.freeform.other_source import write_other_source

@@ -26,7 +26,7 @@ from edge_app.cli.common import (
 from edge_app.errors import UserError
 
 if TYPE_CHECKING:
-    from edge_app.learning.replay import Outcome
+    from edge_app.approval.replay import Outcome
 
 commands = typer.Typer(
     help="Test a new model, recipe or matrix, approve it, or roll it back.", no_args_is_help=True
@@ -49,8 +49,8 @@ def add(
     models: ModelsOption = None,
 ) -> None:
     """Make one candidate of these files. Nothing goes into service."""
-    from edge_app.learning import proposing
-    from edge_app.maintenance.candidates.files import new_candidate
+    from edge_app.approval import proposing
+    from edge_app.approval.candidates.files import new_candidate
     from edge_app.settings.config import load_config
 
     with reporting_errors():
@@ -70,7 +70,7 @@ def add(
 @commands.command("list")
 def list_candidates(station: StationOption = Path()) -> None:
     """Show each candidate, and whether it could be approved."""
-    from edge_app.maintenance.candidates.history import describe_candidates
+    from edge_app.approval.candidates.history import describe_candidates
 
     with reporting_errors():
         lines = describe_candidates(station)
@@ -95,15 +95,16 @@ def replay(
     models: ModelsOption = None,
 ) -> None:
     """Test a candidate on stored cartons and simulated defects. Exits 1 on a new escape."""
+    from edge_app.approval import cases, page
+    from edge_app.approval import replay as replaying
+    from edge_app.approval.candidates import files
+    from edge_app.approval.candidates.commands import NoteReplay
+    from edge_app.approval.candidates.history import Replayed
     from edge_app.engines.weights import find_weights
     from edge_app.evaluation.dataset import load_dataset
-    from edge_app.learning import cases, page
-    from edge_app.learning import replay as replaying
-    from edge_app.maintenance.candidates import files
-    from edge_app.maintenance.candidates.commands import NoteReplay
-    from edge_app.maintenance.candidates.history import Replayed
     from edge_app.maintenance.control import submit
     from edge_app.settings.config import load_config
+    from edge_app.simulator.suite import rendered_cases
 
     with reporting_errors(), TemporaryDirectory() as scratch:
         folder, config = files.candidate_folder(station, number), load_config(station)
@@ -119,7 +120,7 @@ def replay(
         every = chain(
             *(cases.dataset_cases(path, rows, recipes) for path, rows in samples.items()),
             cases.stored_cases(station, cases.recent_cartons(station, cartons)),
-            cases.rendered_cases(layouts, setups[0].models),
+            rendered_cases(layouts, setups[0].models),
         )
         quiet = not messages.is_terminal
         shown = track(every, "Replaying", console=messages, transient=True, disable=quiet)
@@ -148,8 +149,8 @@ def replay(
 
 
 def _show(outcome: "Outcome", changes: list[str], number: int, page: Path) -> None:
-    from edge_app.learning.differences import TITLES
-    from edge_app.learning.page import in_words
+    from edge_app.approval.differences import TITLES
+    from edge_app.approval.page import in_words
 
     table = Table("", *(Column(name, justify="right") for name in outcome.cartons), box=None)
     table.add_row("Cartons", *map(str, outcome.cartons.values()))
@@ -177,7 +178,7 @@ def _show(outcome: "Outcome", changes: list[str], number: int, page: Path) -> No
 @commands.command()
 def approve(number: NumberArgument, why: WhyOption, station: StationOption = Path()) -> None:
     """Put a candidate into service, if its replay is current and found no new escape."""
-    from edge_app.maintenance.candidates.commands import ApproveCandidate
+    from edge_app.approval.candidates.commands import ApproveCandidate
     from edge_app.maintenance.control import submit
 
     with reporting_errors():
@@ -192,7 +193,7 @@ def rollback(
     station: StationOption = Path(),
 ) -> None:
     """Put back what an approved candidate replaced."""
-    from edge_app.maintenance.candidates.commands import RollBack
+    from edge_app.approval.candidates.commands import RollBack
     from edge_app.maintenance.control import submit
 
     with reporting_errors():

@@ -79,9 +79,8 @@ def review(
     station: StationOption = Path(),
 ) -> None:
     """Review a recorded carton: confirm or overturn its reject, or enter its values."""
+    from edge_app.approval.reviews import ConfirmValues, ReviewCarton
     from edge_app.learning.stored import SOUND
-    from edge_app.maintenance.approvals import ReviewReject
-    from edge_app.maintenance.candidates.commands import ConfirmValues
     from edge_app.maintenance.control import submit
     from edge_app.records.reader import Reader
 
@@ -96,7 +95,7 @@ def review(
         _check_printed(station, stored, printed)
         if sound or why:
             said = {"decision": "overturned" if sound else "confirmed", "why": why or SOUND}
-            submit(station, ReviewReject.model_validate({"who": who(), "record_id": record} | said))
+            submit(station, ReviewCarton.model_validate({"who": who(), "record_id": record} | said))
         if printed:
             submit(station, ConfirmValues(who=who(), record_id=record, printed=printed))
     console.print(f"Record {record} is reviewed.")

@@ -35,8 +35,8 @@ NameArgument = Annotated[str, typer.Argument(help="As `recipes list` shows it.")
 @commands.command("list")
 def list_recipes(station: StationOption = Path()) -> None:
     """Show each recipe with its version in service."""
-    from edge_app.learning.into_service import records_of
-    from edge_app.learning.recipe_history import standings
+    from edge_app.approval.into_service import records_of
+    from edge_app.approval.recipe_history import standings
 
     with reporting_errors(), records_of(station) as reader:
         listed = standings(station, reader)
@@ -53,8 +53,8 @@ def list_recipes(station: StationOption = Path()) -> None:
 @commands.command()
 def show(name: NameArgument, station: StationOption = Path()) -> None:
     """Show every part of the label by kind, the rules, and the versions."""
-    from edge_app.learning.into_service import records_of
-    from edge_app.learning.recipe_history import good_readings, versions
+    from edge_app.approval.into_service import records_of
+    from edge_app.approval.recipe_history import good_readings, versions
     from edge_app.settings.recipes import peek_recipe
     from edge_app.teaching.changes import describe_item
     from edge_app.teaching.report import describe_format, describe_link, describe_zone
@@ -97,7 +97,7 @@ def diff(
     station: StationOption = Path(),
 ) -> None:
     """Show what differs from version A to B. By default: an unapproved edit, or the last change."""
-    from edge_app.learning.into_service import in_service, records_of, unapproved_edit
+    from edge_app.approval.into_service import in_service, records_of, unapproved_edit
     from edge_app.settings.recipes import kept_versions, load_version, peek_label
     from edge_app.teaching.changes import changes
 
@@ -158,8 +158,8 @@ def widen(
     models: ModelsOption = None,
 ) -> None:
     """Widen the tolerances to accept the false rejects that a reviewer has found."""
-    from edge_app.learning.into_service import records_of
-    from edge_app.learning.recipe_history import overturned_rejects
+    from edge_app.approval.into_service import records_of
+    from edge_app.approval.recipe_history import overturned_rejects
     from edge_app.settings.config import load_config
     from edge_app.settings.recipes import peek_label
     from edge_app.teaching.teach import add_photos

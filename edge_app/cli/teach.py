@@ -25,8 +25,8 @@ from edge_app.cli.common import (
 from edge_app.errors import UserError
 
 if TYPE_CHECKING:
+    from edge_app.approval.into_service import Origin
     from edge_app.label.base import Corners, Image
-    from edge_app.learning.into_service import Origin
     from edge_app.reader.models import Models
     from edge_app.reader.survey import Survey
     from edge_app.teaching.request import FieldRequest

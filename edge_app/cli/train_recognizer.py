@@ -43,9 +43,9 @@ def recognizer(
     models: ModelsOption = None,
 ) -> None:
     """Fine-tune the OCR model on your own print. The result is a candidate."""
+    from edge_app.approval.candidates.files import new_candidate
     from edge_app.engines.weights import OWN_RECOGNIZER, with_own
     from edge_app.learning.crops import is_held_out, packed
-    from edge_app.maintenance.candidates.files import new_candidate
     from edge_app.reader.models import load_models
     from edge_app.settings.config import load_config
 

@@ -77,7 +77,7 @@ def text(
     models: ModelsOption = None,
 ) -> None:
     """Train the tagger that names fields, as a candidate."""
-    from edge_app.maintenance.candidates.files import new_candidate
+    from edge_app.approval.candidates.files import new_candidate
     from edge_app.settings.config import load_config
 
     with reporting_errors(), ExitStack() as stack:

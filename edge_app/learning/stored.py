@@ -9,13 +9,13 @@ from typing import Literal, cast
 from sqlalchemy import ColumnElement, select
 
 from edge_app.label.base import Image
-from edge_app.maintenance.candidates.commands import CONFIRMED
 from edge_app.reader.images import BadImage, decode_image
 from edge_app.records import tables
 from edge_app.records.picture_files import SMALL_FOLDER, find_picture, recent_pictures
 from edge_app.records.reader import Reader
 from edge_app.records.rows import Record, RecordDetail
 
+CONFIRMED = "values_confirmed"
 SOUND = "The label is right and readable"
 # As the touchscreen words it in each language. A concession overturns a reject too.
 SOUND_REASONS = (SOUND, "标签正确且清晰可读")

@@ -3,9 +3,11 @@
 from pathlib import Path
 from typing import cast
 
+from edge_app.approval import commands as recipe_commands
+from edge_app.approval import reviews
+from edge_app.approval.candidates import commands as candidate_commands
 from edge_app.errors import UserError
-from edge_app.maintenance import approvals, archive_commands, user_commands
-from edge_app.maintenance.candidates import commands as candidate_commands
+from edge_app.maintenance import archive_commands, user_commands
 from edge_app.records.writer import Writer
 from edge_app.settings.config import require_station
 from edge_app.station import handlers
@@ -17,7 +19,8 @@ from edge_app.station.quality import handlers as quality_handlers
 HANDLERS: Handlers = {
     **handlers.HANDLERS,
     **quality_handlers.HANDLERS,
-    **approvals.HANDLERS,
+    **recipe_commands.HANDLERS,
+    **reviews.HANDLERS,
     **archive_commands.HANDLERS,
     **candidate_commands.HANDLERS,
     **user_commands.HANDLERS,

@@ -10,14 +10,14 @@ from pathlib import Path
 
 import cv2
 
+from edge_app.approval.into_service import Origin, assess, records_of
+from edge_app.approval.recipe_history import good_readings
 from edge_app.engines.weights import Weights, find_weights, with_own
 from edge_app.errors import UserError
 from edge_app.judge.recipe_check import recipe_faults
 from edge_app.label.base import Box, Frozen, Image
 from edge_app.label.dates import candidate_patterns
 from edge_app.label.recipe import TaughtLabel
-from edge_app.learning.into_service import Origin, assess, records_of
-from edge_app.learning.recipe_history import good_readings
 from edge_app.naming.naming import load_namer
 from edge_app.reader.barcodes.lookalikes import symbol_like
 from edge_app.reader.geometry import mapped

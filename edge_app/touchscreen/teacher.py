@@ -12,11 +12,11 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
+from edge_app.approval.into_service import Assessment
 from edge_app.engines.weights import Weights
 from edge_app.errors import UserError
 from edge_app.label.base import Corners
 from edge_app.label.recipe import TaughtLabel
-from edge_app.learning.into_service import Assessment
 from edge_app.reader.lens import Lens
 from edge_app.touchscreen.children import stay_with_parent
 from edge_app.touchscreen.design import Design

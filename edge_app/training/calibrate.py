@@ -7,9 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 from random import Random
 
+from edge_app.approval.spoiling import spoiled
 from edge_app.label.base import Box
 from edge_app.label.limits import Limits
-from edge_app.learning.spoiling import spoiled
 from edge_app.reader.geometry import Pyramid, box_to_quad, side_lengths
 from edge_app.reader.images import to_grey
 from edge_app.reader.models import Models, load_models

@@ -6,8 +6,8 @@ import pytest
 
 from edge_app.learning.crops import load_crops
 from edge_app.records.picture_files import find_picture
-from tests.learning.conftest import LAYOUT
 from tests.records.cartons import labelgate
+from tests.used_station import LAYOUT
 
 
 def rows_in(folder):

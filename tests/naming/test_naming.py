@@ -17,8 +17,8 @@ from edge_app.reader.template import Template
 from edge_app.settings.config import ensure_config
 from edge_app.settings.recipes import peek_recipe
 from edge_app.teaching.survey import survey
+from tests.approval.gate import note_replay
 from tests.drawn import faults_of, frame, inspect, label, lesson, values_of
-from tests.learning.gate import note_replay
 
 NAMED = {
     "batch": "K4072-118",

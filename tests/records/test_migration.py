@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from edge_app.maintenance.candidates.history import Candidates
+from edge_app.approval.candidates.history import Candidates
 from edge_app.records import chain, database, tables
 from edge_app.records.reader import Reader
 from edge_app.records.state import LastNight, Numbering, Restores

@@ -6,12 +6,12 @@ from itertools import groupby
 import onnx
 import pytest
 
+from edge_app.approval.candidates.commands import ApproveCandidate, RollBack
+from edge_app.approval.candidates.files import new_candidate
 from edge_app.engines.weights import OWN_RECOGNIZER, find_weights
-from edge_app.maintenance.candidates.commands import ApproveCandidate, RollBack
-from edge_app.maintenance.candidates.files import new_candidate
 from edge_app.reader.networks import dictionary_of, with_dictionary
 from edge_app.settings.recipes import recipe_file
-from tests.learning.gate import note_replay
+from tests.approval.gate import note_replay
 from tests.records.cartons import labelgate
 from tests.station.rig import BATCH, wait_until
 

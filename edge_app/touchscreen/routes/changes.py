@@ -5,8 +5,8 @@ from typing import Annotated, Any
 from fastapi import APIRouter
 from pydantic import create_model
 
+from edge_app.approval.reviews import ReviewCarton
 from edge_app.label.base import Frozen
-from edge_app.maintenance.approvals import ReviewReject
 from edge_app.records.rows import User
 from edge_app.simulator.feed import FeedCarton
 from edge_app.station import commands as line
@@ -25,7 +25,7 @@ CHANGES: dict[str, tuple[type[Change[Done]], Permission]] = {
     "/challenge/start": (quality.StartChallenge, "operate"),
     "/challenge/check": (quality.CheckTestCarton, "operate"),
     "/challenge/abandon": (quality.AbandonChallenge, "operate"),
-    "/reviews": (ReviewReject, "review"),
+    "/reviews": (ReviewCarton, "review"),
     "/stop/reset": (line.ResetStop, "release"),
     "/bypass/start": (line.StartBypass, "release"),
     "/bypass/end": (line.EndBypass, "acknowledge"),

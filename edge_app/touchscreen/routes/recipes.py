@@ -4,8 +4,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from edge_app.learning import recipe_history
-from edge_app.learning.recipe_history import Standing, Version
+from edge_app.approval import recipe_history
+from edge_app.approval.recipe_history import Standing, Version
 from edge_app.reader.images import encode_jpeg
 from edge_app.settings.recipes import load_version, peek_label
 from edge_app.teaching.changes import Change, changes

@@ -8,12 +8,12 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import Field
 
+from edge_app.approval.differences import Kind
+from edge_app.approval.into_service import put_into_service
 from edge_app.errors import UserError
 from edge_app.label.base import Corners, Frozen, Name
 from edge_app.label.dates import parse_date
 from edge_app.label.formats import FieldFormat, normalise
-from edge_app.learning.differences import Kind
-from edge_app.learning.into_service import put_into_service
 from edge_app.learning.stored import Stored
 from edge_app.reader.images import decode_image, encode_jpeg
 from edge_app.records.picture_files import find_picture

@@ -7,8 +7,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from edge_app.approval.reviews import ReviewCarton
 from edge_app.label.job import Job
-from edge_app.maintenance.approvals import ReviewReject
 from edge_app.maintenance.archive_commands import PlaceHold
 from edge_app.maintenance.control import submit
 from edge_app.reader.images import save_image
@@ -36,7 +36,7 @@ def freeze(station: Path, source: Path) -> None:
         carton = render_carton(layout, number, defect, batch=BATCH, box_number=10_000 + number)
         save_image(source / f"{number}.jpg", carton.frame)
     run(station, "run", "--source", source, "--no-plc")
-    submit(station, ReviewReject(who="quality", record_id=2, decision="confirmed", why="Wrong"))
+    submit(station, ReviewCarton(who="quality", record_id=2, decision="confirmed", why="Wrong"))
     submit(station, PlaceHold(who="quality", why="Recall", matching=Filter(made_as=BATCH)))
     run(station, "export", "--new")
     archive = Path(__file__).with_name(f"{REVISIONS[-1]}.zip")

@@ -1,4 +1,4 @@
-"""What quality staff decide away from the line: reviews of rejects, and approvals of recipes."""
+"""A recipe's approval, as the supervisor logs it and takes it up."""
 
 from edge_app.errors import UserError
 from edge_app.judge.jobs import make_job
@@ -7,19 +7,11 @@ from edge_app.label.base import Name
 from edge_app.label.job import Job
 from edge_app.label.reasons import Code
 from edge_app.label.recipe import Recipe
-from edge_app.records import tables
-from edge_app.records.rows import Decision
 from edge_app.settings.recipes import file_digest
 from edge_app.station.command_context import CommandContext, Handlers
-from edge_app.station.commands import Change, Done, Text
+from edge_app.station.commands import Change, Done
 from edge_app.station.recipe_edits import accept
 from edge_app.teaching import changes
-
-
-class ReviewReject(Change[Done]):
-    record_id: int
-    decision: Decision
-    why: Text
 
 
 class ApproveRecipe(Change[Done]):
@@ -39,19 +31,6 @@ class UseRecipe(Change[Done]):
 
     name: Name
     version: int
-
-
-def review_reject(context: CommandContext, command: ReviewReject) -> Done:
-    carton = context.records.reader.detail(command.record_id)
-    if carton is None or carton.record.inspection.verdict != "reject":
-        raise UserError("Only a reject can be reviewed")
-    old = carton.review.decision if carton.review else None
-    with context.records.together():
-        review = command.model_dump(include={"who", "decision", "why"})
-        context.records.append(tables.reviews, inspection_id=command.record_id, **review)
-        subject = f"record {command.record_id}"
-        context.records.audit(command.who, "reviewed", subject, old, command.decision, command.why)
-    return Done()
 
 
 def approve_recipe(context: CommandContext, command: ApproveRecipe) -> Done:
@@ -93,7 +72,6 @@ def _job_fault(job: Job, recipe: Recipe) -> str | None:
 
 
 HANDLERS: Handlers = {
-    ReviewReject: review_reject,
     ApproveRecipe: approve_recipe,
     UseRecipe: use_recipe,
 }

@@ -6,6 +6,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
+from edge_app.approval.candidates.files import FITTED, parts_of
+from edge_app.approval.cases import Case, Source
+from edge_app.approval.differences import ESCAPES, TITLES, Kind, difference, values_of
 from edge_app.catalog.shelf import Shelf
 from edge_app.engines.weights import Weights, with_own
 from edge_app.inspector import Inspector
@@ -15,9 +18,6 @@ from edge_app.label.inspection import Inspection
 from edge_app.label.match import Catalog
 from edge_app.label.reading import Depth, Reading
 from edge_app.label.recipe import Recipe, TaughtLabel
-from edge_app.learning.cases import Case, Source
-from edge_app.learning.differences import ESCAPES, TITLES, Kind, difference, values_of
-from edge_app.maintenance.candidates.files import FITTED, parts_of
 from edge_app.naming.any_layout import read_any_layout
 from edge_app.naming.naming import Namer, load_namer
 from edge_app.reader.images import encode_jpeg

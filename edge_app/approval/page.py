@@ -4,12 +4,12 @@ import difflib
 from collections.abc import Iterator, Sequence
 from html import escape
 
+from edge_app.approval.differences import ESCAPES, TITLES, values_of
+from edge_app.approval.replay import Difference, Outcome
 from edge_app.evaluation.sheet import STYLE, embedded, label_picture
 from edge_app.label.base import Image
 from edge_app.label.inspection import Inspection
 from edge_app.label.recipe import TaughtLabel
-from edge_app.learning.differences import ESCAPES, TITLES, values_of
-from edge_app.learning.replay import Difference, Outcome
 from edge_app.reader.geometry import cut_out
 from edge_app.reader.images import decode_image
 from edge_app.settings.yaml_file import dump_yaml

@@ -6,6 +6,9 @@ from datetime import datetime
 from pathlib import Path
 from random import Random
 
+from edge_app.approval.cases import Case, spoiled_cases, stored_case
+from edge_app.approval.differences import ESCAPES, TITLES, Kind, difference, values_of
+from edge_app.approval.spoiling import spoiled
 from edge_app.errors import UserError
 from edge_app.judge.verdict import judge
 from edge_app.label.base import Box, Frozen, Image
@@ -15,10 +18,7 @@ from edge_app.label.match import Catalog
 from edge_app.label.reasons import Code, Reason
 from edge_app.label.recipe import Recipe, TaughtLabel
 from edge_app.label.rules import element_named
-from edge_app.learning.cases import Case, spoiled_cases, stored_case
 from edge_app.learning.collect import recipe_lookup
-from edge_app.learning.differences import ESCAPES, TITLES, Kind, difference, values_of
-from edge_app.learning.spoiling import spoiled
 from edge_app.learning.stored import Stored
 from edge_app.reader.models import Models
 from edge_app.reader.pipeline import read

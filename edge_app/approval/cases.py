@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from itertools import cycle, islice
 from pathlib import Path
 from random import Random
 from typing import Literal
 
+from edge_app.approval.spoiling import SPOILERS, spoiled
 from edge_app.evaluation.dataset import Truth, load_photo
 from edge_app.judge.jobs import make_job
 from edge_app.judge.values import typed_value
@@ -18,20 +18,13 @@ from edge_app.label.reading import Reading
 from edge_app.label.recipe import Recipe, TaughtLabel
 from edge_app.learning.collect import recipe_lookup
 from edge_app.learning.confirmed import UNSURE, agreeing_with_barcodes, known_values
-from edge_app.learning.spoiling import SPOILERS, spoiled
 from edge_app.learning.stored import Stored, stored_cartons
-from edge_app.reader.models import Models
 from edge_app.records.database import FILE_NAME
 from edge_app.records.reader import Reader
-from edge_app.simulator.labels import Defect, Style, defects_for, make_layout, render_carton
-from edge_app.simulator.labels.lesson import teach_layout
 
 Source = Literal["stored", "spoiled", "rendered", "dataset"]
 Standing = Literal["sound", "defective", "unreviewed"]
 
-_STYLES: tuple[Style, ...] = ("thermal", "dot_matrix", "laser")
-_FIRST_LAYOUT = 1
-_SOUND_A_LAYOUT = 5
 _SPOILED_A_RECIPE = 10
 _PASSES_A_RECIPE = 3 * _SPOILED_A_RECIPE
 # These can leave a plausible value, as 2 for 12, so the job is told the true one.
@@ -132,21 +125,6 @@ def spoiled_cases(case: Case, reading: Reading, recipe: Recipe, turn: int) -> It
                 standing="defective",
                 painted=(kind, name),
             )
-
-
-def rendered_cases(layouts: int, models: Models) -> Iterator[Case]:
-    """The simulator's defect suite, under a job that fixes the batch and the date."""
-    now = datetime.now().astimezone()
-    for seed, style in enumerate(islice(cycle(_STYLES), layouts), start=_FIRST_LAYOUT):
-        layout = make_layout(seed, style)
-        taught = teach_layout(layout, models)
-        defects = [*[None] * _SOUND_A_LAYOUT, *defects_for(layout), *[Defect.MISPRINT] * 2]
-        for index, defect in enumerate(defects):
-            carton = render_carton(layout, index, defect)
-            name = f"{layout.name}, carton {index}" + (f", with {defect.value}" if defect else "")
-            standing: Standing = "defective" if defect else "sound"
-            job = Job(expected=carton.expected)
-            yield Case("rendered", name, carton.frame, job, now, standing, carton.fields, taught)
 
 
 def dataset_cases(folder: Path, rows: Sequence[Truth], recipes: Sequence[Recipe]) -> Iterator[Case]:

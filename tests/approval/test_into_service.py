@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 import yaml
 
+from edge_app.approval.into_service import assess
 from edge_app.label.rules import RangeRule
-from edge_app.learning.into_service import assess
 from edge_app.reader.images import save_image
 from edge_app.records.reader import Reader
 from edge_app.records.writer import Writer
@@ -25,8 +25,8 @@ from edge_app.teaching.edits import (
 )
 from edge_app.teaching.widen import taught_lines
 from tests import drawn
-from tests.learning.conftest import LAYOUT
 from tests.records.cartons import labelgate
+from tests.used_station import LAYOUT
 
 NAME = LAYOUT.name
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import onnx
 
+from edge_app.approval.candidates.files import Draft
 from edge_app.engines.weights import OWN_DETECTOR, OWN_RECOGNIZER, Weights
 from edge_app.errors import UserError
-from edge_app.maintenance.candidates.files import Draft
 from edge_app.naming.fusion import DecisionMatrix
 from edge_app.naming.naming import MATRIX_NAME, load_fitted
 from edge_app.reader.models import blaming, load_models

@@ -1,30 +1,21 @@
-"""Replays, approvals, rollbacks and confirmed values, each by way of the audit trail."""
+"""Replays, approvals and rollbacks, each by way of the audit trail."""
 
 from datetime import datetime
 from fnmatch import fnmatch
 from pathlib import Path
 
+from edge_app.approval.candidates import files
+from edge_app.approval.candidates.files import Digests
+from edge_app.approval.candidates.history import Approval, Candidates, Replayed, objection_to
+from edge_app.approval.commands import conflict_with
 from edge_app.errors import UserError
 from edge_app.label.base import Frozen
-from edge_app.maintenance.approvals import conflict_with
-from edge_app.maintenance.candidates import files
-from edge_app.maintenance.candidates.files import Digests
-from edge_app.maintenance.candidates.history import Approval, Candidates, Replayed, objection_to
 from edge_app.settings.recipes import load_recipes, peek_label, recipe_names
 from edge_app.station.command_context import CommandContext, Handlers
 from edge_app.station.commands import Change, Done, Text
 from edge_app.station.recipe_edits import accept, accepted_label, accepted_versions
 from edge_app.station.set_up import forget_files
 from edge_app.teaching.changes import as_audited, changes
-
-CONFIRMED = "values_confirmed"
-
-
-class ConfirmValues(Change[Done]):
-    """A person has looked at the carton, and these fields are printed so."""
-
-    record_id: int
-    printed: dict[str, Text]
 
 
 class NoteReplay(Change[Done]):
@@ -45,12 +36,6 @@ class RollBack(Change[RolledBack]):
     why: Text
     number: int | None = None
     """None is the last that was approved."""
-
-
-def confirm_values(context: CommandContext, command: ConfirmValues) -> Done:
-    subject = f"record {command.record_id}"
-    context.records.audit(command.who, CONFIRMED, subject, new=command.printed, why=command.why)
-    return Done()
 
 
 def note_replay(context: CommandContext, command: NoteReplay) -> Done:
@@ -138,7 +123,6 @@ def _switch(context: CommandContext, wanted: Digests, command: ApproveCandidate 
 
 
 HANDLERS: Handlers = {
-    ConfirmValues: confirm_values,
     NoteReplay: note_replay,
     ApproveCandidate: approve_candidate,
     RollBack: roll_back,

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Literal
 
+from edge_app.approval.cases import Case
 from edge_app.label.formats import same_value
 from edge_app.label.inspection import Inspection
 from edge_app.label.recipe import Recipe
-from edge_app.learning.cases import Case
 
 Kind = Literal[
     "escape", "wrong_value", "unproved", "false_reject", "recovered", "caught", "reread", "renamed"

@@ -1,8 +1,8 @@
 """For tests of what follows a replay, which would otherwise each wait for one."""
 
-from edge_app.maintenance.candidates import files
-from edge_app.maintenance.candidates.commands import NoteReplay
-from edge_app.maintenance.candidates.history import Replayed
+from edge_app.approval.candidates import files
+from edge_app.approval.candidates.commands import NoteReplay
+from edge_app.approval.candidates.history import Replayed
 from edge_app.maintenance.control import submit
 
 

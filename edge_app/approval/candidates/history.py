@@ -3,9 +3,9 @@
 from datetime import datetime
 from pathlib import Path
 
+from edge_app.approval.candidates import files
+from edge_app.approval.candidates.files import Digests
 from edge_app.label.base import Frozen
-from edge_app.maintenance.candidates import files
-from edge_app.maintenance.candidates.files import Digests
 from edge_app.records.database import FILE_NAME
 from edge_app.records.reader import Reader
 from edge_app.records.state import State

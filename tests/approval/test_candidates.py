@@ -8,25 +8,25 @@ import onnx
 import pytest
 import yaml
 
+from edge_app.approval.candidates import files
+from edge_app.approval.cases import Case
+from edge_app.approval.differences import difference
+from edge_app.approval.spoiling import SPOILERS, spoiled
 from edge_app.engines.weights import OWN_RECOGNIZER, find_weights
 from edge_app.inspector import Inspector
 from edge_app.label.inspection import Inspection
 from edge_app.label.job import Job
 from edge_app.label.reading import FieldReading, Reading
 from edge_app.label.reasons import Code, Reason
-from edge_app.learning.cases import Case
-from edge_app.learning.differences import difference
-from edge_app.learning.spoiling import SPOILERS, spoiled
-from edge_app.maintenance.candidates import files
 from edge_app.packaged import CALIBRATION
 from edge_app.reader.networks import dictionary_of
 from edge_app.reader.template import Template
 from edge_app.records.reader import Reader
 from edge_app.records.verify import verify
 from edge_app.settings.recipes import load_recipes, recipe_file
-from tests.learning.conftest import LAYOUT
-from tests.learning.gate import note_replay
+from tests.approval.gate import note_replay
 from tests.records.cartons import NOON, labelgate
+from tests.used_station import LAYOUT
 
 MATRIX = "calibration/fusion.json"
 

@@ -5,6 +5,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal
 
+from edge_app.approval.commands import ApproveRecipe, UseRecipe, conflict_with
+from edge_app.approval.recipe_replay import RecipeReplay, Replayed
 from edge_app.catalog import editions
 from edge_app.catalog.index import Index
 from edge_app.catalog.shelf import Shelf
@@ -13,9 +15,7 @@ from edge_app.label.base import Frozen
 from edge_app.label.inspection import Inspection
 from edge_app.label.job import Job
 from edge_app.label.recipe import Recipe, TaughtLabel
-from edge_app.learning.recipe_replay import RecipeReplay, Replayed
 from edge_app.learning.stored import Group, Stored, cartons_of
-from edge_app.maintenance.approvals import ApproveRecipe, UseRecipe, conflict_with
 from edge_app.reader.models import Models
 from edge_app.records.database import FILE_NAME
 from edge_app.records.loss import had_records

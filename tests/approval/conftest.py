@@ -1,0 +1,1 @@
+from tests.used_station import cartons, station, used_station  # noqa: F401
