@@ -21,6 +21,14 @@ class ChoiceNeeded(UserError):
         self.choices = choices
 
 
+class ConsentNeeded(UserError):
+    """A change would check less, in each of the ways that are `listed`. Nothing was saved."""
+
+    def __init__(self, listed: Sequence[str]) -> None:
+        super().__init__("\n  ".join(["Nothing was saved. This needs a yes (--yes):", *listed]))
+        self.listed = listed
+
+
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
     """Turn a failure to write a file, or in a folder, into a message that names it."""

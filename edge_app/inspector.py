@@ -31,6 +31,8 @@ from edge_app.reader.template import Template
 Moment = datetime | Literal["now"] | None
 """In the plant's time zone. None is a clock that is not trusted."""
 _NO_JOB = Job()
+_MOST_FINDINGS = 6
+"""Of the whole label, the gravest first. A wrong label has dozens, which help nobody."""
 
 
 class Inspector:
@@ -48,6 +50,7 @@ class Inspector:
         self.templates = [each if isinstance(each, Template) else Template(each) for each in labels]
         self.recipes = {template.recipe.name: template.recipe for template in self.templates}
         self.models, self.depth, self.catalog, self._station = models, depth, catalog, station
+        self.most_findings: int | None = _MOST_FINDINGS
 
     @cached_property
     def namer(self) -> Namer:
@@ -67,10 +70,11 @@ class Inspector:
         """The reader is told what kind of label is due, and never a value."""
         if isinstance(frame, BadImage):
             flaw = Flaw(code=Code.BAD_IMAGE, detail=str(frame))
-            return Reading(flaws=(flaw,), timings_ms={"total": 0})
+            return Reading(flaws=(flaw,))
         if job.any_layout:
             return read_any_layout(frame, job.any_layout, self.namer, deadline)
         reading = read(frame, self.templates, self.models, job.recipe, deadline)
+        reading = reading.model_copy(update={"flaws": reading.flaws[: self.most_findings]})
         own = next((t for t in self.templates if t.recipe.name == reading.label_type), None)
         if own and self.depth == "full":
             return reviewed(reading, frame, own, self.models)
@@ -84,6 +88,8 @@ class Inspector:
             found = judge_any_layout(reading, job, moment, catalog)
         else:
             found = judge(reading, self.recipes.get(reading.label_type or ""), job, moment, catalog)
+        if not reading.timings_ms:
+            return found
         watch.lap("judge")
         timed = found.reading.model_copy(update={"timings_ms": watch.added_to(reading.timings_ms)})
         return found.model_copy(update={"reading": timed})

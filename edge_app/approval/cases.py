@@ -1,34 +1,32 @@
 """The cartons that a candidate is replayed on, each with what is known of it."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from random import Random
 from typing import Literal
 
-from edge_app.approval.spoiling import SPOILERS, spoiled
+from edge_app.approval.pictures import Quality, kept
+from edge_app.errors import UserError
 from edge_app.evaluation.dataset import Truth, load_photo
+from edge_app.inspector import Inspector
 from edge_app.judge.jobs import make_job
 from edge_app.judge.values import typed_value
 from edge_app.label.base import Image
 from edge_app.label.job import Job
-from edge_app.label.reading import Reading
 from edge_app.label.recipe import Recipe, TaughtLabel
 from edge_app.learning.collect import recipe_lookup
 from edge_app.learning.confirmed import UNSURE, agreeing_with_barcodes, known_values
 from edge_app.learning.stored import Stored, stored_cartons
+from edge_app.reader.template import on_a_carton
 from edge_app.records.database import FILE_NAME
 from edge_app.records.reader import Reader
 
-Source = Literal["stored", "spoiled", "rendered", "dataset"]
+Source = Literal["stored", "kept", "rendered", "dataset"]
 Standing = Literal["sound", "defective", "unreviewed"]
 
-_SPOILED_A_RECIPE = 10
-_PASSES_A_RECIPE = 3 * _SPOILED_A_RECIPE
-# These can leave a plausible value, as 2 for 12, so the job is told the true one.
-_FLAWLESS = ("misprint", "dropped_digit")
+_PASSES_A_RECIPE = 30
 
 
 @dataclass(frozen=True)
@@ -37,14 +35,28 @@ class Case:
     name: str
     frame: Image
     job: Job
-    now: datetime
+    now: datetime | None
+    """None for a photo, which has no time."""
     standing: Standing
     values: Mapping[str, str] = field(default_factory=dict)
     """Those that are known, canonical."""
-    own_label: TaughtLabel | None = None
-    """To read it with, in place of the station's recipes."""
-    painted: tuple[str, str] | None = None
-    """The defect that was painted, and the field or the fixed print that has it."""
+    own_label: Inspector | None = None
+    """With the recipe to read it by, in place of the station's."""
+    record_id: int | None = None
+
+
+def kept_cases(station: Path, name: str) -> Iterator[Case]:
+    standings: dict[Quality, Standing] = {"bad": "defective", "good": "sound"}
+    for quality, standing in standings.items():
+        for file, frame in kept(station, name, quality):
+            yield Case("kept", f"{name}/{file}", frame, Job(recipe=name), None, standing)
+
+
+def good_photos(station: Path, *labels: TaughtLabel | None) -> Iterator[Image]:
+    """A recipe's own good pictures, and after them the references of these versions of it."""
+    versions = [label for label in labels if label]
+    yield from (frame for _, frame in kept(station, versions[0].recipe.name, "good"))
+    yield from map(on_a_carton, versions)
 
 
 def recent_cartons(station: Path, count: int) -> list[Stored]:
@@ -67,24 +79,16 @@ def recent_cartons(station: Path, count: int) -> list[Stored]:
 
 
 def stored_cases(station: Path, cartons: Sequence[Stored]) -> Iterator[Case]:
-    """Each as it was, and some sound passes and rejects of each recipe with each painted defect."""
-    recipe_of, taken = recipe_lookup(station), Counter[tuple[str, str]]()
+    recipe_of = recipe_lookup(station)
     for carton in cartons:
-        frame, recipe = carton.frame(), recipe_of(carton)
-        if frame is None:
-            continue
-        case = stored_case(carton, frame, recipe)
-        yield case
-        if recipe and case.standing == "sound":
-            group = recipe.name, carton.record.inspection.verdict
-            taken[group] += 1
-            if taken[group] <= _SPOILED_A_RECIPE:
-                yield from spoiled_cases(
-                    case, carton.record.inspection.reading, recipe, taken[group]
-                )
+        recipe = None
+        with suppress(UserError):  # Its version is lost, so nothing proves it sound.
+            recipe = recipe_of(carton)
+        if (frame := carton.frame()) is not None:
+            yield _stored_case(carton, frame, recipe)
 
 
-def stored_case(carton: Stored, frame: Image, recipe: Recipe | None) -> Case:
+def _stored_case(carton: Stored, frame: Image, recipe: Recipe | None) -> Case:
     record = carton.record
     reading, reasons = record.inspection.reading, record.inspection.reasons
     agreed = agreeing_with_barcodes(reading, recipe) if recipe else set()
@@ -103,28 +107,8 @@ def stored_case(carton: Stored, frame: Image, recipe: Recipe | None) -> Case:
         record.time,
         "defective" if carton.is_confirmed_bad else standing,
         values,
+        record_id=record.id,
     )
-
-
-def spoiled_cases(case: Case, reading: Reading, recipe: Recipe, turn: int) -> Iterator[Case]:
-    """Each painted defect once. With each `turn` they move on to the next fields."""
-    fields = reading.fields
-    names, random = sorted(case.values.keys() & fields.keys()), Random(case.name)
-    told = Job(recipe=case.job.recipe, expected={**case.job.expected, **case.values})
-    for index, kind in enumerate([*SPOILERS, "misprint"] if names else []):
-        name = names[(turn + index) % len(names)]
-        corners = fields[name].corners
-        if corners and (frame := spoiled(case.frame, corners, kind, random)) is not None:
-            is_fixed = recipe.fields[name].link is not None or name in case.job.expected
-            yield replace(
-                case,
-                source="spoiled",
-                name=f"{case.name}, with {kind} painted in {name}",
-                frame=frame,
-                job=told if kind in _FLAWLESS and not is_fixed else case.job,
-                standing="defective",
-                painted=(kind, name),
-            )
 
 
 def dataset_cases(folder: Path, rows: Sequence[Truth], recipes: Sequence[Recipe]) -> Iterator[Case]:

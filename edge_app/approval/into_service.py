@@ -2,57 +2,86 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Literal
 
+from edge_app.approval.cases import Case, good_photos, kept_cases, stored_cases
+from edge_app.approval.clashes import CatalogCheck, numbered_jobs
 from edge_app.approval.commands import ApproveRecipe, UseRecipe, conflict_with
-from edge_app.approval.recipe_replay import RecipeReplay, Replayed
-from edge_app.catalog import editions
-from edge_app.catalog.index import Index
-from edge_app.catalog.shelf import Shelf
+from edge_app.approval.differences import ESCAPES
+from edge_app.approval.pictures import as_kept, keep
+from edge_app.approval.proof import Progress, Proof, prove
+from edge_app.approval.replay import Outcome, inspections, replay
 from edge_app.errors import Refusal, UserError
-from edge_app.label.base import Frozen
+from edge_app.inspector import Inspector
 from edge_app.label.inspection import Inspection
 from edge_app.label.job import Job
+from edge_app.label.reasons import Reason
 from edge_app.label.recipe import Recipe, TaughtLabel
 from edge_app.learning.stored import Group, Stored, cartons_of
 from edge_app.reader.models import Models
+from edge_app.reader.template import on_a_carton
 from edge_app.records.database import FILE_NAME
 from edge_app.records.loss import had_records
 from edge_app.records.reader import Reader
 from edge_app.settings import recipes
-from edge_app.settings.config import Config, load_config
+from edge_app.settings.config import load_config
 from edge_app.station.commands import Command, Done
 from edge_app.station.recipe_edits import accepted_label, accepted_versions, needs_approval
-from edge_app.teaching.changes import Change, changes, describe, has_same_picture
+from edge_app.teaching.changes import (
+    Change,
+    changes,
+    describe,
+    has_same_picture,
+    renamed_fields,
+    with_former_names,
+)
 from edge_app.teaching.report import picture_of
+from edge_app.teaching.upgrade import upgraded
+from edge_app.teaching.widen import Photos
 
-Origin = Literal["taught", "edited", "widened", "restored", "upgraded"]
+Origin = Literal["taught", "edited", "widened", "restored"]
 _REPLAYED: dict[Group, int] = {"reviewed": 30, "reject": 20, "pass": 10}
 
 
-class Assessment(Frozen):
+@dataclass(frozen=True)
+class Assessment:
+    label: TaughtLabel
+    """As it would be saved."""
+    photos: list[bytes]
+    """The good ones that it would keep."""
     changes: list[Change]
     """Against the version in service, the losses first."""
     objections: list[str]
     """Why it cannot go into service."""
     warnings: list[str]
-    """With the losses and the new escapes, what a person must accept."""
-    needs_consent: bool
     own_picture: Inspection
-    replayed: list[Replayed]
-    """The gravest first."""
+    outcome: Outcome
+    proof: Proof
     earlier: Recipe | None
     file_digest: str | None
     is_the_file: bool
     """Whether the recipe's file already says just this."""
 
+    @property
+    def to_accept(self) -> list[str]:
+        """All that a person must say yes to."""
+        return [
+            *(describe(each) for each in self.changes if each.is_loss),
+            *dict.fromkeys(f"it would now pass {each}" for each in self.proof.new_misses),
+            *(f"it would now pass {each.name}" for each in self.outcome.of(*ESCAPES)),
+            *self.warnings,
+        ]
+
     def counts(self) -> dict[str, int]:
         return {
-            "stored": sum(not each.painted for each in self.replayed),
-            "spoiled": sum(bool(each.painted) for each in self.replayed),
-            "new_escapes": sum(each.is_escape for each in self.replayed),
-            "new_false_rejects": sum(each.difference == "false_reject" for each in self.replayed),
+            "stored": len(self.outcome.replayed),
+            "spoiled": self.proof.tried.total(),
+            "missed": self.proof.missed.total(),
+            "new_escapes": self.outcome.new_escapes + len(self.proof.new_misses),
+            "new_false_rejects": len(self.outcome.of("false_reject")),
         }
 
 
@@ -79,60 +108,101 @@ def unapproved_edit(station: Path, name: str, reader: Reader | None) -> list[Cha
     return [] if is_kept else changes(accepted, file)
 
 
-def assess(station: Path, new: TaughtLabel, origin: Origin, models: Models) -> Assessment:
-    """Changes nothing."""
-    name, config = new.recipe.name, load_config(station)
+def assess(
+    station: Path,
+    new: TaughtLabel,
+    origin: Origin,
+    models: Models,
+    photos: Photos | None = None,
+    progress: Progress = lambda done, total: None,
+) -> Assessment:
+    """Changes nothing. `photos` are the good ones that the change has learned from."""
+    name, config, given = new.recipe.name, load_config(station), [*(photos or {}).values()]
     digest = recipes.file_digest(station, name)
     with records_of(station) as reader:
         is_new = digest is None and origin == "taught"  # Or retired, which ended its checks.
         old = None if is_new else in_service(station, name, reader)
         active = reader.active_job() if reader else None
         recorded = reader.catalog_in_force() if reader else None
-        # Its losses would otherwise go in with the widening's, which need no consent.
-        pending = unapproved_edit(station, name, reader) if origin == "widened" else []
         stoppers = [*_blocking_recipes(station, name, active.job, reader)] if active else []
         cartons: list[Stored] = []
         for group, most in _REPLAYED.items():
             cartons += cartons_of(station, reader, name, group, most) if reader else []
-    earlier, found = old.recipe if old else None, changes(old, new, origin == "taught")
-    catalog = _CatalogCheck(station, config, recorded, earlier, new.recipe)
-    replay = RecipeReplay(station, old, new, catalog.indexes, models)
-    (own_picture, own_faults), replayed = replay.own_picture(), replay.run(cartons)
+    earlier, new = (old.recipe, with_former_names(old, new)) if old else (None, new)
+    found = changes(old, new, origin == "taught")
+    if old and old.recipe.awaits_upgrade and not new.recipe.awaits_upgrade:
+        # It passes nothing, so the measure is what its own reference teaches.
+        old = upgraded(old, models)
+        gains = [each.model_copy(update={"is_loss": False}) for each in found]
+        found = [each for each in changes(old, new, origin == "taught") if each.is_loss]
+        found += [each for each in gains if all(each.new != loss.new for loss in found)]
+    catalog = CatalogCheck(station, config, recorded, earlier, new.recipe)
+    before, after = (
+        Inspector(filter(None, [label]), models, config.reading, index, station)
+        for label, index in zip((old, new), catalog.indexes, strict=True)
+    )
+    outcome = replay(
+        chain(kept_cases(station, name), stored_cases(station, cartons)), before, after
+    )
+    good = chain(given, good_photos(station, new, old))
+    proof = prove((new, models), (old, models) if old else None, good, progress=progress)
+    own_picture, own_faults = _on_its_own_picture(old, new, models)
 
     objections = [f"The recipe would reject its own photo: {r.message}" for r in own_faults[:1]]
     if conflict := active and conflict_with(active.job, earlier, new.recipe):
         objections.append(f"The running job could not continue: {conflict}")
     objections += catalog.objections
-    kinds = [each.difference for each in replayed]
-    if origin == "widened" and {"escape", "wrong_value"}.intersection(kinds):
+    if origin == "widened" and outcome.of("escape", "wrong_value"):
         objections.append("The widened recipe would pass defects that it now rejects")
 
-    warnings = [*stoppers, *catalog.warnings, *_numbered_jobs(config, earlier, new.recipe)]
+    warnings = [*stoppers, *catalog.warnings, *numbered_jobs(config, earlier, new.recipe)]
     if origin == "taught":
         warnings += _overwritten(station, new, found)
-    elif any(each.is_loss for each in pending):
-        warnings.append("The recipe's file has an edit that checks less, which would go in too")
-    if active and active.job.recipe in (None, name) and "false_reject" in kinds:
+    if old and not has_same_picture(old, new) and _inspected(old, new, models).reasons:
+        warnings.append("The version in service rejects this label, which would now pass")
+    lost = {each.source for each in outcome.of("false_reject")}
+    if "kept" in lost:
+        warnings.append("Good pictures that the recipe keeps would now be rejected")
+    if active and active.job.recipe in (None, name) and "stored" in lost:
         warnings.append("Good cartons like the running job's would now be rejected")
-    # Widening is asked for in order to check less closely, and a kept version was chosen before.
-    has_losses = origin in ("taught", "edited") and any(each.is_loss for each in found)
-    has_escapes = any(r.is_escape and not (r.painted and origin == "restored") for r in replayed)
     return Assessment(
+        label=new,
+        photos=[*map(as_kept, given)],
         changes=found,
         objections=objections,
         warnings=warnings,
-        needs_consent=has_losses or has_escapes or bool(warnings),
         own_picture=own_picture,
-        replayed=replayed,
+        outcome=outcome,
+        proof=proof,
         earlier=earlier,
         file_digest=digest,
         is_the_file=origin == "edited" and _is_the_file(station, new),
     )
 
 
+def _inspected(by: TaughtLabel, label: TaughtLabel, models: Models) -> Inspection:
+    """A label's reference, by some version of its recipe."""
+    case = Case("kept", "its reference", on_a_carton(label), Job(), None, "sound")
+    return inspections(Inspector([by.anywhere()], replace(models, lens=None)), case)[0]
+
+
+def _on_its_own_picture(
+    old: TaughtLabel | None, new: TaughtLabel, models: Models
+) -> tuple[Inspection, list[Reason]]:
+    """The new recipe on its reference, and what the recipe is to blame for."""
+    trial = _inspected(new, new, models)
+    if old and has_same_picture(old, new):
+        names = renamed_fields(old.recipe, new.recipe)
+        earlier = _inspected(old, old, models).reasons
+        known = {(r.code, names.get(r.field or "", r.field)) for r in earlier}
+        return trial, [r for r in trial.reasons if (r.code, r.field) not in known]
+    # A picture that was flattened once may not read as well as the photo that teaching tried.
+    is_old = new.recipe.awaits_upgrade
+    return trial, [r for r in trial.reasons if is_old or (r.field and r.code.kind == "wrong")]
+
+
 def put_into_service(
     station: Path,
-    new: TaughtLabel,
     assessment: Assessment,
     who: str,
     why: str,
@@ -145,7 +215,8 @@ def put_into_service(
     """
     if assessment.objections:
         raise Refusal(assessment.objections[0])
-    recipe, has_records = new.recipe, (station / FILE_NAME).exists()
+    new, has_records = assessment.label, (station / FILE_NAME).exists()
+    recipe = new.recipe
     approval = ApproveRecipe(
         who=who,
         why=why,
@@ -161,6 +232,8 @@ def put_into_service(
         (saved,) = recipes.load_recipes(station, recipe.name)
     else:
         saved = recipes.save_recipe(station, new, picture_of(new))
+    for jpeg in reversed(assessment.photos):
+        keep(station, recipe.name, "good", jpeg)
     if has_records:
         send(UseRecipe(who=who, why=why, name=recipe.name, version=saved.recipe.version))
     return saved.recipe.version
@@ -197,57 +270,3 @@ def _blocking_recipes(station: Path, name: str, job: Job, reader: Reader | None)
                 recipes.peek_recipe(station, other)
         except UserError as error:
             yield f"The line would stop until another recipe is fixed: {error}"
-
-
-def _numbered_jobs(config: Config, old: Recipe | None, new: Recipe) -> Iterator[str]:
-    for number, each in config.jobs.items():
-        if conflict := conflict_with(Job(recipe=each.recipe, expected=each.expected), old, new):
-            yield f"The PLC's job {number} could not be loaded: {conflict}"
-    for name in (*config.plc.expected, *config.plc.read_back):
-        if old and name in old.fields and name not in new.fields:
-            yield f"The PLC's link names the field {name}"
-
-
-class _CatalogCheck:
-    """The catalog in force, tied to the recipes as they are and as they would be."""
-
-    def __init__(
-        self,
-        station: Path,
-        config: Config,
-        recorded: editions.Recorded,
-        old: Recipe | None,
-        new: Recipe,
-    ) -> None:
-        self.objections: list[str] = []
-        self.warnings: list[str] = []
-        self.indexes: tuple[Index | None, Index | None] = None, None
-        edition = None
-        with suppress(UserError):  # A lost catalog has its own alarm.
-            edition = editions.check_in_force(station, recorded)
-        if edition is None:
-            return
-        others = []
-        for name in recipes.recipe_names(station):
-            with suppress(UserError):
-                others += [recipes.peek_recipe(station, name)] * (name != new.name)
-        before = None
-        with suppress(UserError):  # A change may be what mends it.
-            before = Shelf(station, config.catalog, [*others, *filter(None, [old])]).open(edition)
-        try:
-            after = Shelf(station, config.catalog, [*others, new]).open(edition)
-        except UserError as error:
-            # A first recipe must be taught before a catalog's columns can be tied to it.
-            faults = self.objections if before and (old or others) else self.warnings
-            faults.append(f"The catalog cannot be used. {error}")
-            return
-        self.indexes = before, after
-        was, now = (
-            {tie.column for tie in index.tying.by_recipe.get(new.name, ())} if index else set()
-            for index in self.indexes
-        )
-        if not now:
-            faults = self.objections if was else self.warnings
-            faults.append("No column of the catalog fits this label, so it would be rejected")
-        elif lost := ", ".join(sorted(was - now)):
-            self.warnings.append(f"It would no longer be compared with the catalog's {lost}")

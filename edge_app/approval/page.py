@@ -1,11 +1,12 @@
-"""A replay's differences, in words and as one web page that needs no other file."""
+"""A replay's differences or a proof's misses, in words and as a web page of one file."""
 
 import difflib
 from collections.abc import Iterator, Sequence
 from html import escape
 
 from edge_app.approval.differences import ESCAPES, TITLES, values_of
-from edge_app.approval.replay import Difference, Outcome
+from edge_app.approval.proof import Miss, Proof
+from edge_app.approval.replay import Outcome, Replayed
 from edge_app.evaluation.sheet import STYLE, embedded, label_picture
 from edge_app.label.base import Image
 from edge_app.label.inspection import Inspection
@@ -33,7 +34,7 @@ def recipe_changes(before: Sequence[TaughtLabel], after: Sequence[TaughtLabel]) 
             yield from difflib.unified_diff(old, new, name, "candidate", lineterm="")
 
 
-def in_words(difference: Difference) -> str:
+def in_words(difference: Replayed) -> str:
     old, new = values_of(difference.before), values_of(difference.after)
     reread = [
         f"{name} was {old.get(name) or 'unread'} and is {new.get(name) or 'unread'}"
@@ -45,31 +46,47 @@ def in_words(difference: Difference) -> str:
     return f"{difference.name}: {'; '.join([*reread, *why])}"
 
 
-def difference_page(title: str, outcome: Outcome, recipe_lines: Sequence[str]) -> str:
+def difference_page(
+    title: str, outcome: Outcome, recipe_lines: Sequence[str], misses: Sequence[Miss]
+) -> str:
     cartons = ", ".join(f"{count} {source}" for source, count in outcome.cartons.items())
     summary = f"Cartons: {cartons}. New escapes: {outcome.new_escapes}."
     lines = escape("\n".join(recipe_lines))
-    sections = "\n".join(map(_section, outcome.differences)) or "<p>No carton differs.</p>"
+    sections = "\n".join([*map(_miss, misses), *map(_section, outcome.of())])
+    return _page(title, f"<p>{summary}</p>\n<pre>{lines}</pre>\n{sections or 'No carton differs.'}")
+
+
+def proof_page(title: str, proof: Proof) -> str:
+    return _page(title, "\n".join([f"<p>{proof}.</p>", *map(_miss, proof.misses)]))
+
+
+def _page(title: str, body: str) -> str:
     return (
         f'<!doctype html>\n<meta charset="utf-8">\n<title>{escape(title)}</title>\n'
-        f"<style>{STYLE}</style>\n<h1>{escape(title)}</h1>\n<p>{summary}</p>\n"
-        f"<pre>{lines}</pre>\n{sections}\n"
+        f"<style>{STYLE}</style>\n<h1>{escape(title)}</h1>\n{body}\n"
     )
 
 
-def _changed(difference: Difference) -> list[str]:
+def _miss(miss: Miss) -> str:
+    return (
+        f'<section class="escape">{embedded(decode_image(miss.jpeg))}<div><h2>Passed: '
+        f"{escape(str(miss))}</h2><p>Sound, and beside it spoiled.</p></div></section>"
+    )
+
+
+def _changed(difference: Replayed) -> list[str]:
     old, new = values_of(difference.before), values_of(difference.after)
     return [name for name in old | new if old.get(name) != new.get(name)]
 
 
-def _section(difference: Difference) -> str:
+def _section(difference: Replayed) -> str:
     frame = decode_image(difference.jpeg) if difference.jpeg else None
     before, after = difference.before, difference.after
     picture = "" if frame is None else label_picture(frame, before.reading)
     verdicts = _verdict("In service", before) + _verdict("Candidate", after)
     return (
         f'<section class="{"escape" if difference.kind in ESCAPES else "mild"}">{picture}<div>'
-        f"<h2>{TITLES[difference.kind]}</h2><p>{escape(difference.name)}</p>"
+        f"<h2>{TITLES[difference.kind or 'reread']}</h2><p>{escape(difference.name)}</p>"
         f"{'' if difference.kind == 'renamed' else verdicts}{_fields(difference, frame)}"
         "</div></section>"
     )
@@ -80,7 +97,7 @@ def _verdict(whose: str, inspection: Inspection) -> str:
     return f"<p><b>{whose}: {inspection.verdict}</b></p><ul>{reasons}</ul>"
 
 
-def _fields(difference: Difference, frame: Image | None) -> str:
+def _fields(difference: Replayed, frame: Image | None) -> str:
     before, after = difference.before, difference.after
     blamed = {reason.field for reason in (*before.reasons, *after.reasons)}
     old, new, rows = values_of(before), values_of(after), ""

@@ -12,6 +12,7 @@ from edge_app.settings.recipe_versions import version_folder
 from edge_app.settings.recipes import is_unedited, kept_versions, peek_recipe, recipe_names
 from edge_app.station.recipe_edits import accepted_versions
 
+_TOO_OLD = "The recipe {} checks too little: run labelgate recipes upgrade"
 _MOST_GOOD = 24
 _MOST_REVIEWED = 200
 _MOST_ENTRIES = 1000
@@ -40,9 +41,18 @@ def standings(station: Path, reader: Reader | None) -> list[Standing]:
     for name in recipe_names(station):
         version = accepted.get(name) or max(kept_versions(station, name), default=None)
         try:
-            fields = list(peek_recipe(station, name).fields)
+            recipe = peek_recipe(station, name)
+            problem = _TOO_OLD.format(name) if recipe.awaits_upgrade else None
             is_edited = version is not None and not is_unedited(station, name, version)
-            found.append(Standing(name=name, version=version, fields=fields, is_edited=is_edited))
+            found.append(
+                Standing(
+                    name=name,
+                    version=version,
+                    fields=[*recipe.fields],
+                    is_edited=is_edited,
+                    problem=problem,
+                )
+            )
         except UserError as error:
             found.append(Standing(name=name, version=version, problem=str(error)))
     return found

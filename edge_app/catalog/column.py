@@ -14,6 +14,7 @@ from edge_app.catalog.table import MOST_FAULTS, Table
 from edge_app.catalog.ties import IDENTIFIERS, Kind
 from edge_app.catalog.wording import spelling
 from edge_app.judge.spellings import in_printed_case, written_value
+from edge_app.judge.units import WrongUnit
 from edge_app.label.formats import FieldFormat, normalise
 
 Rows = NDArray[np.int32]
@@ -58,6 +59,8 @@ def cell_key(kind: Kind, formats: Sequence[FieldFormat], cell: str) -> str:
     for format in formats:
         try:
             keys.add(key_of(kind, written_value(format, text)))
+        except WrongUnit:
+            raise
         except ValueError as error:
             faults.append(error)
     if len(keys) > 1:

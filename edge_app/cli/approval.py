@@ -1,48 +1,80 @@
 """A recipe's way into service, at the command line."""
 
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+from rich.progress import Progress
 
 from edge_app.cli.common import console, messages, printable, station_models, who
 from edge_app.errors import Refusal, UserError
 
 if TYPE_CHECKING:
     from edge_app.approval.into_service import Assessment, Origin
+    from edge_app.approval.proof import Proof
     from edge_app.label.recipe import TaughtLabel
     from edge_app.reader.models import Models
     from edge_app.teaching.changes import Change
+    from edge_app.teaching.widen import Photos
 
 YesOption = Annotated[bool, typer.Option("--yes", help="Accept a recipe that checks less.")]
 _SHOWN_A_KIND = 5
 
 
 def approve(
-    station: Path, label: "TaughtLabel", origin: "Origin", models: "Models", why: str, yes: bool
+    station: Path,
+    label: "TaughtLabel",
+    origin: "Origin",
+    models: "Models",
+    why: str,
+    yes: bool,
+    photos: "Photos | None" = None,
 ) -> int:
     """Show what would change, ask if anything would be lost, and return the saved version."""
     from edge_app.approval.into_service import assess, put_into_service
     from edge_app.maintenance.control import submit
 
-    with messages.status("Replaying"):
-        assessment = assess(station, label, origin, models)
+    with proving() as progress:
+        assessment = assess(station, label, origin, models, photos, progress)
     if assessment.earlier:
         _say(f"{label.recipe.name}, against version {assessment.earlier.version}:")
         show_changes(assessment.changes)
     _show_replay(assessment)
     if assessment.objections:
         raise Refusal("\n".join([*map(printable, assessment.objections), "Nothing was saved"]))
-    if assessment.needs_consent and not (
+    if assessment.to_accept and not (
         yes or (sys.stdin.isatty() and typer.confirm("Put it into service all the same?"))
     ):
         widening = ", or --add to widen the recipe as it is" * (origin == "taught")
         raise UserError(f"Nothing was saved. Add --yes to accept that{widening}")
-    return put_into_service(station, label, assessment, who(), why[:500], partial(submit, station))
+    return put_into_service(station, assessment, who(), why[:500], partial(submit, station))
+
+
+@contextmanager
+def proving() -> Iterator[Callable[[int, int], None]]:
+    """A bar for the progress of a proof."""
+    with Progress(console=messages, transient=True, disable=not messages.is_terminal) as bar:
+        task = bar.add_task("Proving what it catches", total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def show_proof(proof: "Proof", most: int | None = _SHOWN_A_KIND) -> None:
+    new = [*dict.fromkeys(f"  {each}" for each in proof.new_misses)]
+    known = [*dict.fromkeys(f"  {each}" for each in proof.misses if not each.is_new)]
+    more = (
+        [f"  and {len(known) - most} more; see labelgate recipes prove"]
+        if most and known[most:]
+        else []
+    )
+    _say(f"{proof}" + ". It misses:" * bool(known), *known[:most], *more)
+    if new:
+        _say("It would newly miss:", *new, style="yellow")
+    if proof.unbacked:
+        _say(f"Only a job or a rule can tell a wrong value in: {', '.join(proof.unbacked)}")
 
 
 def approve_edits(
@@ -79,16 +111,18 @@ def show_changes(found: Sequence["Change"]) -> None:
 def _show_replay(assessment: "Assessment") -> None:
     from edge_app.approval.differences import ESCAPES, TITLES
 
-    counts = assessment.counts()
-    if assessment.replayed:
+    counts, outcome = assessment.counts(), assessment.outcome
+    show_proof(assessment.proof)
+    if assessment.earlier or outcome.replayed:
         _say(
             f"Replayed {counts['stored']} stored and {counts['spoiled']} spoiled cartons. "
             f"New escapes: {counts['new_escapes']}"
         )
     for kind, title in TITLES.items():
-        if names := [each.name for each in assessment.replayed if each.difference == kind]:
-            shown = (f"  {name}" for name in names[:_SHOWN_A_KIND])
+        if names := [f"  {each.name}" for each in outcome.of(kind)]:
+            shown = names if kind in ESCAPES else names[:_SHOWN_A_KIND]
             _say(f"{title}: {len(names)}", *shown, style="yellow" if kind in ESCAPES else None)
+    _say(*(f"Known to be bad, and still passed: {e}" for e in outcome.still_passed), style="yellow")
     _say(*assessment.warnings, style="yellow")
 
 

@@ -10,6 +10,7 @@ import typer
 from rich.progress import track
 from rich.table import Column, Table
 
+from edge_app.cli.approval import YesOption
 from edge_app.cli.archive import WhyOption, given_reason
 from edge_app.cli.common import (
     JsonOption,
@@ -96,10 +97,10 @@ def replay(
 ) -> None:
     """Test a candidate on stored cartons and simulated defects. Exits 1 on a new escape."""
     from edge_app.approval import cases, page
-    from edge_app.approval import replay as replaying
     from edge_app.approval.candidates import files
     from edge_app.approval.candidates.commands import NoteReplay
     from edge_app.approval.candidates.history import Replayed
+    from edge_app.approval.candidates.trial import load_trial
     from edge_app.engines.weights import find_weights
     from edge_app.evaluation.dataset import load_dataset
     from edge_app.maintenance.control import submit
@@ -113,39 +114,42 @@ def replay(
         tried = files.digests(folder, files.parts_of(folder))
         against = files.in_service_digest(station)
         weights = find_weights(models or config.models, messages.print)
-        setups = replaying.load_setups(
-            station, folder, Path(scratch), config, weights, messages.print
-        )
-        recipes = [label.recipe for label in setups[1].labels]
+        trial = load_trial(station, folder, Path(scratch), config, weights, messages.print)
+        recipes = [*trial.after.recipes.values()]
         every = chain(
             *(cases.dataset_cases(path, rows, recipes) for path, rows in samples.items()),
             cases.stored_cases(station, cases.recent_cartons(station, cartons)),
-            rendered_cases(layouts, setups[0].models),
+            rendered_cases(layouts, trial.before.models),
         )
         quiet = not messages.is_terminal
         shown = track(every, "Replaying", console=messages, transient=True, disable=quiet)
-        outcome = replaying.replay(shown, *setups)
-        changes = list(page.recipe_changes(setups[0].labels, setups[1].labels))
-        html = page.difference_page(f"Replay of candidate {number}", outcome, changes)
+        outcome, proofs = trial.replay(shown), trial.proofs()
+        labels = ([each.taught for each in own.templates] for own in (trial.before, trial.after))
+        changes = list(page.recipe_changes(next(labels), next(labels)))
+        misses = {f"{n} would now pass {m}": m for n, p in proofs.items() for m in p.new_misses}
+        title = f"Replay of candidate {number}"
+        html = page.difference_page(title, outcome, changes, [*misses.values()])
         with files.existing_candidate(station, number) as candidate:
             candidate.write("replay.html", html.encode(errors="replace"))
         summary = Replayed(
             files=tried,
             against=against,
-            cartons={str(source): count for source, count in outcome.cartons.items()},
+            cartons={str(source): count for source, count in outcome.cartons.items()}
+            | {"spoiled": sum(each.tried.total() for each in proofs.values())},
             new_escapes=outcome.new_escapes,
-            new_false_rejects=outcome.count("false_reject"),
+            new_false_rejects=len(outcome.of("false_reject")),
+            new_misses=tuple(misses),
         )
         submit(station, NoteReplay(who=who(), number=number, outcome=summary))
     if as_json:
         listed = [
             {"kind": each.kind, "source": each.source, "what": page.in_words(each)}
-            for each in outcome.differences
-        ]
+            for each in outcome.of()
+        ] + [{"kind": "escape", "source": "spoiled", "what": each} for each in misses]
         print(json.dumps(summary.model_dump() | {"differences": listed, "recipes": changes}))
     else:
-        _show(outcome, changes, number, folder / "replay.html")
-    raise typer.Exit(1 if outcome.new_escapes else 0)
+        _show(outcome, [*changes, *misses], number, folder / "replay.html")
+    raise typer.Exit(1 if outcome.new_escapes or misses else 0)
 
 
 def _show(outcome: "Outcome", changes: list[str], number: int, page: Path) -> None:
@@ -156,15 +160,15 @@ def _show(outcome: "Outcome", changes: list[str], number: int, page: Path) -> No
     table.add_row("Cartons", *map(str, outcome.cartons.values()))
     lines = list(changes)
     for kind, title in TITLES.items():
-        if found := [each for each in outcome.differences if each.kind == kind]:
+        if found := outcome.of(kind):
             counts = (sum(each.source == source for each in found) for source in outcome.cartons)
             table.add_row(title, *map(str, counts))
             lines += [f"{title}:", *(f"  {in_words(each)}" for each in found[:_SHOWN_A_KIND])]
     if not outcome.cartons["stored"]:
         lines.append("The station has no stored picture, so none of its own cartons was tried.")
-    if outcome.differences:
-        lines.append(f"All {len(outcome.differences)} differences are in {page}")
-    if outcome.count("unproved"):
+    if outcome.of():
+        lines.append(f"All {len(outcome.of())} differences are in {page}")
+    if outcome.of("unproved"):
         lines.append("Review those that were not reviewed, and replay it again.")
     if outcome.new_escapes:
         lines.append(f"New escapes: {outcome.new_escapes}. It cannot be approved.")
@@ -176,13 +180,18 @@ def _show(outcome: "Outcome", changes: list[str], number: int, page: Path) -> No
 
 
 @commands.command()
-def approve(number: NumberArgument, why: WhyOption, station: StationOption = Path()) -> None:
+def approve(
+    number: NumberArgument, why: WhyOption, yes: YesOption = False, station: StationOption = Path()
+) -> None:
     """Put a candidate into service, if its replay is current and found no new escape."""
     from edge_app.approval.candidates.commands import ApproveCandidate
     from edge_app.maintenance.control import submit
 
     with reporting_errors():
-        submit(station, ApproveCandidate(who=who(), why=given_reason(why), number=number))
+        submit(
+            station,
+            ApproveCandidate(who=who(), why=given_reason(why), number=number, accepts_losses=yes),
+        )
     console.print(f"Candidate {number} is in service")
 
 
@@ -190,6 +199,7 @@ def approve(number: NumberArgument, why: WhyOption, station: StationOption = Pat
 def rollback(
     why: WhyOption,
     number: Annotated[int | None, typer.Argument(show_default="the last one approved")] = None,
+    yes: YesOption = False,
     station: StationOption = Path(),
 ) -> None:
     """Put back what an approved candidate replaced."""
@@ -197,5 +207,7 @@ def rollback(
     from edge_app.maintenance.control import submit
 
     with reporting_errors():
-        undone = submit(station, RollBack(who=who(), why=given_reason(why), number=number))
+        undone = submit(
+            station, RollBack(who=who(), why=given_reason(why), number=number, accepts_losses=yes)
+        )
     console.print(f"Candidate {undone.number} is out of service")

@@ -70,7 +70,8 @@ def review(
         bool, typer.Option("--sound", help="A false reject: the label is good.")
     ] = False,
     faulty: Annotated[
-        str | None, typer.Option(metavar="WHY", help="A true reject: the label is bad.")
+        str | None,
+        typer.Option(metavar="WHY", help="The label is bad: a true reject, or a wrong pass."),
     ] = None,
     field: Annotated[
         list[str] | None,
@@ -78,7 +79,7 @@ def review(
     ] = None,
     station: StationOption = Path(),
 ) -> None:
-    """Review a recorded carton: confirm or overturn its reject, or enter its values."""
+    """Review a recorded carton: judge its verdict, or enter its values."""
     from edge_app.approval.reviews import ConfirmValues, ReviewCarton
     from edge_app.learning.stored import SOUND
     from edge_app.maintenance.control import submit
@@ -94,7 +95,8 @@ def review(
             raise UserError(f"There is no record {record}")
         _check_printed(station, stored, printed)
         if sound or why:
-            said = {"decision": "overturned" if sound else "confirmed", "why": why or SOUND}
+            bad = "wrong_pass" if stored.inspection.verdict == "pass" else "confirmed"
+            said = {"decision": "overturned" if sound else bad, "why": why or SOUND}
             submit(station, ReviewCarton.model_validate({"who": who(), "record_id": record} | said))
         if printed:
             submit(station, ConfirmValues(who=who(), record_id=record, printed=printed))

@@ -143,13 +143,15 @@ def _as_json(path: Path, inspection: "Inspection") -> dict[str, Any]:
         "reasons": [reason.model_dump(mode="json") for reason in inspection.reasons],
         "fields": reading["fields"],
         "barcodes": reading["barcodes"],
+        "variable": reading["variable"],
+        "coverage": reading["coverage"],
         "in_picture": reading["in_picture"],
         "on_carton": reading["on_carton"],
         "match": inspection.match.cells if inspection.match else None,
         "match_row": inspection.match.number if inspection.match else None,
         "nearest": [row.model_dump() for row in inspection.nearest],
         "reading": reading["depth"],
-        "timings_ms": reading["timings_ms"],
+        "timings_ms": {"total": 0} | reading["timings_ms"],
     }
 
 
@@ -160,7 +162,7 @@ def _show(path: Path, inspection: "Inspection") -> None:
     reading = inspection.reading
     passed = inspection.verdict == "pass"
     heading = f"{inspection.verdict.upper()}  {path}  {reading.label_type or ''}"
-    took = f"{reading.timings_ms['total']:.0f} ms"
+    took = f"{reading.timings_ms.get('total', 0):.0f} ms"
     style = "bold green" if passed else "bold red"
     console.print(printable(f"{heading}  {took}"), style=style, soft_wrap=True)
     if reading.fields:
@@ -172,6 +174,8 @@ def _show(path: Path, inspection: "Inspection") -> None:
     for barcode in reading.barcodes:
         quality = f"; {describe_quality(barcode.quality)}" if barcode.quality else ""
         console.print(printable(f"  {barcode.symbology}: {barcode.text}{quality}"), soft_wrap=True)
+    for printed in reading.variable:
+        console.print(printable(f"  Variable: {printed.text}"), soft_wrap=True)
     if inspection.match:
         console.print(printable(f"  Catalog {summary(inspection.match)}"), soft_wrap=True)
     for reason in inspection.reasons:

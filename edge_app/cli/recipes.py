@@ -1,5 +1,6 @@
 """labelgate recipes"""
 
+import json
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -7,9 +8,17 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.table import Table
 
-from edge_app.cli.approval import YesOption, approve, approve_edits, show_changes
+from edge_app.cli.approval import (
+    YesOption,
+    approve,
+    approve_edits,
+    proving,
+    show_changes,
+    show_proof,
+)
 from edge_app.cli.archive import WhyOption, given_reason
 from edge_app.cli.common import (
+    JsonOption,
     ModelsOption,
     StationOption,
     console,
@@ -18,15 +27,25 @@ from edge_app.cli.common import (
     reporting_errors,
     station_models,
 )
-from edge_app.cli.teach import save_and_show
-from edge_app.errors import UserError
+from edge_app.cli.teach import load_photo, save_and_show
+from edge_app.errors import UserError, writing
 
 if TYPE_CHECKING:
     from edge_app.label.base import Image
 
-commands = typer.Typer(help="List, compare, approve and roll back recipes.", no_args_is_help=True)
+commands = typer.Typer(
+    help="List, prove, compare, approve and roll back recipes.", no_args_is_help=True
+)
 
 _MOST_PASSES = 24
+_PARTS = {
+    "field": "Fields",
+    "word": "Fixed words",
+    "mark": "Marks",
+    "bare": "Bare areas",
+    "barcode": "Barcodes' text",
+    "variable": "Blots on variable print",
+}
 
 
 NameArgument = Annotated[str, typer.Argument(help="As `recipes list` shows it.")]
@@ -57,7 +76,7 @@ def show(name: NameArgument, station: StationOption = Path()) -> None:
     from edge_app.approval.recipe_history import good_readings, versions
     from edge_app.settings.recipes import peek_recipe
     from edge_app.teaching.changes import describe_item
-    from edge_app.teaching.report import describe_format, describe_link, describe_zone
+    from edge_app.teaching.report import describe_format, describe_link, describe_parts
     from edge_app.teaching.sensitivity import sensitivities
 
     with reporting_errors(), records_of(station) as reader:
@@ -71,9 +90,13 @@ def show(name: NameArgument, station: StationOption = Path()) -> None:
     for column in table.columns:
         column.overflow = "fold"
     lines = [f"Barcode: {key}, {spec.symbology}" for key, spec in recipe.barcodes.items()]
-    lines += map(describe_zone, recipe.zones)
-    lines += [f"Checked less closely: {len(recipe.tolerances)} places"] * bool(recipe.tolerances)
-    lines.append(f"All else is {'ignored' if recipe.code else recipe.rest}")
+    lines += describe_parts(recipe)
+    if not recipe.code:
+        lines.append(
+            "It passes nothing until it is upgraded"
+            if recipe.awaits_upgrade
+            else "All else is fixed"
+        )
     lines += [f"Rule: {describe_item(each)}" for each in (*recipe.rules, *recipe.serials)]
     for each in history:
         facts = (
@@ -87,6 +110,76 @@ def show(name: NameArgument, station: StationOption = Path()) -> None:
         console.print(table)
     for line in lines:
         console.print(printable(line), soft_wrap=True)
+
+
+@commands.command()
+def prove(
+    name: NameArgument,
+    rounds: Annotated[
+        int, typer.Option(min=1, max=100, help="Each takes the next good photo, and other defects.")
+    ] = 3,
+    as_json: JsonOption = False,
+    station: StationOption = Path(),
+    models: ModelsOption = None,
+) -> None:
+    """Spoil the recipe's own good photos, and show what it catches and what it would miss."""
+    from edge_app.approval import proof as proofs
+    from edge_app.approval.cases import good_photos, kept_cases
+    from edge_app.approval.page import proof_page
+    from edge_app.approval.replay import inspections
+    from edge_app.inspector import Inspector
+    from edge_app.settings.config import load_config
+    from edge_app.settings.recipes import peek_label, recipe_file
+    from edge_app.teaching.report import describe_parts
+
+    with reporting_errors(), proving() as progress:
+        label = peek_label(station, name)
+        if label.recipe.awaits_upgrade:
+            raise UserError(f"First run: labelgate recipes upgrade {name}")
+        loaded = station_models(station, load_config(station), models)
+        proof = proofs.prove((label, loaded), None, good_photos(station, label), rounds, progress)
+        inspector, page = (
+            Inspector([label], loaded),
+            recipe_file(station, name).with_name("proof.html"),
+        )
+        wrong = [
+            case.name
+            for case in kept_cases(station, name)
+            if (inspections(inspector, case)[0].verdict == "pass") != (case.standing == "sound")
+        ]
+        with writing(page):
+            page.write_text(proof_page(f"What {name} would miss", proof), "utf-8", "replace")
+    parts = {part: [count - proof.missed[part], count] for part, count in proof.tried.items()}
+    if as_json:
+        misses = [{"kind": m.kind, "part": m.part, "place": m.place} for m in proof.misses]
+        tried, caught = proof.tried.total(), proof.tried.total() - proof.missed.total()
+        found = {"tried": tried, "caught": caught, "parts": parts, "misses": misses}
+        print(json.dumps(found | {"wrong_verdicts": wrong, "page": str(page)}))
+    else:
+        show_proof(proof, most=None)
+        lines = [f"{_PARTS[part]}: {caught} of {tried}" for part, (caught, tried) in parts.items()]
+        lines += [*describe_parts(label.recipe), *(f"The wrong verdict: {each}" for each in wrong)]
+        for line in (*lines, f"A picture of each miss: {page}"):
+            console.print(printable(line), soft_wrap=True)
+    raise typer.Exit(0 if proof.tried else 1)
+
+
+@commands.command()
+def keep(
+    name: NameArgument,
+    photos: Annotated[list[Path], typer.Argument(help="Pictures of its label.")],
+    is_good: Annotated[bool, typer.Option("--good/--bad", help="Whether they must pass.")],
+    station: StationOption = Path(),
+) -> None:
+    """Give a recipe pictures that every change is replayed on. It learns nothing from them."""
+    from edge_app.approval import pictures
+    from edge_app.settings.recipes import peek_recipe
+
+    with reporting_errors():
+        peek_recipe(station, name)
+        for jpeg in [pictures.as_kept(load_photo(path)) for path in photos]:
+            pictures.keep(station, name, "good" if is_good else "bad", jpeg)
+    console.print(f"{name} keeps them")
 
 
 @commands.command()
@@ -185,30 +278,31 @@ def upgrade(
     station: StationOption = Path(),
     models: ModelsOption = None,
 ) -> None:
-    """Upgrade recipes taught with 0.1.0, so that they check the whole label."""
+    """Upgrade recipes of an earlier release. Those of 0.1.0 pass nothing until then."""
     from edge_app.settings.config import load_config
     from edge_app.settings.recipes import load_recipes, recipe_names
-    from edge_app.teaching import upgrade as upgrading
+    from edge_app.teaching.upgrade import upgraded, with_what_often_varies
 
     with reporting_errors():
         config = load_config(station)
         labels = [load_recipes(station, name)[0] for name in names or recipe_names(station)]
-        old = [label for label in labels if label.recipe.rest == "ignored"]
-        if not old:
-            console.print("No recipe needs it.")
-            return
-        loaded = station_models(station, config, models)
-        for label in old:
+        loaded, count = station_models(station, config, models), 0
+        for label in labels:
             name = label.recipe.name
             with messages.status(f"Upgrading {name}"):
-                passes = _stored_passes(station, name)
-                result = upgrading.upgrade(label, passes, loaded)
-            save_and_show(station, result, "upgraded", loaded, "Upgraded to format 2", yes)
-            console.print(
-                f"It learned from {len(passes)} stored passes. If good labels are now rejected, "
-                f"show it some: labelgate teach {name} PHOTO... --add",
-                soft_wrap=True,
-            )
+                passes = _stored_passes(station, name) if label.recipe.awaits_upgrade else {}
+                result = with_what_often_varies(upgraded(label, loaded), passes, loaded)
+            if result.taught.recipe != label.recipe:
+                count += 1
+                save_and_show(station, result, "edited", loaded, "Upgraded", yes)
+            if label.recipe.awaits_upgrade:
+                console.print(
+                    f"It was tried on {len(passes)} stored passes. If good labels are rejected, "
+                    f"show it some: labelgate teach {name} PHOTO... --add",
+                    soft_wrap=True,
+                )
+        if not count:
+            console.print("No recipe needs it.")
 
 
 def _stored_passes(station: Path, name: str) -> dict[str, "Image"]:

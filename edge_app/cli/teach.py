@@ -60,7 +60,9 @@ def teach(
     format: Annotated[
         Texts, _texts("NAME=PATTERN", "A date's format (DD-MMM-YY) or a code's (A999).")
     ] = None,
-    varies: Annotated[Texts, _texts("TEXT", "Print that may change, and is not read.")] = None,
+    varies: Annotated[
+        Texts, _texts("TEXT", "Print that may change. It is read and recorded.")
+    ] = None,
     optional: Annotated[Texts, _texts("TEXT", "A line that may change or be absent.")] = None,
     fixed: Annotated[
         Texts, _texts("TEXT", "Print that must not change, whatever it looks like.")
@@ -77,7 +79,7 @@ def teach(
         bool,
         typer.Option(
             "--code-only",
-            help="For a code with no label: find these fields anywhere, and check nothing else.",
+            help="For a code with no label: find these fields at any angle, and no more.",
         ),
     ] = False,
     add: Annotated[
@@ -128,7 +130,7 @@ def teach(
             unlinked=tuple(unlink or ()),
         )
         corners = parse_outline(outline) if outline else None
-        config, pictures = load_config(station), {str(path): _photo(path) for path in photos}
+        config, pictures = load_config(station), {str(path): load_photo(path) for path in photos}
         loaded = station_models(station, config, models)
         if add:
             with messages.status("Learning from the photos"):
@@ -159,19 +161,15 @@ def save_and_show(
     station: Path, result: "TeachResult", origin: "Origin", models: "Models", why: str, yes: bool
 ) -> None:
     from edge_app.settings.recipes import picture_file, recipe_file
-    from edge_app.teaching.report import describe_zone
+    from edge_app.teaching.report import describe_parts
     from edge_app.teaching.twins import twin_notes
 
     recipe, twins = result.taught.recipe, twin_notes(station, result.taught, models)
-    version = approve(station, result.taught, origin, models, why, yes)
-    if recipe.fields and result.trials:
+    version = approve(station, result.taught, origin, models, why, yes, result.photos)
+    if recipe.fields and all(trial.fields for trial in result.trials[:1]) and result.trials:
         console.print(_summary(result))
-    for zone in recipe.zones:
-        console.print(printable(describe_zone(zone)), soft_wrap=True)
-    if recipe.tolerances:
-        console.print(
-            f"Checked less closely: {len(recipe.tolerances)} places worn on the good photos"
-        )
+    for line in describe_parts(recipe):
+        console.print(printable(line), soft_wrap=True)
     for note in (*result.notes, *twins):
         console.print(printable(note), style="yellow", soft_wrap=True)
     console.print(
@@ -186,7 +184,7 @@ def _refuse_together(option: str, is_given: bool, others: Mapping[str, object]) 
         raise UserError(f"{option} cannot go with {given[0]}")
 
 
-def _photo(path: Path) -> "Image":
+def load_photo(path: Path) -> "Image":
     from edge_app.reader.images import BadImage, load_image
 
     try:

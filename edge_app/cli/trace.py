@@ -35,6 +35,7 @@ class OutcomeName(str, Enum):
 class ReviewName(str, Enum):
     CONFIRMED = "confirmed"
     OVERTURNED = "overturned"
+    WRONG_PASS = "wrong_pass"
     UNREVIEWED = "unreviewed"
 
 

@@ -16,7 +16,7 @@ from edge_app.judge.values import decimals, half_step, spoken, title
 from edge_app.judge.verdict import judge
 from edge_app.label.barcodes import BarcodeLink, BarcodeReading, BarcodeSpec
 from edge_app.label.base import Box
-from edge_app.label.formats import FieldFormat, shape_of
+from edge_app.label.formats import FieldFormat, shape_of, unit_named
 from edge_app.label.inspection import Inspection
 from edge_app.label.job import ANY_LAYOUT, AnyLayout, Job
 from edge_app.label.limits import Limits
@@ -49,7 +49,8 @@ def _spec(name: str, value: str | None) -> FieldSpec:
         )
     else:
         whole = {"date": "YYYY-MM-DD", "time": "HH:MM:SS" if value else "HH:MM"}.get(type)
-        format = FieldFormat(type=type, pattern=whole and whole[: len(value or whole)])
+        unit = (unit_named(name) or "kg") if "weight" in name else None
+        format = FieldFormat(type=type, pattern=whole and whole[: len(value or whole)], unit=unit)
     return FieldSpec(format=format, box=_NOWHERE, limits=_LIMITS)
 
 

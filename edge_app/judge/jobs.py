@@ -15,6 +15,7 @@ from edge_app.judge.gs1 import (
 )
 from edge_app.judge.links import equals_element
 from edge_app.judge.spellings import in_printed_case, written_value
+from edge_app.judge.units import WrongUnit, element_unit
 from edge_app.judge.values import decimals, is_canonical, spoken, title
 from edge_app.label.formats import FieldFormat, normalise, same_value
 from edge_app.label.job import Job
@@ -74,7 +75,8 @@ def _field_value(name: str, typed: str, formats: list[FieldFormat]) -> str:
             values.add(_printable(format, written_value(format, typed)))
         except ValueError as error:
             faults.append(error)
-    if not values:
+    faults.sort(key=lambda fault: not isinstance(fault, WrongUnit))
+    if not values or (faults and isinstance(faults[0], WrongUnit)):
         raise UserError(f"{name}: {typed!r} {faults[0]}")
     if len(values) > 1:
         either = " or ".join(sorted(values))
@@ -96,8 +98,9 @@ def element_format(ai: str, text: str = "") -> FieldFormat:
     type = element_type(ai)
     if type == "date":
         return FieldFormat(type=type, pattern="YYMM" if len(text) == 7 else "YYMMDD")
-    if type == "decimal" and ai.endswith("3"):
-        return FieldFormat(type=type, examples=("0.000",))
+    if type == "decimal":
+        examples = ("0.000",) * ai.endswith("3")
+        return FieldFormat(type=type, examples=examples, unit=element_unit(ai))
     return FieldFormat(type="text" if type == "code" else type)
 
 

@@ -31,7 +31,19 @@ def recipe_faults(recipe: Recipe) -> list[str]:
         for number, rule in enumerate(recipe.rules, start=1)
         if (fault := rule_fault(rule, formats))
     ]
-    return [*faults, *_link_faults(recipe), *_serial_faults(recipe), *_code_faults(recipe)]
+    return [
+        *faults,
+        *_link_faults(recipe),
+        *_serial_faults(recipe),
+        *_code_faults(recipe),
+        *_zone_faults(recipe),
+    ]
+
+
+def _zone_faults(recipe: Recipe) -> Iterator[str]:
+    for number, zone in enumerate(recipe.zones, start=1):
+        if "barcode" in zone.reads and zone.barcode not in recipe.barcodes:
+            yield f"zones[{number}].barcode: there is no barcode {zone.barcode!r}"
 
 
 def rule_fields(rule: Rule) -> list[str]:

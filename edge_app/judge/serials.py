@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from itertools import product
 from typing import Protocol
 
 from edge_app.judge.barcodes import Barcodes
@@ -37,7 +38,7 @@ def admit(inspection: Inspection, history: History) -> Inspection:
     """
     reasons, gaps = [], []
     for serial in inspection.serials:
-        if (first := history.passed_as(serial)) is not None:
+        if first := next(filter(None, map(history.passed_as, (serial, *serial.formerly))), None):
             reasons.append(_reason(Code.DUPLICATE_SERIAL, serial, f"already passed, as {first}"))
         elif gap := _gap_before(serial, history):
             gaps.append(gap)
@@ -50,7 +51,8 @@ def admit(inspection: Inspection, history: History) -> Inspection:
 def _gap_before(serial: SerialNumber, history: History) -> SerialGap | None:
     if serial.number is None or serial.gaps == "ignore":
         return None
-    seen = history.nearest_seen(serial)
+    nearest = map(history.nearest_seen, (serial, *serial.formerly))
+    seen = max((number for number in nearest if number is not None), default=None)
     if seen is None or serial.number - seen < 2:
         return None
     return SerialGap(
@@ -81,7 +83,7 @@ def read_serials(
             elif ai and not barcodes.reasons:
                 absent.append(source)
         if parts.keys() == {serial.source, *serial.within}:
-            serials.append(_serial_number(serial, parts, recipe.name))
+            serials.append(_under_all_names(serial, parts, recipe))
     reasons = [
         Reason(
             code=Code.BARCODE_INVALID,
@@ -91,6 +93,16 @@ def read_serials(
         for source in dict.fromkeys(absent)
     ]
     return list(dict.fromkeys(serials)), reasons
+
+
+def _under_all_names(serial: Serial, parts: Mapping[str, str], recipe: Recipe) -> SerialNumber:
+    former = {name: spec.former_names for name, spec in recipe.fields.items()}
+    spelt = []
+    for source, *within in product(*([name, *former.get(name, ())] for name in parts)):
+        renamed = serial.model_copy(update={"source": source, "within": within})
+        named = dict(zip((source, *within), parts.values(), strict=True))
+        spelt.append(_serial_number(renamed, named, recipe.name))
+    return spelt[0].model_copy(update={"formerly": tuple(spelt[1:])})
 
 
 def _serial_number(serial: Serial, parts: Mapping[str, str], recipe_name: str) -> SerialNumber:

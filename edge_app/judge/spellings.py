@@ -3,9 +3,10 @@
 import re
 from decimal import Decimal
 
+from edge_app.judge.units import without_unit
 from edge_app.judge.values import NUMBERS, decimals, describe, is_canonical, typed_value
 from edge_app.label.dates import candidate_patterns, parse_date
-from edge_app.label.formats import UNIT, FieldFormat, normalise
+from edge_app.label.formats import FieldFormat, normalise
 
 DOUBTFUL_NUMBER = re.compile(r"(-?[1-9][0-9]{0,2})([.,])([0-9]{3})")
 """Its one mark groups thousands in some countries, and begins the decimals in others."""
@@ -38,7 +39,7 @@ def in_printed_case(format: FieldFormat, text: str) -> str:
 
 
 def _number(format: FieldFormat, text: str) -> str | None:
-    bare = re.sub(f" ?{UNIT}$", "", text)
+    bare = without_unit(format, text)
     if DOUBTFUL_NUMBER.fullmatch(bare):
         value = _settled(format, bare)
     elif parts := _NUMBER.fullmatch(bare):

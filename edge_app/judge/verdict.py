@@ -11,6 +11,7 @@ from edge_app.judge.placement import placement_reasons
 from edge_app.judge.recipe_check import recipe_faults
 from edge_app.judge.rules import rule_reasons
 from edge_app.judge.serials import read_serials
+from edge_app.judge.variable_print import variable_reasons
 from edge_app.label.inspection import Inspection, SerialNumber
 from edge_app.label.job import Job
 from edge_app.label.match import Catalog
@@ -39,6 +40,9 @@ def judge(
     values: dict[str, str] | None = None
     if job.recipe not in (None, recipe.name):
         reasons.append(_wrong_label(recipe.name, job))
+    elif recipe.awaits_upgrade:
+        message = f"The recipe {recipe.name} checks too little: run labelgate recipes upgrade"
+        reasons.insert(0, Reason(code=Code.STATION_FAULT, message=message))
     elif faults := recipe_faults(recipe):
         message = f"The recipe cannot be applied: {faults[0]}"
         reasons.append(Reason(code=Code.STATION_FAULT, message=message))
@@ -81,6 +85,7 @@ def _check_label(
     reasons += [
         *barcodes.reasons,
         *link_reasons(values, recipe, barcodes.sound),
+        *variable_reasons(reading.variable, recipe, barcodes.sound),
         *job_reasons(values, barcodes, recipe, job),
         *rule_reasons(values, recipe, now),
         *number_shape_reasons(values, recipe, confirmed),
@@ -93,6 +98,8 @@ def _check_label(
 
 def _placed(reason: Reason, reading: Reading, recipe: Recipe) -> Reason:
     """The reason with the position of its field or barcode."""
+    if reason.corners:
+        return reason
     name = reason.field or ""
     seen = reading.fields.get(name) or next((b for b in reading.barcodes if b.name == name), None)
     taught = recipe.fields.get(name) or recipe.barcodes.get(name)

@@ -64,5 +64,8 @@ class Box(NamedTuple):
     def overlap_y(self, other: "Box") -> float:
         return min(self.bottom, other.bottom) - max(self.top, other.top)
 
+    def meets(self, other: "Box") -> bool:
+        return min(self.overlap_x(other), self.overlap_y(other)) > 0
+
     def contains(self, point: Point) -> bool:
         return self.left <= point[0] <= self.right and self.top <= point[1] <= self.bottom

@@ -13,6 +13,19 @@ from edge_app.label.dates import check_pattern, parse_date
 
 FieldType = Literal["code", "integer", "decimal", "date", "time", "text"]
 
+MEASURES = {
+    spelling: unit
+    for unit, spellings in {
+        "kg": "kg kgs 千克 公斤",
+        "g": "g 克",
+        "t": "t 吨",
+        "lb": "lb lbs",
+        "oz": "oz",
+        "l": "l",
+        "ml": "ml",
+    }.items()
+    for spelling in spellings.split()
+}
 UNIT = r"(?i:kgs?|g|lbs?|oz|t|ml|l|pcs?|ea|千克|公斤|克|吨|件|个|箱)"
 SHAPE_CLASSES = {
     "9": string.digits,
@@ -32,6 +45,10 @@ class FieldFormat(Frozen):
     """For a number: the mark that groups digits, if the printer uses one."""
     examples: tuple[str, ...] = ()
     """The taught values, canonical. A number's digits are held against them."""
+    unit: str | None = None
+    """For a number: the unit that the label prints, such as kg."""
+    is_given: bool = False
+    """A person spelled the shapes out, so no photo adds to them."""
 
     @model_validator(mode="after")
     def _complete(self) -> "FieldFormat":
@@ -51,6 +68,13 @@ class FieldFormat(Frozen):
 def normalise(text: str) -> str:
     """Full-width forms become ASCII, and runs of white space one space."""
     return " ".join(unicodedata.normalize("NFKC", text).translate(_DASHES).split())
+
+
+def unit_named(text: str) -> str | None:
+    """The unit of measure among some words, such as "NET WT (KGS)", if they name just one."""
+    words = re.findall("[a-z]+|千克|公斤|克|吨", normalise(text).lower())
+    units = {MEASURES[word] for word in words if word in MEASURES}
+    return units.pop() if len(units) == 1 else None
 
 
 def parse_value(format: FieldFormat, text: str) -> str | None:

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from edge_app.label.barcodes import BarcodeReading
 from edge_app.label.base import Frozen
 from edge_app.label.job import AnyLayout
@@ -24,6 +26,8 @@ class SerialNumber(Frozen):
     number: int | None = None
     """Its place in that sequence, or None if it does not count."""
     gaps: GapPolicy = "report"
+    formerly: tuple["SerialNumber", ...] = Field(default=(), exclude=True)
+    """The same under its fields' former names, as older records have it."""
 
 
 class SerialGap(Frozen):

@@ -59,6 +59,27 @@ class FieldReading(Frozen):
     """None where the text branch was not asked, as at the fast depth."""
 
 
+class VariablePrint(Frozen):
+    """What stands in the place of print that may change, and is no field."""
+
+    zone: int
+    """Its index in the recipe's zones."""
+    text: str
+    unsure: tuple[int, ...] = ()
+    """The indices in `text` of the characters that were not read with certainty."""
+    corners: Corners | None = None
+
+
+class Coverage(Frozen):
+    """Shares of the label's area, which add up to 1."""
+
+    compared: float
+    read: float
+    """Fields, variable print and barcodes."""
+    unchecked: float
+    """Ignored areas, and the rim."""
+
+
 class Placement(Frozen):
     """How the label lies in the picture, or on the carton."""
 
@@ -76,6 +97,9 @@ class Reading(Frozen):
     """None when the carton's outline was not found."""
     fields: dict[str, FieldReading] = {}
     barcodes: tuple[BarcodeReading, ...] = ()
+    variable: tuple[VariablePrint, ...] = ()
+    coverage: Coverage | None = None
+    """None where there is no golden template."""
     flaws: tuple[Flaw, ...] = ()
     """Those of the whole frame or label; a field has its own."""
     depth: Depth = "fast"

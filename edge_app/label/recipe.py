@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import Field, model_validator
 
 from edge_app.label.barcodes import BarcodeLink, BarcodeSpec
-from edge_app.label.base import Box, Frozen, Image, Name
+from edge_app.label.base import Box, Frozen, Image, Name, Point
 from edge_app.label.formats import FieldFormat
 from edge_app.label.limits import LabelLimits, Limits, PlacementLimits, Tolerance
 from edge_app.label.rules import Rule, Serial
@@ -31,6 +31,8 @@ class FieldSpec(Frozen):
     """Light print on a dark panel, or the other way round if the stock is dark."""
     known_as: Name | None = None
     """What the text branch called this print on the teaching photo."""
+    former_names: tuple[Name, ...] = ()
+    """Serials that passed under one of these are still used up."""
     link: BarcodeLink | None = None
     limits: Limits = Limits()
 
@@ -67,12 +69,34 @@ class Zone(Frozen):
     """How far the print below moves up when it is."""
     least_width_px: float = Field(default=0, ge=0)
     """Variable print that is narrower has been cut off."""
+    reads: Literal["anything", "text", "barcode", "part_of_barcode"] = "anything"
+    """What variable print must say: its own `text`, or what the `barcode` holds."""
+    barcode: Name | None = None
 
     @model_validator(mode="after")
     def _has_area(self) -> "Zone":
         if min(self.box.width, self.box.height) < 1:
             raise ValueError(f"{list(self.box)} is not a left, top, right and bottom")
         return self
+
+
+class Companion(Frozen):
+    """Another label that may be in view with this one, and is not checked."""
+
+    size: Point | None = None
+    """Its long and its short side. None is one that shows from under this label."""
+
+
+class CodePlace(Frozen):
+    """Where the item that bears a code stands in the picture. A code further off is another's."""
+
+    centre: Point = (0.5, 0.5)
+    """As shares of the width and the height."""
+    reach: float = Field(default=0.33, gt=0, le=2)
+    """As a share of the picture's long side."""
+
+
+ANYWHERE = CodePlace(reach=2)
 
 
 class CodeLine(Frozen):
@@ -89,6 +113,8 @@ class CodeSearch(Frozen):
     """A code's lines, and the way of looking in which they read best."""
 
     lines: tuple[CodeLine, ...] = ()
+    place: CodePlace | None = None
+    """None if it was taught without one, and stands in the middle."""
     channel: Literal["grey", "blue", "green", "red"] = "grey"
     light_ink: bool = False
     zoom: float = Field(default=1, ge=0.02, le=2)
@@ -98,7 +124,7 @@ class CodeSearch(Frozen):
 
 
 class Recipe(Frozen):
-    format_version: Literal[2] = 2
+    format_version: Literal[3] = 3
     name: Name
     version: int = Field(default=1, ge=1)
     has_edge: bool = True
@@ -110,14 +136,19 @@ class Recipe(Frozen):
     barcodes: dict[Name, BarcodeSpec] = {}
     zones: tuple[Zone, ...] = ()
     code: CodeSearch | None = None
-    """With this there is no label: its lines are looked for anywhere, and nothing else is."""
+    """With this there is no label: its lines are looked for at any angle, and nothing else is."""
     rest: Literal["fixed", "ignored"] = "fixed"
-    """What all else is. Only a format 1 recipe that awaits its upgrade ignores it."""
+    """Only a recipe of format 1 ignored all else. It passes nothing until it is upgraded."""
+    companions: tuple[Companion, ...] = ()
     limits: LabelLimits = LabelLimits()
     tolerances: tuple[Tolerance, ...] = ()
     placement: PlacementLimits | None = None
     rules: tuple[Rule, ...] = ()
     serials: tuple[Serial, ...] = ()
+
+    @property
+    def awaits_upgrade(self) -> bool:
+        return self.rest == "ignored"
 
     def zones_of(self, kind: str) -> list[Zone]:
         return [zone for zone in self.zones if zone.kind == kind]
@@ -133,3 +164,10 @@ class TaughtLabel:
     def reference(self) -> Image:
         """The taught label, flat and upright; in colour if its photo was."""
         return self.picture() if callable(self.picture) else self.picture
+
+    def anywhere(self) -> "TaughtLabel":
+        """The same with no limit on its place, for a picture that is not the camera's own."""
+        code = self.recipe.code and self.recipe.code.model_copy(update={"place": ANYWHERE})
+        return TaughtLabel(
+            self.recipe.model_copy(update={"placement": None, "code": code}), self.picture
+        )

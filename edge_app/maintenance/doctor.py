@@ -109,9 +109,11 @@ def check_recipes(station: Path, config: Config) -> Finding:
             return failed(f"jobs.{number}: {error}", "Correct that job in the config.")
     if not recipes:
         return warning("No label has been taught", "Teach one, by touch or with `labelgate teach`.")
-    if old := ", ".join(each.name for each in recipes if each.rest == "ignored"):
-        detail = f"Only the fields and their captions are checked for: {old}"
-        return warning(detail, "Run `labelgate recipes upgrade` to check the whole label.")
+    if old := ", ".join(each.name for each in recipes if each.awaits_upgrade):
+        detail = f"These recipes of 0.1.0 pass nothing: {old}"
+        return failed(
+            UserError(detail), "Run `labelgate recipes upgrade` to check the whole label."
+        )
     return check_plc_data(recipes, config.plc) or ok(", ".join(each.name for each in recipes))
 
 

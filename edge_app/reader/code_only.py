@@ -1,4 +1,4 @@
-"""Finding a code by its format, anywhere in a picture and at any angle, with no label round it."""
+"""Finding a code by its format, at any angle, on the item at its taught place."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -10,7 +10,7 @@ import numpy as np
 from edge_app.label.base import Box, Image
 from edge_app.label.reading import FieldReading, Flaw
 from edge_app.label.reasons import Code
-from edge_app.label.recipe import CodeLine, CodeSearch, Recipe
+from edge_app.label.recipe import CodeLine, CodePlace, CodeSearch, Recipe
 from edge_app.reader.fields import reading_of
 from edge_app.reader.geometry import Matrix, Points, Pyramid, mapped, project, side_lengths, turning
 from edge_app.reader.images import to_grey
@@ -92,6 +92,7 @@ def read_code(picture: Image, recipe: Recipe, models: Models) -> dict[str, Field
     assert recipe.code is not None
     frame = ink_channel(picture, recipe.code)
     rows = find_rows(frame, recipe.code, _sizes(recipe, recipe.code), models)
+    rows = [row for row in rows if _is_at(recipe.code.place or CodePlace(), row, picture)]
     fields: dict[str, FieldReading] = {}
     for line in recipe.code.lines:
         found = [
@@ -99,6 +100,12 @@ def read_code(picture: Image, recipe: Recipe, models: Models) -> dict[str, Field
         ]
         fields |= _read_line(frame, found, line, recipe, models)
     return {name: fields[name] for name in recipe.fields}
+
+
+def _is_at(place: CodePlace, row: Row, picture: Image) -> bool:
+    size = np.array(picture.shape[1::-1])
+    away = row.corners.mean(axis=0) - size * place.centre
+    return bool(np.hypot(*away) <= place.reach * size.max())
 
 
 def _sizes(recipe: Recipe, search: CodeSearch) -> Sizes:
@@ -227,7 +234,7 @@ def _read_line(
 ) -> dict[str, FieldReading]:
     assert recipe.code is not None
     if not found:
-        missing = Flaw(code=Code.MISSING_FIELD, detail="no line of its form is in view")
+        missing = Flaw(code=Code.MISSING_FIELD, detail="no line of its form is at the taught place")
         return dict.fromkeys(line.fields, FieldReading(flaws=(missing,)))
     best = max(found, key=lambda each: min(read.confidence for read in each.reads))
     strip, framing, others = best.row.strip, framing_of(recipe.code), list(found)
@@ -262,7 +269,6 @@ def _read_line(
             read,
             worst,
             doubts or forbidden(read, here, strip, spec, models),
-            may_be_exact=False,
         )
         fields[name] = reading_of(seen, frame, best.row.to_frame)
     return fields

@@ -1,7 +1,5 @@
 """From a field's place on the label to its reading."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from edge_app.label.formats import parse_value
@@ -19,8 +17,6 @@ from edge_app.reader.ocr.strip import cut_strip, text_of
 from edge_app.reader.values import SeenField, recognise
 
 _DRIFT = 0.2
-_SHARP_PX = 1.2
-"""Of blur. Beyond it, thin strokes and points are lost from sound print too."""
 
 
 def read_fields(label: SeenLabel, models: Models) -> dict[str, FieldReading]:
@@ -119,5 +115,4 @@ def _read(label: SeenLabel, span: Span, models: Models) -> FieldReading:
             corners=registration.corners(label.golden.on_label(span.taught)), flaws=(missing,)
         )
     field, to_frame = seen
-    field = replace(field, may_be_exact=label.difference.blur_px < _SHARP_PX)
     return reading_of(field, registration.frame, to_frame, label.sharpness(span))

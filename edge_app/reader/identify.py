@@ -55,9 +55,6 @@ def identify(
         if len(family) == 1 or (label.recipe.name == favoured and not matches[-1].findings):
             return matches[-1:]
     whole = [match for match in matches if not match.findings]
-    # Of recipes that await their upgrade, which check little, the one that fits best is meant.
-    fit = max((match.label.layout.fit for match in whole), default=0)
-    whole = [m for m in whole if m.label.recipe.rest == "fixed" or m.label.layout.fit == fit]
     return whole or [
         min(matches, key=lambda m: (len(m.findings), m.name != favoured, -m.label.layout.fit))
     ]

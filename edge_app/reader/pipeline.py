@@ -10,19 +10,20 @@ from edge_app.label.reasons import Code
 from edge_app.label.recipe import Recipe
 from edge_app.reader.checks import with_cause
 from edge_app.reader.code_only import read_code
+from edge_app.reader.companions import find_companions
 from edge_app.reader.fields import read_fields
 from edge_app.reader.identify import identify
 from edge_app.reader.locate.placement import in_picture, on_carton
 from edge_app.reader.locate.search import find_labels
 from edge_app.reader.models import Models
+from edge_app.reader.register.layout import Layout
 from edge_app.reader.stopwatch import Stopwatch
 from edge_app.reader.template import Template
+from edge_app.reader.variable import read_variable
 
 _NO_LABEL = Flaw(code=Code.NO_LABEL, detail="no label is in view")
 _PARTLY_IN_VIEW = Flaw(code=Code.NO_LABEL, detail="the only label is partly outside the picture")
-_TWO_LABELS = Flaw(code=Code.TWO_LABELS, detail="more than one whole label is in view")
 _OUT_OF_TIME = Flaw(code=Code.LATE, detail="the reading was stopped to meet the deadline")
-_MOST_FINDINGS = 6
 
 
 def read(
@@ -47,16 +48,16 @@ def read(
     if codes:
         return _read_codes(frame, codes, models, watch)
 
-    layouts, saw_stock = find_labels(frame, labels, models, favoured)
+    layouts, sheets, has_stock = find_labels(frame, labels, models, favoured)
     watch.lap("locate")
     if not layouts:
-        flaw = UNKNOWN_LABEL if saw_stock else _NO_LABEL
+        flaw = UNKNOWN_LABEL if has_stock else _NO_LABEL
         return Reading(flaws=(flaw,), timings_ms=watch.timings_ms())
 
     # A label that the frame's border cuts may be the next carton's, so it never passes this one.
     in_view = [layout for layout in layouts if layout.registration.is_in_view]
-    flaws = [_TWO_LABELS] if len(in_view) > 1 else [] if in_view else [_PARTLY_IN_VIEW]
-    layout = max(in_view or layouts, key=lambda each: each.fit)
+    flaws = [] if in_view else [_PARTLY_IN_VIEW]
+    layout = max(in_view or layouts, key=lambda each: (_name(each) == favoured, each.fit))
     if time.monotonic() > deadline:
         return Reading(flaws=(*flaws, _OUT_OF_TIME), timings_ms=watch.timings_ms())
     match, *twins = identify(frame, layout, labels, models, favoured)
@@ -65,11 +66,16 @@ def read(
         tie = _tie([each.name for each in (match, *twins)])
         return Reading(flaws=(*flaws, tie), timings_ms=watch.timings_ms())
 
-    is_late = time.monotonic() > deadline
-    fields = {} if is_late else read_fields(match.label, models)
-    flaws += with_cause(match.label, match.findings, fields.values())[:_MOST_FINDINGS]
+    is_late, label = time.monotonic() > deadline, match.label
+    registration = label.layout.registration
+    companions = models.pool.submit(find_companions, label, sheets, models)
+    varying = [span for span in label.spans if span.ink and not (span.slot.name or is_late)]
+    reading_variable = [models.pool.submit(read_variable, label, span, models) for span in varying]
+    fields = {} if is_late else read_fields(label, models)
+    flaws += [flaw for _, flaw in companions.result()]
+    flaws += with_cause(label, match.findings, fields.values())
+    variable = tuple(each.result() for each in reading_variable)
     watch.lap("fields")
-    registration = match.label.layout.registration
     corners = registration.corners(registration.template.extent)
     return Reading(
         label_type=match.name,
@@ -77,10 +83,16 @@ def read(
         in_picture=in_picture(frame, corners),
         on_carton=on_carton(frame, corners),
         fields=fields,
-        barcodes=match.label.barcodes,
-        flaws=(*flaws, _OUT_OF_TIME) if is_late else tuple(flaws),
+        barcodes=label.barcodes,
+        variable=variable,
+        coverage=label.coverage,
+        flaws=(_OUT_OF_TIME, *flaws) if is_late else tuple(flaws),
         timings_ms=watch.timings_ms(),
     )
+
+
+def _name(layout: Layout) -> str:
+    return layout.registration.template.recipe.name
 
 
 def _read_codes(

@@ -36,7 +36,9 @@ class Level:
 class Template:
     """A recipe's matching data. Each part is made when first used; large ones are not kept."""
 
-    def __init__(self, taught: TaughtLabel) -> None:
+    def __init__(self, taught: TaughtLabel, any_row_may_close: bool = False) -> None:
+        """Teaching lets any row close up, until it has learned which lines are optional."""
+        self.any_row_may_close = any_row_may_close
         self.taught, self.recipe = taught, taught.recipe
         self.text_height = self.recipe.text_height_px
         self._embedding: Points | None = None

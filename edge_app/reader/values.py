@@ -68,9 +68,6 @@ class SeenField:
     read: Candidate
     damage: Damage
     doubts: list[Flaw]
-    may_be_exact: bool = True
-    """False in a blurred picture, which loses thin strokes, and for a code with no label, whose
-    height and rows nothing else vouches for."""
 
     @property
     def pitch(self) -> float:
@@ -82,11 +79,7 @@ class SeenField:
 
         They do not if the network has no doubt at all, or if the good photos showed rough print.
         """
-        return (
-            self.damage.score > _SUSPECT
-            and self.spec.limits.damage <= Limits().damage
-            and self.may_be_exact
-        )
+        return self.damage.score > _SUSPECT and self.spec.limits.damage <= Limits().damage
 
     @cached_property
     def contrast(self) -> float:

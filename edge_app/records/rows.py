@@ -11,7 +11,7 @@ from edge_app.label.job import Job
 
 Outcome = Literal["passed_exit", "reject_confirmed", "reject_failed", "lost", "late"]
 """What became of the carton. `late` is a pass that the PLC did not acknowledge in time."""
-Decision = Literal["confirmed", "overturned"]
+Decision = Literal["confirmed", "overturned", "wrong_pass"]
 Step = Literal["line_cleared", "first_carton_approved", "ended"]
 Origin = Literal["screen", "plc", "command_line"]
 CheckResult = Literal[

@@ -8,16 +8,10 @@ from pydantic import BaseModel
 
 from edge_app.label.base import Box
 from edge_app.label.dates import pattern_tokens
-from edge_app.label.formats import FieldFormat, pitches_in
-from edge_app.label.recipe import Zone
+from edge_app.label.formats import FieldFormat, pitches_in, unit_named
 
 _DROPPED = ("prefix", "suffix", "before", "after", "drift_px", "caption")
 _NEW_KEYS = ("zones", "code", "rest", "limits", "tolerances", "placement")
-
-
-class _Caption(BaseModel):
-    text: str
-    box: Box
 
 
 class _Field(BaseModel):
@@ -27,7 +21,6 @@ class _Field(BaseModel):
     prefix: str = ""
     suffix: str = ""
     pitch_px: float = 0
-    caption: _Caption | None = None
 
 
 class _Recipe(BaseModel):
@@ -44,24 +37,17 @@ def is_format_1(stored: dict[str, Any]) -> bool:
 
 
 def as_format_2(stored: dict[str, Any]) -> dict[str, Any]:
-    """Convert it to check what it did before: captions and units fixed, and the rest ignored."""
+    """Its fields and barcodes, in a recipe that awaits its upgrade."""
     recipe = _Recipe.model_validate(stored)
     old, symbols = recipe.fields, recipe.barcodes
-    fields, zones = {}, []
+    fields = {}
     for name, field in old.items():
-        value = _value_box(field)
         kept = {key: each for key, each in stored["fields"][name].items() if key not in _DROPPED}
-        fields[name] = kept | {"box": value}
-        beside = (
-            (field.prefix, field.box._replace(right=value.left)),
-            (field.suffix, field.box._replace(left=value.right)),
-            *([(field.caption.text, field.caption.box)] if field.caption else []),
-        )
-        zones += [Zone(kind="fixed", box=box, text=text) for text, box in beside if box.width >= 1]
-    heights = [zone.box.height for zone in zones] + [field.box.height for field in old.values()]
+        format = field.format.model_copy(update={"unit": unit_named(field.suffix)})
+        fields[name] = kept | {"box": _value_box(field), "format": format}
+    heights = [field.box.height for field in old.values()]
     changes = {
         "fields": fields,
-        "zones": zones,
         # Its labels passed without one. A measure that it was taught is among its `elements`.
         "barcodes": {name: spec | {"needs_measure": False} for name, spec in symbols.items()},
         "text_height_px": round(median(heights or [20]), 1),

@@ -24,6 +24,7 @@ from edge_app.judge.recipe_check import recipe_faults
 from edge_app.label.base import NAME_PATTERN, Image
 from edge_app.label.recipe import Recipe, TaughtLabel
 from edge_app.settings.recipe_format_1 import as_format_2, is_format_1
+from edge_app.settings.recipe_format_2 import as_format_3
 from edge_app.settings.yaml_file import dump_yaml, load_yaml, sync_folder, write_atomically
 
 _RECIPE = "recipe.yaml"
@@ -41,7 +42,10 @@ class RecipeFile(Recipe):
     @model_validator(mode="before")
     @classmethod
     def _migrated(cls, stored: object) -> object:
-        return as_format_2(stored) if isinstance(stored, dict) and is_format_1(stored) else stored
+        if not isinstance(stored, dict):
+            return stored
+        stored = as_format_2(stored) if is_format_1(stored) else stored
+        return as_format_3(stored) if str(stored.get("format_version", 2)) == "2" else stored
 
 
 def recipe_file(station: Path, name: str) -> Path:
@@ -72,14 +76,14 @@ def load_for_job(station: Path, name: str | None) -> list[TaughtLabel]:
 
 def peek_recipe(station: Path, name: str) -> Recipe:
     """The recipe as it stands, for display. It writes nothing, so its version means nothing."""
-    return _recipe(_read_current(station, name)[0], 1)
+    return as_recipe(_read_current(station, name)[0], 1)
 
 
 def peek_label(station: Path, name: str) -> TaughtLabel:
     """As `peek_recipe`, with the reference picture."""
     file = _read_current(station, name)[0]
     return TaughtLabel(
-        _recipe(file, 1), partial(_decode, _folder(station.absolute(), name) / file.reference)
+        as_recipe(file, 1), partial(_decode, _folder(station.absolute(), name) / file.reference)
     )
 
 
@@ -255,7 +259,7 @@ def _content(file: RecipeFile) -> str:
     return dump_yaml(file, exclude={"version"})
 
 
-def _recipe(file: RecipeFile, version: int) -> Recipe:
+def as_recipe(file: RecipeFile, version: int = 1) -> Recipe:
     return Recipe(
         **{key: value for key, value in file if key != "reference"} | {"version": version}
     )
@@ -264,7 +268,7 @@ def _recipe(file: RecipeFile, version: int) -> Recipe:
 def _taught(station: Path, file: RecipeFile, version: int) -> TaughtLabel:
     # The kept copy, which teaching again or retiring the recipe leaves alone.
     path = _versions_folder(station.absolute(), file.name) / str(version) / file.reference
-    return TaughtLabel(_recipe(file, version), partial(_decode, path))
+    return TaughtLabel(as_recipe(file, version), partial(_decode, path))
 
 
 def _decode(path: Path) -> Image:

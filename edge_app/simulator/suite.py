@@ -5,6 +5,7 @@ from datetime import datetime
 from itertools import cycle, islice
 
 from edge_app.approval.cases import Case, Standing
+from edge_app.inspector import Inspector
 from edge_app.label.job import Job
 from edge_app.reader.models import Models
 from edge_app.simulator.labels import Defect, Style, defects_for, make_layout, render_carton
@@ -20,7 +21,7 @@ def rendered_cases(layouts: int, models: Models) -> Iterator[Case]:
     now = datetime.now().astimezone()
     for seed, style in enumerate(islice(cycle(_STYLES), layouts), start=_FIRST_LAYOUT):
         layout = make_layout(seed, style)
-        taught = teach_layout(layout, models)
+        taught = Inspector([teach_layout(layout, models)], models)
         defects = [*[None] * _SOUND_A_LAYOUT, *defects_for(layout), *[Defect.MISPRINT] * 2]
         for index, defect in enumerate(defects):
             carton = render_carton(layout, index, defect)

@@ -34,7 +34,11 @@ class SetUp:
 
     @property
     def problem(self) -> str | None:
-        return f"The recipes cannot be loaded. {self._error}" if self._error else None
+        if self._error:
+            return f"The recipes cannot be loaded. {self._error}"
+        needed = [each.recipe for each in self.labels if self._first in (None, each.recipe.name)]
+        old = ", ".join(recipe.name for recipe in needed if recipe.awaits_upgrade)
+        return f"The recipe {old} checks too little: run labelgate recipes upgrade" if old else None
 
     @property
     def doubt(self) -> str | None:

@@ -1,7 +1,7 @@
 """What differs between two versions of a recipe, and which of it checks less."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
 
@@ -20,7 +20,17 @@ from edge_app.reader.ocr.lookalikes import loosely
 _ALIKE = 0.15
 """A limit that is measured on the photo varies by this much from one photo to the next."""
 _LOWER_BOUNDS = ("confidence", "margin", "contrast")
-_OWN_PARTS = {"name", "version", "fields", "barcodes", "zones", "tolerances", "rules", "serials"}
+_OWN_PARTS = {
+    "name",
+    "version",
+    "fields",
+    "barcodes",
+    "zones",
+    "tolerances",
+    "rules",
+    "serials",
+    "companions",
+}
 _CHOSEN = ("placement", "rest")
 """Of a recipe's other keys, those that are not measured on its photo."""
 
@@ -41,7 +51,7 @@ def changes(old: TaughtLabel | None, new: TaughtLabel, taught_again: bool = Fals
     Between two teachings, what is measured on the photo is left out.
     """
     if old is None:
-        empty = TaughtLabel(Recipe(name=new.recipe.name, rest="ignored"), new.picture)
+        empty = TaughtLabel(Recipe(name=new.recipe.name), new.picture)
         found = _Comparison(empty, new, taught_again=True).changes()
         return [each.model_copy(update={"is_loss": False}) for each in found if each.old is None]
     is_other = not has_same_picture(old, new)
@@ -59,6 +69,20 @@ def renamed_fields(old: Recipe, new: Recipe) -> dict[str, str]:
     added = {spec.box: name for name, spec in new.fields.items() if name not in old.fields}
     gone = ((name, spec.box) for name, spec in old.fields.items() if name not in new.fields)
     return {name: added[box] for name, box in gone if box in added}
+
+
+def with_former_names(old: TaughtLabel, new: TaughtLabel) -> TaughtLabel:
+    """The new label, whose fields remember what the print in their places has been called."""
+    fields = dict(new.recipe.fields)
+    for name, spec in fields.items():
+        place, names = _as_shares(spec.box, new), set(spec.former_names)
+        for was, earlier in old.recipe.fields.items():
+            is_there = _as_shares(earlier.box, old).contains(place.centre)
+            is_same = earlier.format.examples[:1] == spec.format.examples[:1]
+            if was == name or is_there or (is_same and was not in fields):
+                names |= {was, *earlier.former_names}
+        fields[name] = spec.model_copy(update={"former_names": tuple(sorted(names - {name}))})
+    return replace(new, recipe=new.recipe.model_copy(update={"fields": fields}))
 
 
 def with_names(recipe: Recipe, names: Mapping[str, str]) -> Recipe:
@@ -105,7 +129,7 @@ def describe(change: Change) -> str:
     old, new = (_in_words(value) for value in (change.old, change.new))
     shown = change.new if change.old is None else change.old
     key = " ".join(rest[1:]).replace("_", " ")
-    if part in ("rules", "serials", "zones", "tolerances"):
+    if part in ("rules", "serials", "zones", "tolerances", "companions"):
         assert isinstance(shown, dict)
         what = _item(part, shown)
     elif rest[1:2] == ["limits"]:
@@ -118,7 +142,7 @@ def describe(change: Change) -> str:
         return "the taught picture is another"
     else:
         what = {"placement": "the limit on the label's angle and place"}.get(part, part)
-    is_named = part == "zones" or (part in ("fields", "barcodes") and not key)
+    is_named = part in ("zones", "companions") or (part in ("fields", "barcodes") and not key)
     if change.old is None:
         return f"{what} is added" + ("" if is_named else f": {new}")
     if change.new is None:
@@ -135,6 +159,12 @@ def describe_item(item: Rule | Serial) -> str:
     return f"{_item(part, content)}: {_in_words(content)}"
 
 
+def describe_companion(size: Sequence[float] | None) -> str:
+    if size:
+        return "another label in view, of about {:.0f} by {:.0f} pixels".format(*size)
+    return "other print on stock that runs on beyond the label"
+
+
 def _item(part: str, item: Mapping[str, Any]) -> str:
     if part == "rules":
         names = (item.get(key) for key in ("field", "gross", "net", "kg", "lb", "earlier", "later"))
@@ -143,6 +173,8 @@ def _item(part: str, item: Mapping[str, Any]) -> str:
         return f"the serial {item['source']}"
     if part == "tolerances":
         return "a place that is checked less closely"
+    if part == "companions":
+        return f"leave for {describe_companion(item['size'])}"
     kind = "optional" if item["optional"] else item["kind"]
     place = f"area at {[round(side) for side in item['box']]}"
     return f"the {kind} {'print ' + repr(item['text']) if item['text'] else place}"
@@ -178,7 +210,9 @@ class _Comparison:
         old, new = self.old.recipe, self.new.recipe
         names = renamed_fields(old, new)
         for was, now in names.items():
-            yield Change(path=f"fields.{was}.name", old=was, new=now)
+            # Its serials would be forgotten.
+            is_loss = was not in new.fields[now].former_names
+            yield Change(path=f"fields.{was}.name", old=was, new=now, is_loss=is_loss)
         old = with_names(old, names)
         for name in old.fields | new.fields:
             yield from self._field(f"fields.{name}", old.fields.get(name), new.fields.get(name))
@@ -205,7 +239,14 @@ class _Comparison:
             old.tolerances,
             new.tolerances,
             lambda a, b: False,
-            lambda a, b: b is not None and old.rest == "fixed",
+            lambda a, b: b is not None,
+        )
+        yield from _items(
+            "companions",
+            old.companions,
+            new.companions,
+            lambda a, b: self.taught_again and bool(a.size) == bool(b.size),
+            lambda a, b: a is None,
         )
         yield from self._others(old, new)
 
@@ -219,7 +260,7 @@ class _Comparison:
             elif key == "code" and bool(was) != bool(now):
                 yield from _change(key, was, now, bool(now))
             elif key not in _OWN_PARTS and not self.taught_again:
-                yield from _change(key, was, now, old.rest == "fixed")
+                yield from _change(key, was, now, True)
 
     def _field(self, path: str, old: FieldSpec | None, new: FieldSpec | None) -> Iterator[Change]:
         if old is None or new is None:
@@ -233,6 +274,9 @@ class _Comparison:
                 yield from self._format(f"{path}.format", was, now)
             elif key == "limits":
                 yield from self._limits(f"{path}.limits", was, now)
+            elif key == "former_names":
+                if not set(was) - {path.partition(".")[2]} <= set(now):
+                    yield from _change(f"{path}.{key}", was, now, True)
             elif key == "link":
                 yield from _change(f"{path}.link", was, now, was is not None)
             elif not self.taught_again:
@@ -247,6 +291,8 @@ class _Comparison:
                 is_wider = new.type in ("integer", "decimal") and (is_wider or not now)
             if self.taught_again:
                 is_wider = key == "type" and now == "text"
+            if key in ("unit", "is_given"):
+                is_wider = bool(was)
             if not (key == "examples" and self.taught_again):
                 yield from _change(f"{path}.{key}", was, now, is_wider)
 
@@ -282,12 +328,10 @@ class _Comparison:
 
     def _zones(self) -> Iterator[Change]:
         def is_loss(old: Zone | None, new: Zone | None) -> bool:
-            if self.old.recipe.rest == "ignored":
-                return False
             if old is None or new is None:
                 # What is no zone is fixed, and a fixed zone keeps print from being let vary.
                 return new.kind != "fixed" if new else old is not None and old.kind == "fixed"
-            return _freedom(new) >= _freedom(old)
+            return _freedom(new) >= _freedom(old) or new.optional > old.optional
 
         def is_alike(old: Zone, new: Zone) -> bool:
             return self._is_one_place(old, new) and _freedom(old) == _freedom(new)
@@ -311,7 +355,8 @@ def _as_shares(box: Box, label: TaughtLabel) -> Box:
 
 
 def _freedom(zone: Zone) -> int:
-    return {"fixed": 0, "variable": 1 + zone.optional, "ignored": 3}[zone.kind]
+    wording = {"part_of_barcode": 1, "anything": 2}.get(zone.reads, 0)
+    return {"fixed": 0, "variable": 1 + zone.optional + 2 * wording, "ignored": 9}[zone.kind]
 
 
 def _items(

@@ -4,6 +4,7 @@ What the person typed picks the colour, size and framing in which the print read
 then reads it unaided.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
@@ -16,7 +17,15 @@ from edge_app.errors import Refusal, UserError
 from edge_app.judge.proposals import propose_rules
 from edge_app.label.base import Image
 from edge_app.label.formats import pitches_in, same_value
-from edge_app.label.recipe import CodeLine, CodeSearch, FieldSpec, Recipe, TaughtLabel
+from edge_app.label.recipe import (
+    ANYWHERE,
+    CodeLine,
+    CodePlace,
+    CodeSearch,
+    FieldSpec,
+    Recipe,
+    TaughtLabel,
+)
 from edge_app.reader.code_only import (
     Row,
     Sizes,
@@ -36,7 +45,7 @@ from edge_app.reader.geometry import (
     shifting,
     side_lengths,
 )
-from edge_app.reader.images import has_colour
+from edge_app.reader.images import has_colour, to_grey
 from edge_app.reader.models import Models
 from edge_app.reader.ocr.lookalikes import loosely
 from edge_app.reader.ocr.strip import TEXT_PX, span_of, text_of
@@ -48,6 +57,8 @@ _FRAMINGS = tuple(product((0, 1.2, 2), (1, 0.7, 0.5, 1.3)))
 """Blur joins dots into strokes, and a stretch brings wide or narrow print to a usual shape."""
 _DETECTED_TEXT_PX = (11, 15, 20)
 _TURNS_DEG = (0, 35, 100, 205)
+_USUAL_REACH = 0.25
+_SIDE_PX = 160
 
 
 @dataclass(frozen=True)
@@ -94,11 +105,39 @@ def code_recipe(
         name=name,
         has_edge=False,
         fields=fields,
-        code=search.model_copy(update={"lines": tuple(_lines(wanted, places))}),
+        code=search.model_copy(update={"lines": tuple(_lines(wanted, places)), "place": ANYWHERE}),
         rules=propose_rules({f.name: f.format for f in wanted}, {f.name: f.value for f in wanted}),
     )
-    recipe = _quickest(recipe, photo, project(to_photo, around.centre)[0], wanted, models)
+    centre = project(to_photo, around.centre)[0]
+    recipe = _placed(_quickest(recipe, photo, centre, wanted, models), photo, centre)
     return TaughtLabel(recipe, Pyramid(photo).sample(to_photo, around))
+
+
+def with_place(taught: TaughtLabel, photo: Image, models: Models) -> TaughtLabel:
+    """A recipe that was taught without its place, with that of the code on a good photo."""
+    seen = read_code(photo, taught.anywhere().recipe, models).values()
+    if not (corners := [field.corners for field in seen if field.corners]):
+        raise Refusal(f"The photo does not show the code {taught.recipe.name}")
+    return replace(taught, recipe=_placed(taught.recipe, photo, np.array(bounds(corners).centre)))
+
+
+def _placed(recipe: Recipe, photo: Image, centre: Points) -> Recipe:
+    """The item is the even surface round the code, such as a can's end, if all of it is in view."""
+    zoom = _SIDE_PX / max(photo.shape)
+    small = cv2.resize(to_grey(photo), None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
+    length = zoom * bounds([spec.box.corners for spec in recipe.fields.values()]).width
+    plain, size = cv2.medianBlur(small, round(length / 2) | 3), np.array(small.shape[::-1])
+    x, y = np.minimum(centre * zoom, size - 1).astype(int)
+    owners = cv2.connectedComponents(cv2.inRange(plain, 0.6 * plain[y, x], 1.4 * plain[y, x]))[1]
+    item = (owners == owners[y, x]).astype(np.uint8)
+    _, radius, _, middle = cv2.minMaxLoc(cv2.distanceTransform(item, cv2.DIST_L2, 5))
+    is_whole = item[1:-1, 1:-1].sum() == item.sum()
+    if not (is_whole and radius > math.dist(middle, (x, y)) + length / 2):
+        radius, middle = _USUAL_REACH * _SIDE_PX, (x, y)
+    a, b = (middle / size).round(3).tolist()
+    assert recipe.code is not None
+    place = CodePlace(centre=(a, b), reach=round(radius / _SIDE_PX, 3))
+    return recipe.model_copy(update={"code": recipe.code.model_copy(update={"place": place})})
 
 
 def _quickest(

@@ -11,6 +11,7 @@ from edge_app.errors import UserError
 from edge_app.inspector import Inspector
 from edge_app.judge.proposals import propose_link
 from edge_app.judge.recipe_check import recipe_faults, rule_fields
+from edge_app.judge.units import with_unit
 from edge_app.label.base import Box, Frozen, Image, Name, Point
 from edge_app.label.formats import FieldType
 from edge_app.label.limits import PlacementLimits
@@ -23,7 +24,7 @@ from edge_app.reader.models import Models
 from edge_app.reader.survey import Survey
 from edge_app.reader.template import Template, on_a_carton
 from edge_app.teaching.changes import with_names
-from edge_app.teaching.fields import field_spec
+from edge_app.teaching.fields import field_spec, printed_unit
 from edge_app.teaching.request import Choices, FieldRequest, Pick, understand
 from edge_app.teaching.sensitivity import damage_limit
 from edge_app.teaching.teach import add_photos, chosen_zones
@@ -154,7 +155,7 @@ def edited(
 
 
 def own_reading(taught: TaughtLabel, models: Models) -> Reading:
-    return Inspector([taught], models).inspect(on_a_carton(taught)).reading
+    return Inspector([taught.anywhere()], models).inspect(on_a_carton(taught)).reading
 
 
 def _with_format(taught: TaughtLabel, edit: SetFormat, models: Models) -> Recipe:
@@ -163,7 +164,10 @@ def _with_format(taught: TaughtLabel, edit: SetFormat, models: Models) -> Recipe
     printed = seen.text if seen and seen.text else "".join(spec.format.examples[:1])
     format = understand(FieldRequest(name, printed, edit.type, edit.pattern)).format
     if format.type == spec.format.type != "date":
-        format = spec.format.model_copy(update={"shapes": format.shapes})
+        format = spec.format.model_copy(
+            update={"shapes": format.shapes, "is_given": format.is_given}
+        )
+    format = format.model_copy(update={"unit": spec.format.unit})
     fields = {**recipe.fields, name: spec.model_copy(update={"format": format})}
     return _with(recipe, fields=fields)
 
@@ -224,9 +228,14 @@ def _without(recipe: Recipe, fields: Sequence[str], barcodes: Sequence[str]) -> 
             if name not in gone
         },
         barcodes=kept,
+        zones=tuple(_free(zone) if zone.barcode in barcodes else zone for zone in recipe.zones),
         rules=tuple(rule for rule in recipe.rules if gone.isdisjoint(rule_fields(rule))),
         serials=tuple(s for s in recipe.serials if gone.isdisjoint((s.source, *s.within))),
     )
+
+
+def _free(zone: Zone) -> Zone:
+    return zone.model_copy(update={"reads": "anything", "barcode": None})
 
 
 def _with_field(
@@ -239,7 +248,9 @@ def _with_field(
     for other, each in recipe.fields.items():
         if overlaps(each.box, spec.box):
             raise UserError(f"{name} and {other} are the same print on the photo")
-    fields = {**recipe.fields, name: _linked(taught, name, spec)}
+    spec = _linked(taught, name, spec)
+    format = with_unit(name, spec.format, printed_unit(lines, spec.box), spec.link)
+    fields = {**recipe.fields, name: spec.model_copy(update={"format": format})}
     trial = replace(
         taught, recipe=_with(recipe, fields=fields, zones=_zones_beside(recipe, spec.box))
     )

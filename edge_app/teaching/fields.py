@@ -1,5 +1,7 @@
 """From a value that a person typed to its place on the label."""
 
+import re
+from collections.abc import Sequence
 from statistics import median
 
 import cv2
@@ -7,12 +9,14 @@ import numpy as np
 
 from edge_app.errors import UserError
 from edge_app.label.base import Box, Image
-from edge_app.label.formats import pitches_in
+from edge_app.label.formats import UNIT, pitches_in, unit_named
 from edge_app.label.recipe import FieldSpec
 from edge_app.reader.geometry import bounds, crop, mapped, whole
 from edge_app.reader.ink import INKED, darkness, quantile
-from edge_app.reader.lines import lines_in
+from edge_app.reader.lines import Line, lines_in
 from edge_app.reader.models import Models
+from edge_app.reader.ocr.strip import text_of
+from edge_app.reader.register.golden import on_one_row
 from edge_app.reader.survey import Survey, turned
 from edge_app.teaching.alignment import infer_alignment
 from edge_app.teaching.occurrences import (
@@ -47,6 +51,25 @@ def field_spec(survey: Survey, wanted: ParsedRequest, models: Models) -> FieldSp
                 inverse=occurrence.line.inverse,
             )
     raise explain_absence(survey, wanted)
+
+
+def printed_unit(lines: Sequence[Line], box: Box) -> str | None:
+    """The unit that follows a value on its row, or else stands in the caption before it."""
+    row = [
+        (cell, c)
+        for e in lines
+        if on_one_row(e.box, box)
+        for cell, c in zip(e.cells, e.characters, strict=True)
+    ]
+    row.sort(key=lambda pair: pair[0].left)
+    after = text_of(
+        [c for cell, c in row if box.right < cell.centre[0] < box.right + 4 * box.height]
+    )
+    before = text_of([c for cell, c in row if cell.centre[0] < box.left])
+    # The l of lb is often read as I or 1.
+    first = re.match(r"\W*([^\W\d]{1,2}(?![a-z])|[a-z]+)?", re.sub("^[1i|]b", "lb", after.lower()))
+    caption = re.split(rf"[0-9] ?{UNIT}?", before)[-1]
+    return unit_named(first[0] if first else "") or unit_named(re.sub(r"\b\w\.", "", caption))
 
 
 def _on_flat(survey: Survey, box: Box) -> Box:

@@ -1,14 +1,17 @@
 """Showing what was learned."""
 
+from collections.abc import Iterator
+
 import cv2
 import numpy as np
 
 from edge_app.label.base import Image
-from edge_app.label.recipe import FieldSpec, TaughtLabel, Zone
+from edge_app.label.recipe import CodePlace, FieldSpec, Recipe, TaughtLabel, Zone
 from edge_app.reader.annotate import GOOD, NEUTRAL, Mark, draw
 from edge_app.reader.geometry import crop, warp
 from edge_app.reader.register.golden import Golden
 from edge_app.reader.template import Template
+from edge_app.teaching.changes import describe_companion
 
 _FIXED = (150, 30, 110)
 _ZONES = {"fixed": _FIXED, "variable": (20, 130, 220), "ignored": (110, 110, 110)}
@@ -21,7 +24,7 @@ def picture_of(taught: TaughtLabel) -> Image:
     picture = (
         reference.copy() if reference.ndim == 3 else cv2.cvtColor(reference, cv2.COLOR_GRAY2BGR)
     )
-    if recipe.rest == "fixed" and not recipe.code:
+    if not recipe.code:
         share = _fixed_ink(taught)[..., None] / 255
         picture = (picture * (1 - share) + share * _FIXED).astype(np.uint8)
     parts = [(zone.box, "", _ZONES[zone.kind]) for zone in recipe.zones]
@@ -45,7 +48,7 @@ def picture_of(taught: TaughtLabel) -> Image:
         legend.append(("ignored: not checked", _ZONES["ignored"]))
     if recipe.tolerances:
         legend.append(("worn on the good photos: checked less closely", _TOLERANT))
-    legend.append((f"all else is {'ignored' if recipe.code else recipe.rest}", _FIXED))
+    legend.append((f"all else is {'ignored' if recipe.code else 'fixed'}", _FIXED))
     return draw(picture, marks, legend)
 
 
@@ -69,4 +72,24 @@ def describe_link(spec: FieldSpec) -> str:
 def describe_zone(zone: Zone) -> str:
     kind = "Optional" if zone.optional else zone.kind.capitalize()
     what = repr(zone.text) if zone.text else f"the area at {[round(side) for side in zone.box]}"
-    return f"{kind}: {what}, as {zone.why}" if zone.why else f"{kind}: {what}"
+    held = {
+        "anything": ". It is not compared with the barcode" * bool(zone.barcode),
+        "text": ". If it is there, it must read so",
+    }.get(zone.reads, ". It must agree with the barcode")
+    return f"{kind}: {what}" + f", as {zone.why}" * bool(zone.why) + held
+
+
+def describe_parts(recipe: Recipe) -> Iterator[str]:
+    """All that is neither a field nor plain fixed print."""
+    yield from map(describe_zone, recipe.zones)
+    for companion in recipe.companions:
+        yield f"Allowed, and not checked: {describe_companion(companion.size)}"
+    if recipe.tolerances:
+        yield f"Checked less closely: {len(recipe.tolerances)} places worn on the good photos"
+    if recipe.code:
+        place = recipe.code.place or CodePlace()
+        across, down = (f"{share:.0%}" for share in place.centre)
+        yield (
+            f"The code must lie within {place.reach:.0%} of the picture's long side from "
+            f"{across} across and {down} down. Nothing else is checked"
+        )

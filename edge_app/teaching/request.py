@@ -17,6 +17,7 @@ from edge_app.label.formats import (
     normalise,
     parse_value,
     shape_of,
+    unit_named,
 )
 from edge_app.label.months import BILINGUAL
 
@@ -174,12 +175,13 @@ def _format(request: FieldRequest, kind: FieldType, printed: str) -> FieldFormat
         return FieldFormat(type=kind, pattern=request.pattern or "HH:MM" + ":SS" * has_seconds)
     if kind == "code":
         shapes = (request.pattern or shape_of(printed)).split("|")
-        return FieldFormat(type=kind, shapes=tuple(shapes))
+        return FieldFormat(type=kind, shapes=tuple(shapes), is_given=bool(request.pattern))
     if request.pattern:
         raise UserError(f"{request.name}: only a date or a code takes a format, and this is {kind}")
     if kind == "text":
         return FieldFormat(type=kind)
-    return FieldFormat(type=kind, thousands=_thousands(request, kind, printed))
+    unit = unit_named(_split(request)[2])
+    return FieldFormat(type=kind, thousands=_thousands(request, kind, printed), unit=unit)
 
 
 def _date_pattern(request: FieldRequest, printed: str) -> str:

@@ -13,6 +13,7 @@ from edge_app.judge.proposals import (
     propose_rules,
     propose_serials,
 )
+from edge_app.judge.units import with_unit
 from edge_app.label.base import Box, Image
 from edge_app.label.formats import same_value
 from edge_app.label.inspection import Inspection
@@ -26,8 +27,9 @@ from edge_app.reader.register.flat import MIN_ANCHORS
 from edge_app.reader.survey import Survey
 from edge_app.reader.template import Template
 from edge_app.teaching.barcodes import teach_barcodes
-from edge_app.teaching.code_only import code_recipe
-from edge_app.teaching.fields import field_spec
+from edge_app.teaching.code_only import code_recipe, with_place
+from edge_app.teaching.fields import field_spec, printed_unit
+from edge_app.teaching.mending import mended
 from edge_app.teaching.report import picture_of
 from edge_app.teaching.request import (
     Choices,
@@ -39,6 +41,7 @@ from edge_app.teaching.request import (
 )
 from edge_app.teaching.widen import (
     Photos,
+    seen_on,
     taught_lines,
     with_field_limits,
     with_tolerances,
@@ -47,11 +50,14 @@ from edge_app.teaching.widen import (
 from edge_app.teaching.zones import evident_zones, overlaps, variable_zone
 
 _FIRST = "The photo"
+_FIRST_FLAW = "The first photo has a flaw at {} on the label, which was left out."
 
 
 @dataclass(frozen=True)
 class TeachResult:
     taught: TaughtLabel
+    photos: Photos
+    """The good ones that it learned from."""
     trials: list[Inspection]
     """The finished recipe on each photo, the teaching one first."""
     notes: list[str]
@@ -75,11 +81,15 @@ def teach(
     _check_fixed_print(taught)
     taught = with_what_varies(taught, more, survey.lines, models)
     _check_fixed_print(taught)
-    result = _verified(_finished(taught, {_FIRST: survey.photo, **more}, models), wanted)
-    if survey.barcodes:
-        return result
-    note = "No barcode was read on the photo, so none will be checked."
-    return replace(result, notes=[note, *result.notes])
+    template = Template(taught)
+    others = [seen_on(template, key, photo, models)[0] for key, photo in more.items()]
+    taught, flaws = mended(taught, others)
+    photos = {_FIRST: survey.photo, **more}
+    result = tried(_widened(taught, photos, models, is_first=True), photos, models)
+    notes = [_FIRST_FLAW.format([round(side) for side in box]) for box in flaws]
+    if not survey.barcodes:
+        notes.append("No barcode was read on the photo, so none will be checked.")
+    return replace(_verified(result, wanted, flaws), notes=[*notes, *result.notes])
 
 
 def teach_code(
@@ -88,7 +98,7 @@ def teach_code(
     check_name("recipe", name)
     wanted = _parsed(requests)
     taught = code_recipe(name, next(iter(photos.values())), wanted, models)
-    return _verified(_finished(taught, photos, models), wanted)
+    return _verified(tried(_widened(taught, photos, models, is_first=True), photos, models), wanted)
 
 
 def add_photos(
@@ -101,12 +111,17 @@ def add_photos(
         for name, spec in taught.recipe.fields.items()
     }
     taught = replace(taught, recipe=taught.recipe.model_copy(update={"fields": fields}))
-    if taught.recipe.rest == "ignored":
+    if taught.recipe.awaits_upgrade:
         raise UserError(f"First run: labelgate recipes upgrade {taught.recipe.name}")
-    if not taught.recipe.code:
-        taught = with_what_varies(taught, photos, taught_lines(taught, models), models)
+    inspector = Inspector([taught], models)
+    # A photo that passes as it is gives no reason to check less.
+    rejected = {key: each for key, each in photos.items() if inspector.inspect(each).reasons}
+    if (code := taught.recipe.code) and not code.place:
+        taught = with_place(taught, next(iter(photos.values())), models)
+    elif rejected and not code:
+        taught = with_what_varies(taught, rejected, taught_lines(taught, models), models)
         _check_fixed_print(taught)
-    return _finished(taught, photos, models)
+    return tried(_widened(taught, rejected, models, False) if rejected else taught, photos, models)
 
 
 def _parsed(requests: Sequence[FieldRequest]) -> list[ParsedRequest]:
@@ -115,7 +130,9 @@ def _parsed(requests: Sequence[FieldRequest]) -> list[ParsedRequest]:
     return [understand(each) for each in requests]
 
 
-def _verified(result: TeachResult, wanted: Sequence[ParsedRequest]) -> TeachResult:
+def _verified(
+    result: TeachResult, wanted: Sequence[ParsedRequest], flaws: Sequence[Box] = ()
+) -> TeachResult:
     """Refuse a recipe that does not read the typed values on its own photo, and pass it."""
     trial = result.trials[0]
     for field in wanted:
@@ -126,22 +143,31 @@ def _verified(result: TeachResult, wanted: Sequence[ParsedRequest]) -> TeachResu
                 f"reads {seen.text!r}. Type the value exactly as it is printed, put braces round "
                 "it if it is part of something longer, or take a sharper photo."
             )
-    if trial.reasons:
-        raise Refusal(f"The recipe would reject its own photo: {trial.reasons[0].message}")
+    for reason in trial.reasons:
+        if not (reason.taught_box and any(map(reason.taught_box.meets, flaws))):
+            raise Refusal(f"The recipe would reject its own photo: {reason.message}")
     return result
 
 
-def _finished(taught: TaughtLabel, photos: Photos, models: Models) -> TeachResult:
-    taught = (with_field_limits if taught.recipe.code else with_tolerances)(taught, photos, models)
+def _widened(taught: TaughtLabel, photos: Photos, models: Models, is_first: bool) -> TaughtLabel:
+    widen = with_field_limits if taught.recipe.code else with_tolerances
+    return widen(taught, photos, models, is_first)
+
+
+def tried(
+    taught: TaughtLabel, photos: Photos, models: Models, are_vouched_for: bool = True
+) -> TeachResult:
     inspector = Inspector([taught], models)
     trials = {name: inspector.inspect(photo) for name, photo in photos.items()}
     notes = []
     for name, trial in trials.items():
         for reason in trial.reasons:
-            if reason.code is Code.MISMATCH:
-                raise Refusal(_differs(name, reason.message, reason.field or ""))
-            notes.append(f"{name} would be rejected: {reason.message}")
-    return TeachResult(taught, [*trials.values()], notes)
+            if reason.code is Code.MISMATCH and reason.field and are_vouched_for:
+                raise Refusal(_differs(name, reason.message, reason.field))
+            box = None if reason.field else reason.taught_box
+            place = f", at {[round(side) for side in box]} on the label" if box else ""
+            notes.append(f"{name} would be rejected: {reason.message}{place}. That was left out")
+    return TeachResult(taught, photos if are_vouched_for else {}, [*trials.values()], notes)
 
 
 def _differs(photo: str, message: str, field: str) -> str:
@@ -186,6 +212,9 @@ def _recipe(
             raise Refusal(_differs(_FIRST, says, field.name))
         learned = {
             "link": None if field.name in choices.unlinked else link,
+            "format": with_unit(
+                field.name, spec.format, printed_unit(survey.lines, spec.box), link
+            ),
             "known_as": tagged.name_at(spec.box),
         }
         fields[field.name] = spec.model_copy(update=learned)
@@ -197,7 +226,7 @@ def _recipe(
         *(zone.box for zone in zones),
     ]
     zones += evident_zones(
-        tagged, [*zip(survey.barcodes, survey.barcode_boxes, strict=True)], taken
+        tagged, {n: (barcodes[n], s.box) for n, s in barcode_specs.items()}, taken
     )
     formats = {field.name: field.format for field in wanted}
     return Recipe(

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal, get_args
 
+from edge_app.judge.variable_print import disagreement
 from edge_app.label.formats import FieldFormat, has_shape, shape_of
-from edge_app.label.limits import HEADROOM, LabelLimits, Limits, Tolerance
-from edge_app.label.reading import FieldReading, Flaw
+from edge_app.label.limits import HEADROOM, Limits, Tolerance
+from edge_app.label.reading import FieldReading, Flaw, Reading
 from edge_app.label.reasons import Code
 from edge_app.label.recipe import Alignment, FieldSpec, Recipe, Zone
-from edge_app.reader.checks import check_label
+from edge_app.reader.checks import blur, colour, fixed_print, outline
 from edge_app.reader.compare.seen import SeenLabel
 
 _SOME_ROOM = 1.4
@@ -19,9 +20,12 @@ _LEAST_CONTRAST_SHARE = 0.4
 _DAMAGE_HEADROOM = 2.5
 _PLAIN_DAMAGE = 9.0
 """Both in logits. Print that the network is surer of than that is never taken for sound."""
-_MOST_RAISED = 4
 _WORST_WEAR = 40
-_RAISED = ("changed", "added", "colour")
+_WORST_IN_LETTERS = 8
+"""Another letter differs by about this much, or more."""
+_LOCAL = 3
+"""In text heights."""
+_OF_PLACES = ("changed", "added", "colour")
 _CHECKS: dict[Code, Literal["print", "colour", "outline"]] = {
     Code.MISSING_PRINT: "print",
     Code.CHANGED_PRINT: "print",
@@ -56,6 +60,23 @@ def accepting_field(spec: FieldSpec, seen: FieldReading) -> FieldSpec:
     )
 
 
+def as_it_reads(recipe: Recipe, reading: Reading, is_first: bool) -> tuple[Zone, ...]:
+    """The zones, set free as far as this good photo's variable print is not what they hold it to.
+
+    Only the first photo shows what a barcode's text line holds. In another it may be misread.
+    """
+    zones, contents = list(recipe.zones), {code.name: code.text for code in reading.barcodes}
+    for line in reading.variable:
+        zone, reads = zones[line.zone], None
+        if zone.reads == "text" and disagreement(line, zone.text):
+            reads = "anything"
+        elif is_first and zone.barcode and disagreement(line, contents.get(zone.barcode, "")):
+            is_part = not disagreement(line, contents.get(zone.barcode, ""), is_part=True)
+            reads = "part_of_barcode" if is_part else "anything"
+        zones[line.zone] = zone.model_copy(update={"reads": reads or zone.reads})
+    return tuple(zones)
+
+
 def accepting_zones(label: SeenLabel) -> tuple[Zone, ...]:
     """The zones, widened where this good photo's variable print is shorter or absent."""
     widths = {
@@ -79,68 +100,81 @@ def accepting_zones(label: SeenLabel) -> tuple[Zone, ...]:
 def near_misses(label: SeenLabel) -> list[Flaw]:
     """The findings that a good photo would have if the limits left it no headroom."""
     recipe = label.recipe
-    limits = {key: getattr(recipe.limits, key) / HEADROOM for key in _RAISED}
+    limits = {key: getattr(recipe.limits, key) / HEADROOM for key in _OF_PLACES}
     places = tuple(t.model_copy(update={"limit": t.limit / HEADROOM}) for t in recipe.tolerances)
     strict = recipe.model_copy(
         update={"limits": recipe.limits.model_copy(update=limits), "tolerances": places}
     )
-    return check_label(replace(label, recipe=strict))
+    label = replace(label, recipe=strict)
+    found = [flaw for each in (blur, outline, fixed_print, colour) for flaw in each.check(label)]
+    return [flaw for flaw in found if flaw.code is Code.BLURRED or _may_be_wear(flaw, label)]
 
 
-def accepting_findings(recipe: Recipe, photos: Sequence[Sequence[Flaw]]) -> Recipe:
-    """The recipe with a tolerance for each near miss.
+def _may_be_wear(flaw: Flaw, label: SeenLabel) -> bool:
+    """Whether a tolerance may cover it, and still leave a useful check.
 
-    Wear that has appeared twice in a new place will do so again, and raises the whole label's
-    limit.
+    In small print it must be slight and local, and print that a person fixed gets none.
     """
-    limits, margin = dict(recipe.limits), recipe.text_height_px / 2
-    worn: list[list[tuple[Tolerance, float | None]]] = [[] for _ in photos]
-    for own, flaws in zip(worn, photos, strict=True):
-        for flaw in flaws:
-            if not (flaw.score and flaw.taught_box):
-                continue
-            if flaw.code is Code.BLURRED:
-                limits["blur_px"] = max(limits["blur_px"], round(_SOME_ROOM * flaw.score, 3))
-            elif _may_be_wear(flaw, recipe):
-                box, limit = flaw.taught_box.grown(margin, margin), HEADROOM * flaw.score
-                place = Tolerance(check=_CHECKS[flaw.code], box=box.rounded(), limit=limit)
-                own.append((place, flaw.limit))
-    for key in _RAISED:
-        usual = round(limits[key] / HEADROOM, 3)
-        surprises = [0.0, 0.0]
-        for own in worn:
-            others = [place for each in worn if each is not own for place, _ in each]
-            new = [p.limit for p, limit in own if limit == usual and not _is_among(p, others, 0)]
-            surprises.append(max(new, default=0))
-        wanted = sorted(surprises)[-2]
-        most = _MOST_RAISED * getattr(LabelLimits(), key)
-        limits[key] = round(max(limits[key], min(wanted, most)), 3)
-    kept: list[Tolerance] = []
-    places = [*recipe.tolerances, *(place for each in worn for place, _ in each)]
-    for place in sorted(places, key=lambda each: -each.limit):
-        kept += [] if _is_among(place, kept, 0.8) else [place]
-    return recipe.model_copy(update={"limits": LabelLimits(**limits), "tolerances": tuple(kept)})
-
-
-def _may_be_wear(flaw: Flaw, recipe: Recipe) -> bool:
-    """Whether a tolerance may cover it: it is local, and small enough to leave a useful check."""
+    recipe, box, score = label.recipe, flaw.taught_box, flaw.score or 0
     of_the_whole = recipe.limits.stock_colour, recipe.limits.ink_colour
-    return (
-        flaw.code in _CHECKS and flaw.limit not in of_the_whole and (flaw.score or 0) < _WORST_WEAR
-    )
+    if box is None or flaw.code not in _CHECKS or flaw.limit in of_the_whole:
+        return False
+    if _CHECKS[flaw.code] != "print":
+        return score < _WORST_WEAR
+    place = _place(flaw, recipe).box
+    if any(place.meets(zone.box) for zone in recipe.zones_of("fixed")):
+        return False
+    golden = label.golden
+    letters = (part.moved(*b.box[:2]) for b in golden.blocks for part in b.small_print)
+    if any(map(golden.on_canvas(place).meets, letters)):
+        is_local = max(box.width, box.height) < _LOCAL * recipe.text_height_px
+        return is_local and score < _WORST_IN_LETTERS
+    return score < _WORST_WEAR
 
 
-def _is_among(place: Tolerance, others: Sequence[Tolerance], share: float) -> bool:
-    """Whether another tolerance covers more than `share` of this one."""
-    box = place.box
-    return any(
-        other.check == place.check
-        and min(box.overlap_x(other.box) / box.width, box.overlap_y(other.box) / box.height) > share
-        for other in others
-    )
+def without_lone_flaws(photos: Sequence[Sequence[Flaw]]) -> list[list[Flaw]]:
+    """Leave out what would reject one photo, in a place where all the others are sound."""
+
+    def is_lone(flaw: Flaw, own: Sequence[Flaw]) -> bool:
+        others = (other for each in photos if each is not own for other in each)
+        rejects = flaw.code is Code.BLURRED or (flaw.score or 0) > HEADROOM * (flaw.limit or 0)
+        return rejects and not any(in_one_place(flaw, other) for other in others)
+
+    return [[flaw for flaw in own if not is_lone(flaw, own)] for own in photos]
+
+
+def in_one_place(first: Flaw, second: Flaw) -> bool:
+    a, b = first.taught_box, second.taught_box
+    return bool(a and b and a.meets(b) and _CHECKS.get(first.code) == _CHECKS.get(second.code))
+
+
+def accepting_findings(recipe: Recipe, flaws: Sequence[Flaw]) -> Recipe:
+    """The recipe with a tolerance for each near miss. No limit on the whole print is raised."""
+    blurs = (_SOME_ROOM * (flaw.score or 0) for flaw in flaws if flaw.code is Code.BLURRED)
+    blur_px = round(max([recipe.limits.blur_px, *blurs]), 3)
+    places = [*recipe.tolerances, *(_place(flaw, recipe) for flaw in flaws if flaw.code in _CHECKS)]
+    kept: list[Tolerance] = []
+    for place in sorted(places, key=lambda each: -each.limit):
+        kept += [] if any(_covers(other, place) for other in kept) else [place]
+    limits = recipe.limits.model_copy(update={"blur_px": blur_px})
+    return recipe.model_copy(update={"limits": limits, "tolerances": tuple(kept)})
+
+
+def _place(flaw: Flaw, recipe: Recipe) -> Tolerance:
+    assert flaw.taught_box and flaw.score
+    box = flaw.taught_box.grown(*[recipe.text_height_px / 2] * 2)
+    return Tolerance(check=_CHECKS[flaw.code], box=box.rounded(), limit=HEADROOM * flaw.score)
+
+
+def _covers(outer: Tolerance, inner: Tolerance) -> bool:
+    box = inner.box
+    shares = box.overlap_x(outer.box) / box.width, box.overlap_y(outer.box) / box.height
+    return outer.check == inner.check and min(shares) > 0.8
 
 
 def _accepting(format: FieldFormat, value: str) -> FieldFormat:
+    if format.is_given and not has_shape(format, value):
+        return format
     shapes = format.shapes if has_shape(format, value) else _merged(format.shapes, shape_of(value))
     examples = tuple(dict.fromkeys((*format.examples, value)))
     return format.model_copy(update={"shapes": shapes, "examples": examples})

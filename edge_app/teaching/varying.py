@@ -1,5 +1,6 @@
 """Learning from another good photo which print varies, and which may be absent."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
@@ -10,6 +11,7 @@ from edge_app.label.base import Box
 from edge_app.label.reasons import Code
 from edge_app.label.recipe import Recipe, Zone
 from edge_app.reader.checks import fixed_print, wording
+from edge_app.reader.compare.difference import FULL
 from edge_app.reader.compare.seen import SeenLabel
 from edge_app.reader.compare.spans import offset_at
 from edge_app.reader.geometry import Matrix, Pyramid, bounds, crop
@@ -23,6 +25,9 @@ from edge_app.teaching.zones import overlaps, variable_zone
 
 _WHY = "it differs among the good photos"
 _DETECTION_SIDE_PX = 960
+_MOSTLY = 6
+_MOST_COLUMNS = 0.45
+_SURE = 0.9
 
 
 def changed_zones(label: SeenLabel, lines: Sequence[Line], models: Models) -> tuple[Zone, ...]:
@@ -47,18 +52,40 @@ def changed_zones(label: SeenLabel, lines: Sequence[Line], models: Models) -> tu
         # The grain of bare board reads as text.
         is_blank = quantile(crop(label.layout.ink, place), 0.9) < golden.level / 4
         place = golden.on_label(place)
-        seen = _row_text(registration.frame, registration.to_frame, place, line.inverse, models)
-        own = _row_text(registration.template.reference, np.eye(3), line.box, line.inverse, models)
+        seen, is_sure = _row_text(
+            registration.frame, registration.to_frame, place, line.inverse, models
+        )
+        own = _row_text(registration.template.reference, np.eye(3), line.box, line.inverse, models)[
+            0
+        ]
         if closed or is_blank or (own and not seen):
             zones = _with_optional(zones, line, words, closed, recipe)
             continue
-        other = [word for word in touched if _is_in(word.text, own) and not _is_in(word.text, seen)]
+        unread = [
+            word for word in touched if _is_in(word.text, own) and not _is_in(word.text, seen)
+        ]
+        other = [word for word in unread if _is_reworded(label, word, seen, is_sure)]
+        # Other wording may be shorter.
+        other += [word for word in unread if other and word.box.left > other[0].box.left]
         for differs, group in groupby(words, other.__contains__):
             if differs:
                 run = list(group)
                 box = bounds([word.box.corners for word in run])
                 zones.append(variable_zone(Word(" ".join(w.text for w in run), box), _WHY))
     return tuple(_merged(zones))
+
+
+def _is_reworded(label: SeenLabel, word: Word, row: str, is_sure: bool) -> bool:
+    """Whether other print stands in a word's place. A nick only takes ink, and a blot only adds."""
+    place = label.golden.on_canvas(word.box)
+    place = place.moved(*offset_at(label.layout, place))
+    lost, gained = (crop(each, place).sum(axis=0) for each in label.difference.excess())
+    is_exchanged = min(lost.sum(), gained.sum()) > max(lost.sum(), gained.sum()) / _MOSTLY
+    is_all_over = ((lost + gained) > FULL / 2).mean() > _MOST_COLUMNS
+    # One digit may be a part of another, as 3 is of 8.
+    number = re.sub("[0-9]", "[0-9]", re.escape(loosely(word.text)))
+    is_a_number = any(map(str.isdigit, word.text)) and re.search(number, loosely(row)) is not None
+    return bool((is_exchanged and (is_sure or is_all_over)) or (is_sure and is_a_number))
 
 
 def _with_optional(
@@ -70,8 +97,12 @@ def _with_optional(
         return zones
     box = bounds([word.box.corners for word in words]) if has_field else line.box
     zone = variable_zone(Word(line.text, box), "it is absent from a good photo")
-    changes = {"optional": True, "closes_up_px": closed_px, "least_width_px": 0}
     others = [z for z in zones if not (z.kind == "variable" and overlaps(z.box, line.box))]
+    if any(z.kind == "fixed" and overlaps(z.box, line.box) for z in zones):
+        return zones
+    reads = "text" if len(others) == len(zones) and not has_field else "anything"
+    reads = next((z.reads for z in zones if z.optional and overlaps(z.box, line.box)), reads)
+    changes = {"optional": True, "closes_up_px": closed_px, "least_width_px": 0, "reads": reads}
     return [*others, zone.model_copy(update=changes)]
 
 
@@ -103,7 +134,8 @@ def added_zones(label: SeenLabel, lines: Sequence[Line], models: Models) -> tupl
         if sum(c.glyph.confidence > 0.9 for c in line.characters) >= 2 and new:
             word = Word(" ".join(w.text for w in new), bounds([w.box.corners for w in new]))
             zone = variable_zone(word, "it is on only some of the good photos")
-            zones.append(zone.model_copy(update={"optional": True, "least_width_px": 0}))
+            changes = {"optional": True, "least_width_px": 0, "reads": "text"}
+            zones.append(zone.model_copy(update=changes))
     return tuple(_merged(zones))
 
 
@@ -134,12 +166,16 @@ def _is_in(word: str, row: str) -> bool:
     return fuzz.partial_ratio(loosely(word), loosely(row).ljust(len(word))) >= least
 
 
-def _row_text(frame: Pyramid, to_frame: Matrix, box: Box, inverse: bool, models: Models) -> str:
+def _row_text(
+    frame: Pyramid, to_frame: Matrix, box: Box, inverse: bool, models: Models
+) -> tuple[str, bool]:
+    """What a row reads, and whether all of that is sure."""
     strip = cut_strip(frame, to_frame, box, 3 * box.height, box.height / 4, inverse)
     runs = [run for run in strip.runs if strip.height_of(run) > strip.line.height / 3]
     if not any(strip.line_span.holds(run.middle) for run in runs):
-        return ""
-    return text_of(strip.read(models.recognizer, Run(runs[0].start, runs[-1].end), USUAL_FRAMING))
+        return "", False
+    line = strip.read(models.recognizer, Run(runs[0].start, runs[-1].end), USUAL_FRAMING)
+    return text_of(line), all(each.glyph.confidence > _SURE for each in line)
 
 
 def _closing(label: SeenLabel, box: Box) -> float:

@@ -2,31 +2,40 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
 from edge_app.errors import Refusal
 from edge_app.judge.barcode_quality import accepting
 from edge_app.label.base import Image
-from edge_app.label.recipe import Recipe, TaughtLabel
+from edge_app.label.reading import FieldReading, Reading
+from edge_app.label.recipe import FieldSpec, Recipe, TaughtLabel
 from edge_app.reader.code_only import read_code
+from edge_app.reader.companions import find_companions
 from edge_app.reader.compare.seen import SeenLabel, examine
 from edge_app.reader.fields import read_fields
+from edge_app.reader.geometry import Points
 from edge_app.reader.lines import Line, find_lines, recognised
 from edge_app.reader.locate.search import find_labels
 from edge_app.reader.models import Models
 from edge_app.reader.register.flat import Registration
 from edge_app.reader.register.layout import Layout, find_layout
 from edge_app.reader.template import Template
+from edge_app.reader.variable import read_variable
 from edge_app.teaching.tolerances import (
     accepting_field,
     accepting_findings,
     accepting_zones,
+    as_it_reads,
     near_misses,
+    without_lone_flaws,
 )
 from edge_app.teaching.varying import added_zones, changed_zones
 
 _DETECTION_SIDE_PX = 1280
+_ENOUGH_TO_TELL = 3
+"""Of two photos that differ, neither is the odd one."""
 
 Photos = Mapping[str, Image]
 """By the names that messages call them."""
@@ -45,61 +54,96 @@ def with_what_varies(
 ) -> TaughtLabel:
     """The label with zones for the print that differs, is absent or is added on good photos."""
     # As yet any row may close up, and the reference's wording may be mostly another.
-    loose = Template(replace(taught, recipe=taught.recipe.model_copy(update={"rest": "ignored"})))
+    loose = Template(taught, any_row_may_close=True)
     template = Template(taught)
     for name, photo in photos.items():
-        registration = _found(loose, name, photo, models).registration
+        registration = _found(loose, name, photo, models)[0].registration
         # A value that grew pushes the words after it, which only a second look can tell.
         for learn in (changed_zones, changed_zones, added_zones):
             zones = learn(_examined(template, registration, photo, models), lines, models)
             if zones != template.recipe.zones:
-                template = Template(
-                    _with(taught, template.recipe.model_copy(update={"zones": zones}))
-                )
+                template = Template(_with(taught, zones=zones))
     return template.taught
 
 
-def with_tolerances(taught: TaughtLabel, photos: Photos, models: Models) -> TaughtLabel:
-    """The label with limits wide enough for these good photos."""
-    template, findings = Template(taught), []
-    fields, barcodes = dict(taught.recipe.fields), dict(taught.recipe.barcodes)
+def with_tolerances(
+    taught: TaughtLabel, photos: Photos, models: Models, is_first: bool
+) -> TaughtLabel:
+    """The label with limits wide enough for these good photos, and with their other labels allowed.
+
+    At the `first` teaching nobody has picked them out as false rejects, so a lone flaw is left out.
+    """
+    template, findings, readings = Template(taught), [], []
+    barcodes = dict(taught.recipe.barcodes)
     for name, photo in photos.items():
-        label = examine(photo, _found(template, name, photo, models), models)
+        label, sheets = seen_on(template, name, photo, models)
         if (zones := accepting_zones(label)) != template.recipe.zones:
-            template = Template(_with(taught, template.recipe.model_copy(update={"zones": zones})))
-            label = examine(photo, _found(template, name, photo, models), models)
+            template = Template(_with(template.taught, zones=zones))
+            label, sheets = seen_on(template, name, photo, models)
         findings.append(near_misses(label))
+        readings.append(read_fields(label, models))
         for code in label.barcodes:
             if code.name:
                 barcodes[code.name] = accepting(barcodes[code.name], code)
-        for field, seen in read_fields(label, models).items():
-            fields[field] = accepting_field(fields[field], seen)
-    recipe = accepting_findings(template.recipe, findings)
-    return _with(taught, recipe.model_copy(update={"fields": fields, "barcodes": barcodes}))
+        varying = (span for span in label.spans if span.ink and not span.slot.name)
+        lines = tuple(read_variable(label, span, models) for span in varying)
+        seen = Reading(barcodes=label.barcodes, variable=lines)
+        zones = as_it_reads(label.recipe, seen, is_first and len(readings) == 1)
+        others = tuple(each for each, _ in find_companions(label, sheets, models))
+        if others or zones != label.recipe.zones:
+            companions = label.recipe.companions + others
+            template = Template(_with(template.taught, zones=zones, companions=companions))
+    if is_first and len(photos) >= _ENOUGH_TO_TELL:
+        findings[1:] = without_lone_flaws(findings)[1:]
+    recipe = accepting_findings(template.recipe, [flaw for each in findings for flaw in each])
+    fields = _accepting_fields(recipe, readings, is_first)
+    return _with(replace(taught, recipe=recipe), fields=fields, barcodes=barcodes)
 
 
-def with_field_limits(taught: TaughtLabel, photos: Photos, models: Models) -> TaughtLabel:
+def with_field_limits(
+    taught: TaughtLabel, photos: Photos, models: Models, is_first: bool
+) -> TaughtLabel:
     """As `with_tolerances`, for a code with no label."""
-    fields = dict(taught.recipe.fields)
-    for photo in photos.values():
-        for name, seen in read_code(photo, taught.recipe, models).items():
-            fields[name] = accepting_field(fields[name], seen)
-    return _with(taught, taught.recipe.model_copy(update={"fields": fields}))
+    readings = [read_code(photo, taught.recipe, models) for photo in photos.values()]
+    return _with(taught, fields=_accepting_fields(taught.recipe, readings, is_first))
 
 
-def _with(taught: TaughtLabel, recipe: Recipe) -> TaughtLabel:
-    return replace(taught, recipe=recipe)
+def _accepting_fields(
+    recipe: Recipe, readings: Sequence[Mapping[str, FieldReading]], is_first: bool
+) -> dict[str, FieldSpec]:
+    fields = dict(recipe.fields)
+    for name in fields:
+        first, *more = (each[name] for each in readings)
+        is_lone = sum(bool(each.flaws) for each in (first, *more)) == 1
+        if is_first and is_lone and len(readings) >= _ENOUGH_TO_TELL:
+            more = [each for each in more if not each.flaws]
+        fields[name] = reduce(accepting_field, (first, *more), fields[name])
+    return fields
 
 
-def _found(template: Template, name: str, photo: Image, models: Models) -> Layout:
-    layouts = find_labels(photo, [template], models)[0]
+def seen_on(
+    template: Template, name: str, photo: Image, models: Models
+) -> tuple[SeenLabel, list[Points]]:
+    """The label on a good photo, and the outlines of all else like a label there."""
+    layout, sheets = _found(template, name, photo, models)
+    return examine(photo, layout, models), sheets
+
+
+def _with(taught: TaughtLabel, **parts: object) -> TaughtLabel:
+    return replace(taught, recipe=taught.recipe.model_copy(update=parts))
+
+
+def _found(
+    template: Template, name: str, photo: Image, models: Models
+) -> tuple[Layout, list[Points]]:
+    layouts, sheets, _ = find_labels(photo, [template], models)
     if not layouts:
         raise Refusal(f"{name} does not show the label {template.recipe.name}")
-    return max(layouts, key=lambda layout: (layout.registration.is_in_view, layout.fit))
+    return max(layouts, key=lambda layout: (layout.registration.is_in_view, layout.fit)), sheets
 
 
 def _examined(template: Template, found: Registration, photo: Image, models: Models) -> SeenLabel:
     """Compare a photo with the template, and allow any row to move up."""
-    free = Template(_with(template.taught, template.recipe.model_copy(update={"rest": "ignored"})))
+    free = Template(template.taught, any_row_may_close=True)
     layout = find_layout(replace(found, template=free))
     return examine(photo, replace(layout, registration=replace(found, template=template)), models)

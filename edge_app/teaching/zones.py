@@ -1,7 +1,8 @@
 """What one photo says about print that is no field: which of it may change."""
 
+import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from rapidfuzz import fuzz
 
@@ -26,6 +27,9 @@ _LEAST_SPELLED = 6
 _SHORTER = 1.4
 """In pitches. A number may lose a digit from one carton to the next, but not two."""
 
+Symbols = Mapping[str, tuple[BarcodeReading, Box]]
+"""Each barcode with its place, by its name in the recipe."""
+
 
 def variable_zone(word: Word, why: str, is_whole_value: bool = False) -> Zone:
     """Words may be of any length, and push their row further than a number can."""
@@ -37,9 +41,7 @@ def variable_zone(word: Word, why: str, is_whole_value: bool = False) -> Zone:
     return Zone(kind="variable", box=box.rounded(), text=word.text, why=why, least_width_px=least)
 
 
-def evident_zones(
-    tagged: Tagged, barcodes: Sequence[tuple[BarcodeReading, Box]], taken: Sequence[Box]
-) -> list[Zone]:
+def evident_zones(tagged: Tagged, barcodes: Symbols, taken: Sequence[Box]) -> list[Zone]:
     """A barcode's text lines, and values that are evidently the carton's own."""
     zones: list[Zone] = []
     for zone in _candidates(tagged, barcodes):
@@ -53,10 +55,14 @@ def overlaps(first: Box, second: Box) -> bool:
     return min(shares, first.overlap_y(second) / min(first.height, second.height)) > 0.4
 
 
-def _candidates(tagged: Tagged, barcodes: Sequence[tuple[BarcodeReading, Box]]) -> Iterator[Zone]:
+def _candidates(tagged: Tagged, barcodes: Symbols) -> Iterator[Zone]:
     for line in tagged.lines:
-        if word := next(filter(None, (_spelled_out(line, *each) for each in barcodes)), None):
-            yield variable_zone(word, "it is a barcode's text")
+        for name in sorted(
+            barcodes, key=lambda n: math.dist(barcodes[n][1].centre, line.box.centre)
+        ):
+            if word := _spelled_out(line, *barcodes[name]):
+                zone = variable_zone(word, "it is a barcode's text")
+                yield zone.model_copy(update={"reads": "barcode", "barcode": name})
     for line in tagged.lines:
         for why, pattern in _PATTERNS:
             for match in re.finditer(pattern, line.packed):

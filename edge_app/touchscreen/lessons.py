@@ -39,7 +39,7 @@ from edge_app.teaching.twins import twin_notes
 from edge_app.teaching.widen import taught_lines
 from edge_app.touchscreen.design import Design, Print, Proposal, Word
 from edge_app.touchscreen.picture_quality import PictureQuality, measure
-from edge_app.touchscreen.teacher import Source, Tried
+from edge_app.touchscreen.teacher import Source, Tried, report_progress
 
 Good = tuple[tuple[str, bytes], ...]
 
@@ -101,8 +101,11 @@ def propose(
 def try_out(source: Source, design: Design, good: Good, station: Path) -> tuple[Tried, bytes]:
     """Assess a design. Also returns the JPEG on which the recipe was tried as its own picture."""
     taught, models = _finished(source, design, good, station)[0].taught, _models(source)
-    assessment = assess(station, taught, _origin(source, design), models)
-    tried = Tried(design, taught, assessment, twin_notes(station, taught, models))
+    used = [good[n] for edit in design.edits if isinstance(edit, Widen) for n in edit.photos]
+    given = [("The photo", source.photo)] * bool(source.photo) + used
+    photos = {name: decode_image(data) for name, data in given}
+    assessment = assess(station, taught, _origin(source, design), models, photos, report_progress)
+    tried = Tried(design, assessment, twin_notes(station, taught, models))
     return tried, encode_jpeg(on_a_carton(taught))
 
 

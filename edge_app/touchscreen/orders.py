@@ -17,7 +17,8 @@ from edge_app.judge.gs1 import is_known
 from edge_app.judge.jobs import make_job
 from edge_app.judge.spellings import written_value
 from edge_app.label.base import Frozen
-from edge_app.label.formats import FieldFormat
+from edge_app.label.dates import candidate_patterns
+from edge_app.label.formats import FieldFormat, normalise
 from edge_app.label.recipe import Recipe
 from edge_app.settings.catalog_config import CatalogConfig, Columns
 
@@ -35,6 +36,7 @@ _LONGEST_ORDER = 100
 _NOT_ON_A_LABEL = re.compile(
     "remark|note|comment|customer|quantity|qty|^due|deliver|ship|status|备注|客户|数量|交货"
 )
+_TIME_OF_DAY = re.compile("[ T][0-9]{1,2}:.*")
 _LIKE_A_FIELD = 80
 """Of 100, for a heading that may be a field's name with a slip or a further word."""
 
@@ -134,6 +136,8 @@ def _may_be_meant(heading: str, cell: str, field: str, format: FieldFormat) -> b
     """Taking a misnamed column for a remark would drop its check without a word."""
     if _NOT_ON_A_LABEL.search(folded(heading)):
         return False
+    if format.type == "date" and candidate_patterns(_TIME_OF_DAY.sub("", normalise(cell).upper())):
+        return True
     if format.type in ("code", "date"):
         with suppress(ValueError):
             return bool(written_value(format, cell))

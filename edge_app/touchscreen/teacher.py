@@ -10,13 +10,12 @@ from dataclasses import dataclass, field
 from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from edge_app.approval.into_service import Assessment
 from edge_app.engines.weights import Weights
 from edge_app.errors import UserError
 from edge_app.label.base import Corners
-from edge_app.label.recipe import TaughtLabel
 from edge_app.reader.lens import Lens
 from edge_app.touchscreen.children import stay_with_parent
 from edge_app.touchscreen.design import Design
@@ -48,16 +47,13 @@ class Source:
 @dataclass(frozen=True)
 class Tried:
     design: Design
-    label: TaughtLabel
     assessment: Assessment
     notes: list[str]
 
     @property
     def needs_consent(self) -> bool:
-        """A tick costs little, so the screen asks also where the command line only lists."""
         found = self.assessment
-        has_findings = any(each.is_loss for each in found.changes) or found.counts()["new_escapes"]
-        return bool(found.needs_consent or has_findings or self.notes) and not found.objections
+        return bool(found.to_accept or self.notes) and not found.objections
 
 
 @dataclass
@@ -69,12 +65,27 @@ class Draft:
     tried: Tried | None = None
 
 
+class _Step(NamedTuple):
+    done: int
+    total: int
+
+
+_to_parent: list[Connection] = []
+
+
+def report_progress(done: int, total: int) -> None:
+    """From the teacher's process."""
+    for pipe in _to_parent:
+        pipe.send(_Step(done, total))
+
+
 class Teacher:
     def __init__(self, models: Path | Weights | None) -> None:
         self.models = models
         self._drafts: dict[str, Draft] = {}
         self._turn, self._keeping = threading.Lock(), threading.Lock()
         self._pipe: Connection | None = None
+        self.progress = (0, 0)
 
     def keep(self, draft: Draft) -> str:
         key = secrets.token_hex(8)
@@ -102,7 +113,10 @@ class Teacher:
                 pipe = self._pipe = self._pipe or _start()
                 try:
                     pipe.send(partial(work, source, *arguments, **keywords))
-                    answer: Result | UserError = pipe.recv()
+                    self.progress = (0, 0)
+                    while isinstance(message := pipe.recv(), _Step):
+                        self.progress = message
+                    answer: Result | UserError = message
                 except (EOFError, OSError):
                     self._pipe = None
                     continue
@@ -125,6 +139,7 @@ def _start() -> Connection:
 def _serve(pipe: Connection) -> None:
     os.nice(_NICENESS)
     stay_with_parent()
+    _to_parent.append(pipe)
     with suppress(EOFError):
         while pipe.poll(IDLE_S):
             work = pipe.recv()

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from random import Random
 
-from edge_app.approval.spoiling import spoiled
+from edge_app.approval.defects import field_defects
 from edge_app.label.base import Box
 from edge_app.label.limits import Limits
 from edge_app.reader.geometry import Pyramid, box_to_quad, side_lengths
@@ -55,12 +55,12 @@ def rendered_fields(layouts: range, models: Models) -> Iterator[tuple[str, Damag
             carton = render_carton(layout, seed)
             for name in carton.regions:
                 yield SOUND, field_damage(carton, name, models, random)
-        for kind in _PAINTED:
-            name = random.choice(list(carton.regions))
-            frame = spoiled(carton.frame, carton.regions[name], kind, random)
-            if frame is not None:
-                painted = replace(carton, frame=frame)
-                yield f"painted {kind}", field_damage(painted, name, models, random)
+        name = random.choice(list(carton.regions))
+        for each in field_defects(carton.frame, carton.regions[name], name, random, models):
+            if each.kind in _PAINTED:
+                painted = replace(carton, frame=carton.frame.copy())
+                each.patch.paint_on(painted.frame)
+                yield f"painted {each.kind}", field_damage(painted, name, models, random)
         for seed, defect in enumerate(_DEFECTS):
             if defect in defects_for(layout):
                 carton = render_carton(layout, seed, defect)

@@ -1,5 +1,7 @@
 """Replays, approvals and rollbacks, each by way of the audit trail."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime
 from fnmatch import fnmatch
 from pathlib import Path
@@ -8,14 +10,15 @@ from edge_app.approval.candidates import files
 from edge_app.approval.candidates.files import Digests
 from edge_app.approval.candidates.history import Approval, Candidates, Replayed, objection_to
 from edge_app.approval.commands import conflict_with
-from edge_app.errors import UserError
+from edge_app.errors import ConsentNeeded, UserError
 from edge_app.label.base import Frozen
-from edge_app.settings.recipes import load_recipes, peek_label, recipe_names
+from edge_app.settings.recipes import RecipeFile, as_recipe, load_recipes, peek_label, recipe_names
+from edge_app.settings.yaml_file import load_yaml
 from edge_app.station.command_context import CommandContext, Handlers
 from edge_app.station.commands import Change, Done, Text
 from edge_app.station.recipe_edits import accept, accepted_label, accepted_versions
 from edge_app.station.set_up import forget_files
-from edge_app.teaching.changes import as_audited, changes
+from edge_app.teaching.changes import as_audited, changes, describe
 
 
 class NoteReplay(Change[Done]):
@@ -26,6 +29,7 @@ class NoteReplay(Change[Done]):
 class ApproveCandidate(Change[Done]):
     why: Text
     number: int
+    accepts_losses: bool = False
 
 
 class RolledBack(Frozen):
@@ -36,6 +40,7 @@ class RollBack(Change[RolledBack]):
     why: Text
     number: int | None = None
     """None is the last that was approved."""
+    accepts_losses: bool = False
 
 
 def note_replay(context: CommandContext, command: NoteReplay) -> Done:
@@ -60,7 +65,11 @@ def approve_candidate(context: CommandContext, command: ApproveCandidate) -> Don
     old = files.digests(station, list(new))
     files.keep(station, station, old)
     files.keep(folder, station, new)
-    approval = Approval(**dict(command), time=datetime.now().astimezone(), old=old, new=new)
+    listed = [*_losses(station, new), *known.replays[number].new_misses]
+    if listed and not command.accepts_losses:
+        raise ConsentNeeded(listed)
+    signed = command.model_dump(exclude={"accepts_losses"})
+    approval = Approval(**signed, time=datetime.now().astimezone(), old=old, new=new)
     # First, so that nothing is in service unapproved. A rollback undoes a change cut short.
     with records.together():
         subject = f"candidate {number}"
@@ -86,6 +95,8 @@ def roll_back(context: CommandContext, command: RollBack) -> RolledBack:
         if fnmatch(part, files.RECIPES) and now[part] not in (old[part], new[part]):
             raise UserError(f"{part} has been changed since, and a rollback would undo that too")
     files.check_kept(context.folder, old)
+    if (listed := [*_losses(context.folder, old)]) and not command.accepts_losses:
+        raise ConsentNeeded(listed)
     # The database comes last here, so that a rollback that was cut short can be repeated.
     _switch(context, old, command)
     standing = tuple(each for each in known.approvals if each != approval)
@@ -94,6 +105,19 @@ def roll_back(context: CommandContext, command: RollBack) -> RolledBack:
         records.audit(command.who, "candidate_withdrawn", subject, now, old, command.why)
         records.store(known.model_copy(update={"approvals": standing}))
     return RolledBack(number=approval.number)
+
+
+def _losses(station: Path, wanted: Digests) -> Iterator[str]:
+    """How the recipes among these kept files check less than those in service."""
+    for part, digest in wanted.items():
+        if digest and fnmatch(part, files.RECIPES) and (station / part).exists():
+            old = peek_label(station, Path(part).parent.name)
+            file = load_yaml(files.kept_path(station, digest), RecipeFile)
+            new = replace(old, recipe=as_recipe(file))
+            is_other = file.reference != load_yaml(station / part, RecipeFile).reference
+            lost = [describe(each) for each in changes(old, new, is_other) if each.is_loss]
+            lost += ["the taught picture is another"] * is_other
+            yield from (f"{file.name}: {each}" for each in lost)
 
 
 def _hold_against_job(context: CommandContext, candidate: Path) -> None:

@@ -101,13 +101,13 @@ def keep(folder: Path, station: Path, files: Digests) -> None:
     with writing(station / "candidates"):
         for part, digest in files.items():
             if digest is not None:
-                _place(folder / part, _kept(station, digest))
+                _place(folder / part, kept_path(station, digest))
 
 
 def check_kept(station: Path, files: Digests) -> None:
     for part, digest in files.items():
-        if digest is not None and _digest(_kept(station, digest)) != digest:
-            kept = _kept(station, digest)
+        if digest is not None and _digest(kept_path(station, digest)) != digest:
+            kept = kept_path(station, digest)
             raise UserError(f"{kept}, the earlier {part}, is lost or damaged; restore a backup")
 
 
@@ -117,10 +117,10 @@ def put_in_service(station: Path, files: Digests) -> None:
             if digest is None:
                 (station / part).unlink(missing_ok=True)
             else:
-                _place(_kept(station, digest), station / part)
+                _place(kept_path(station, digest), station / part)
 
 
-def _kept(station: Path, digest: str) -> Path:
+def kept_path(station: Path, digest: str) -> Path:
     return station / "candidates" / "kept" / digest
 
 

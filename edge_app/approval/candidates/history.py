@@ -20,6 +20,8 @@ class Replayed(Frozen):
     """How many came from each source."""
     new_escapes: int
     new_false_rejects: int
+    new_misses: tuple[str, ...] = ()
+    """The painted defects that would now pass, which a person may accept."""
 
 
 class Approval(Frozen):

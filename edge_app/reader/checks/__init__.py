@@ -18,6 +18,7 @@ from edge_app.reader.checks import (
     outline,
     pale_print,
     print_damage,
+    symbols,
     units,
     variable_print,
     wording,
@@ -28,6 +29,7 @@ from edge_app.reader.values import SeenField
 LABEL_CHECKS: tuple[Callable[[SeenLabel], Iterable[Flaw]], ...] = (
     blur.check,
     outline.check,
+    symbols.check,
     fixed_print.check,
     wording.check,
     units.check,

@@ -24,7 +24,7 @@ _WASHED = 0.35
 def check(label: SeenLabel) -> Iterator[Flaw]:
     registration, limits = label.layout.registration, label.recipe.limits
     taught = _taught_cells(registration.template)
-    if taught is None or label.recipe.rest != "fixed" or not has_colour(label.picture):
+    if taught is None or not has_colour(label.picture):
         return
     picture = Pyramid(label.picture, registration.frame.warp)
     seen = _cells(picture, registration.to_frame, registration.template)

@@ -31,7 +31,7 @@ def check(field: SeenField) -> Iterator[Flaw]:
     # A code's fixed length does the work of the rest.
     if kind == "code":
         return
-    if field.may_be_exact and None in _points(field):
+    if None in _points(field):
         yield Flaw(code=Code.GAP, detail="its decimal point is not printed", score=0, limit=1)
     if (width := _widest_digit(field)) > _WIDEST_DIGIT:
         detail = "it has more ink than the characters read"

@@ -13,7 +13,7 @@ _LONGEST_NICK = 2.5
 def check(label: SeenLabel) -> Iterator[Flaw]:
     """The score is the break's length in text heights."""
     golden, recipe = label.golden, label.recipe
-    for box in label.edges.breaks if recipe.rest == "fixed" else ():
+    for box in label.edges.breaks:
         length, place = max(box.width, box.height) / TEXT_PX - 1, golden.on_label(box).centre
         wider = [
             t.limit for t in recipe.tolerances if t.check == "outline" and t.box.contains(place)

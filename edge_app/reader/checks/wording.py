@@ -1,5 +1,6 @@
-"""One small letter for another, which changes too little ink to be sure of by the ink alone."""
+"""Another small letter, or a lost sign or point: too little ink to be sure of by ink alone."""
 
+import re
 from collections.abc import Iterator
 from itertools import product, zip_longest
 
@@ -7,7 +8,6 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from edge_app.label.base import Box, Image
-from edge_app.label.limits import HEADROOM
 from edge_app.label.reading import Flaw
 from edge_app.label.reasons import Code
 from edge_app.reader.checks.places import over_limit
@@ -18,8 +18,9 @@ from edge_app.reader.ink import spread
 from edge_app.reader.ocr.lookalikes import loosely
 from edge_app.reader.ocr.recognizer import Glyph
 
-_MOST_PLACES = 3
 _SURE = 0.8
+SIGN = re.compile(r"[-+<>](?= ?[0-9])|(?<=[0-9])[.,](?= ?[0-9])")
+"""A mark that changes a number."""
 
 
 def check(label: SeenLabel) -> Iterator[Flaw]:
@@ -27,36 +28,42 @@ def check(label: SeenLabel) -> Iterator[Flaw]:
     equally blurred and cut alike, so the recogniser has no other reason to tell them apart."""
     scores = label.scores[0] + label.scores[1]
     is_plain = spread((scores > label.print_limits).astype(np.uint8), 7) > 0
-    worn = 1.1 * label.tolerances("print", STEP_PX) / HEADROOM
-    least = np.maximum(label.recipe.limits.doubted, worn)
-    places = over_limit(scores * (label.is_text & ~is_plain), least, STEP_PX)
-    for place, score, limit in places[:_MOST_PLACES]:
-        pairs = zip(label.golden.blocks, label.layout.boxes, strict=True)
-        lines = [
-            box
-            for block, box in pairs
-            if block.is_text and box.grown(STEP_PX, 0).contains(place.centre)
-        ]
-        if not lines:
-            continue
-        line = min(lines, key=lambda box: box.height)
-        reach = 2 * line.height
-        window = line._replace(
-            left=max(line.left, place.left - reach), right=min(line.right, place.right + reach)
-        )
-        near = place.grown(line.height / 3, 0).moved(-window.left, 0)
-        seen, taught = (
-            _read(label, ink, window) for ink in (label.difference.seen, label.difference.expected)
-        )
-        if _differs(taught, seen, near, min(score / 8, 0.5)):
-            yield label.finding(Code.CHANGED_PRINT, "fixed print has changed", place, score, limit)
+    doubted = scores * (label.is_text & ~is_plain)
+    least = np.full_like(scores, label.recipe.limits.doubted)
+    if doubted.max() <= label.recipe.limits.doubted:
+        return
+    # A tolerance forgives wear, and never another letter, so worn places are read like the rest.
+    for block, line in zip(label.golden.blocks, label.layout.boxes, strict=True):
+        own, cells = np.zeros_like(scores), line.scaled(1 / STEP_PX).grown(1, 0)
+        crop(own, cells)[:] = crop(doubted, cells) * block.is_text
+        for place, score, limit in over_limit(own, least, STEP_PX):
+            if _reads_otherwise(label, line, place, score):
+                detail = "fixed print has changed"
+                yield label.finding(Code.CHANGED_PRINT, detail, place, score, limit)
+
+
+def _reads_otherwise(label: SeenLabel, line: Box, place: Box, score: float) -> bool:
+    reach, inks = 2 * line.height, (label.difference.seen, label.difference.expected)
+    window = line._replace(
+        left=max(line.left, place.left - reach), right=min(line.right, place.right + reach)
+    )
+    near = place.grown(line.height / 3, 0).moved(-window.left, 0)
+    seen, taught = (_read(label, ink, window) for ink in inks)
+    return _differs(taught, seen, near, min(score / 8, 0.5))
 
 
 def _read(label: SeenLabel, ink: Image, window: Box) -> list[Glyph]:
     margin = round(window.height)
     picture = np.pad(crop(ink, window), ((margin // 8,) * 2, (margin,) * 2))
     glyphs = label.recognizer.read((240 - picture * (200 / FULL)).clip(0).astype(np.uint8))
-    return [Glyph(each.x - margin, each.choices) for each in glyphs if each.character.isalnum()]
+    text = "".join(each.character[:1] for each in glyphs)
+    # Other punctuation changes no meaning, and is often a speck.
+    signs = {match.start() for match in SIGN.finditer(text)}
+    return [
+        Glyph(each.x - margin, tuple((c.replace(",", "."), p) for c, p in each.choices))
+        for index, each in enumerate(glyphs)
+        if each.character.isalnum() or index in signs
+    ]
 
 
 def _differs(taught: list[Glyph], seen: list[Glyph], near: Box, most_alike: float) -> bool:
@@ -72,6 +79,10 @@ def _differs(taught: list[Glyph], seen: list[Glyph], near: Box, most_alike: floa
     texts = ([loosely(glyph.character) for glyph in each] for each in (taught, seen))
     for op in Levenshtein.opcodes(*texts):
         ours = taught[op.src_start : op.src_end]
+        for added in seen[op.dest_start : op.dest_end] if op.tag == "insert" else ():
+            is_sign = not added.character.isalnum() and added.confidence > _SURE
+            if is_sign and near.left < added.x < near.right:
+                return True
         # A character that is not read at all is paired with nothing.
         for was, now in zip_longest(ours, seen[op.dest_start : op.dest_end][: len(ours)]):
             is_sure = surest(was.confidence, now.confidence if now else 0) > _SURE

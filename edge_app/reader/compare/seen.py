@@ -8,7 +8,7 @@ import numpy as np
 
 from edge_app.label.barcodes import BarcodeReading
 from edge_app.label.base import Box, Image
-from edge_app.label.reading import Flaw
+from edge_app.label.reading import Coverage, Flaw
 from edge_app.label.reasons import Code
 from edge_app.label.recipe import Recipe
 from edge_app.reader.barcodes.decode import place_of, read_taught
@@ -25,6 +25,7 @@ from edge_app.reader.register.layout import Layout
 
 STEP_PX = 4
 """There is one score for so many of the canvas's pixels."""
+_IN_PLACE = 0.5
 _JITTER = ((-1, 0), (1, 0), (0, -1), (0, 1))
 
 
@@ -44,6 +45,8 @@ class SeenLabel:
     barcodes: tuple[BarcodeReading, ...]
     """Their corners are in the picture's pixels."""
     symbols: list[Box]
+    strays: list[Box]
+    """Where the symbols lie that are not in their taught places."""
     recognizer: Recognizer
 
     @property
@@ -53,11 +56,8 @@ class SeenLabel:
     @cached_property
     def checked(self) -> Image:
         """A mask of where fixed print must be as taught."""
-        mask = np.full_like(self.layout.ink, 255 * (self.recipe.rest == "fixed"))
-        places = dict(zip(self.golden.blocks, self.layout.offsets.tolist(), strict=True))
-        for block, box in self.golden.captions:
-            crop(mask, box.moved(*places[block]).grown(2, 2))[:] = 255
-        for box in (*self.golden.ignored, *self.symbols):
+        mask = np.full_like(self.layout.ink, 255)
+        for box in self.golden.ignored:
             crop(mask, box.grown(3, 3))[:] = 0
         for block, box in zip(self.golden.blocks, self.layout.boxes, strict=True):
             for tip in block.tips:
@@ -77,6 +77,9 @@ class SeenLabel:
         steady = np.full_like(mask, 255)
         for span in self.spans:
             crop(steady, span.claim)[:] = 0
+        # Fixed print that a symbol has grown over is still missed.
+        for box in self.symbols:
+            crop(mask, box.grown(3, 3))[:] = 0
         # The room for a value's tails must not hide a blot on the line above or below it.
         inks = [(span.ink or span.taught).grown(4, 2) for span in self.spans]
         for box in (each.grown(-2, -2) for each in self.layout.boxes):
@@ -113,6 +116,19 @@ class SeenLabel:
         # One stroke makes another letter, whereas a speck or a nick in a rule changes nothing.
         usual = np.where(self.is_text, self.recipe.limits.changed, self.recipe.limits.added)
         return np.maximum(usual, self.tolerances("print", STEP_PX))
+
+    @property
+    def coverage(self) -> Coverage:
+        read = np.zeros_like(self.bare)
+        for box in (*(span.claim for span in self.spans), *(s.grown(3, 3) for s in self.symbols)):
+            crop(read, box)[:] = 255
+        compared, either = (
+            round(cv2.mean(crop(mask, self.golden.label))[0] / 255, 2)
+            for mask in (self.bare, self.bare | read)
+        )
+        return Coverage(
+            compared=compared, read=round(either - compared, 2), unchecked=round(1 - either, 2)
+        )
 
     def tolerances(self, check: str, step_px: int) -> Image:
         """The recipe's tolerances for a check, as a map with one limit for every `step_px`."""
@@ -164,10 +180,14 @@ def examine(picture: Image, layout: Layout, models: Models) -> SeenLabel:
         return any(box.contains(centre) for box in golden.ignored)
 
     barcodes = [code for code in decoding.result() if code.name or not is_ignored(code)]
+    strays = []
     for code in barcodes:
         if code.name:
-            seen = golden.on_canvas(place_of(code, to_frame))
-            symbols[code.name] = bounds([*seen.corners, *symbols[code.name].corners])
+            seen, due = golden.on_canvas(place_of(code, to_frame)), symbols[code.name]
+            if _is_in_place(seen, due):
+                symbols[code.name] = bounds([*seen.corners, *due.corners])
+            else:
+                strays.append(seen)
     unexplained: Image = ink & ~above(spread(differs.expected, 3), FULL // 3)
     for box in symbols.values():
         crop(unexplained, box.grown(1, 1))[:] = 0
@@ -196,8 +216,15 @@ def examine(picture: Image, layout: Layout, models: Models) -> SeenLabel:
         spans,
         in_pixels,
         [*symbols.values()],
+        strays,
         models.recognizer,
     )
+
+
+def _is_in_place(seen: Box, due: Box) -> bool:
+    """Longer content makes a larger symbol, which still covers most of the smaller one."""
+    across = seen.overlap_x(due) / min(seen.width, due.width)
+    return min(across, seen.overlap_y(due) / min(seen.height, due.height)) > _IN_PLACE
 
 
 def _filled(points: Points, like: Image, inset_px: float) -> Image:

@@ -21,6 +21,7 @@ _ALONG_A_SIDE = np.linspace(0.1, 0.9, 15)[:, None]
 _LEAST_STEP = 0.03
 _MIN_FILL = 0.88
 _MIN_INK_SHARE = 0.015
+_LEAST_INK = 20
 
 
 class Scene:
@@ -40,6 +41,19 @@ class Scene:
 
     def stock(self) -> list[Points]:
         """Outlines of likely labels, clockwise from any corner, the most heavily printed first."""
+        return [outline for share, outline in self._printed if share > _MIN_INK_SHARE]
+
+    def whole_labels(self) -> list[Points]:
+        """The outlines that are wholly in view, with however little print in them."""
+        return [
+            outline
+            for _, outline in self._printed
+            if self.has_four_edges(outline) and self.ink_inside(outline) >= _LEAST_INK
+        ]
+
+    @cached_property
+    def _printed(self) -> list[tuple[float, Points]]:
+        """Each four-sided patch, after the share of it that is inked."""
         quads = (quad for quad in map(_fit_quad, self._patches) if quad is not None)
         found = [(_edge_steps(self._paper, quad)[:2].mean(), quad) for quad in quads]
         distinct: list[Points] = []
@@ -49,11 +63,7 @@ class Scene:
         printed = [(_ink_inside(self._faint_ink, quad), quad) for quad in distinct]
         # Of two outlines round the same print, the tighter is the label's.
         printed.sort(key=lambda pair: -pair[0] / cv2.contourArea(pair[1]) ** 0.25)
-        return [
-            (quad + 0.5) / self._zoom
-            for amount, quad in printed
-            if amount > _MIN_INK_SHARE * cv2.contourArea(quad)
-        ]
+        return [(ink / cv2.contourArea(q), (q + 0.5) / self._zoom) for ink, q in printed]
 
     def has_four_edges(self, outline: Points) -> bool:
         """Whether each side has a step in brightness. Uneven light can draw a side that has
@@ -134,7 +144,7 @@ class Scene:
                     continue
                 seen = np.vstack([seen, extent])
                 ink = cv2.countNonZero(self._faint_ink[top : top + height, left : left + width])
-                if ink > 0.8 * _MIN_INK_SHARE * area:
+                if ink >= _LEAST_INK:
                     patches.append(contour)
         return patches
 
@@ -144,10 +154,14 @@ class Scene:
         return cv2.cornerMinEigenVal(self._ink.astype(np.float32), 7) > 0.05
 
 
+def shared_area(first: Points, second: Points) -> float:
+    return cv2.intersectConvexConvex(first.astype(np.float32), second.astype(np.float32))[0]
+
+
 def overlap(first: Points, second: Points) -> float:
     """Intersection over union of two convex outlines."""
     a, b = first.astype(np.float32), second.astype(np.float32)
-    shared = cv2.intersectConvexConvex(a, b)[0]
+    shared = shared_area(a, b)
     return shared / max(1.0, cv2.contourArea(a) + cv2.contourArea(b) - shared)
 
 

@@ -1,6 +1,7 @@
 """Which taught labels are in a frame, and where: a shortlist by look, confirmed by fixed print."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -28,22 +29,32 @@ _LEAST_SKETCH = 0.5
 _WORTH_UNBENDING = 0.4
 
 
+class InView(NamedTuple):
+    layouts: list[Layout]
+    """The taught labels, whole or not."""
+    sheets: list[Points]
+    """The outlines of all that is wholly in view and like a label, taught or not."""
+    has_stock: bool
+
+
 def find_labels(
     frame: Image, templates: Sequence[Template], models: Models, favoured: str | None = None
-) -> tuple[list[Layout], bool]:
-    """The taught labels in the frame, whole or not, and whether any stock at all is in view."""
+) -> InView:
     found: list[Layout] = []
-    saw_stock = False
+    sheets, has_stock = [], False
     grey, picture = through_lens(frame, models.lens)
-    for is_dark in sorted({template.recipe.dark_stock for template in templates} or {False}):
+    for is_dark in sorted({False, *(template.recipe.dark_stock for template in templates)}):
         # Dark stock is found, and read, in the negative.
         scene = Scene(cv2.bitwise_not(picture) if is_dark else picture)
         outlines = scene.stock()
-        saw_stock |= bool(outlines)
+        has_stock |= bool(outlines)
         if alike := [each for each in templates if each.recipe.dark_stock == is_dark]:
             search = _Search(grey.inverted() if is_dark else grey, scene, alike, models, favoured)
             found += search.run(outlines)
-    return found, saw_stock
+        if not is_dark or any(each.registration.template.recipe.dark_stock for each in found):
+            sheets += scene.whole_labels()
+    whole = [each.registration.outline for each in found if each.registration.is_in_view]
+    return InView(found, whole + sheets, has_stock)
 
 
 class _Search:

@@ -4,7 +4,7 @@ It knows few characters, and no spaces. Whatever it is not sure of is left to th
 """
 
 import string
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
 import numpy as np
@@ -22,20 +22,39 @@ _TWINS = {"0": "0O", "1": "1I"}
 
 def spell_out(engine: Engine, strip: Strip) -> list[Glyph]:
     """The glyphs, each with the whole value's confidence. Empty unless all are plain ones."""
-    logits = engine.run(*network_input([strip]))[1][0, :, 0].T
-    chances = np.exp(logits - logits.max(axis=1, keepdims=True))
-    chances /= chances.sum(axis=1, keepdims=True)
-    runs = groupby(range(len(chances)), chances.argmax(axis=1).tolist().__getitem__)
-    named = [(number, list(steps)) for number, steps in runs if number != BLANK]
+    chances, named = _named(engine, strip)
     if not all(LETTERS[number] in _PLAIN for number, _ in named):
         return []
     chance = chance_of([number for number, _ in named], chances)
     glyphs = []
     for number, steps in named:
-        x = strip.origin + (steps[0] + steps[-1] + 1) / 2 * STRIDE / strip.scale
         twins = _TWINS.get(LETTERS[number], LETTERS[number])
-        glyphs.append(Glyph(x, tuple((twin, chance / len(twins)) for twin in twins)))
+        glyphs.append(Glyph(_x(strip, steps), tuple((twin, chance / len(twins)) for twin in twins)))
     return glyphs
+
+
+def spell_each(engine: Engine, strip: Strip) -> list[Glyph]:
+    """All the glyphs, each with its own confidence, which a doubtful blank after it lowers."""
+    chances, named = _named(engine, strip)
+    glyphs = []
+    for (number, steps), (following, later) in pairwise([*named, (BLANK, [len(chances)])]):
+        between = chances[steps[-1] + 1 : later[0], list({BLANK, number, following})].sum(axis=1)
+        chance = float(between.min(initial=chances[steps, number].max()))
+        glyphs.append(Glyph(_x(strip, steps), ((LETTERS[number], chance),)))
+    return glyphs
+
+
+def _named(engine: Engine, strip: Strip) -> tuple[NDArray[Any], list[tuple[int, list[int]]]]:
+    """Each step's chances, and the likeliest characters with the steps of each."""
+    logits = engine.run(*network_input([strip]))[1][0, :, 0].T
+    chances = np.exp(logits - logits.max(axis=1, keepdims=True))
+    chances /= chances.sum(axis=1, keepdims=True)
+    runs = groupby(range(len(chances)), chances.argmax(axis=1).tolist().__getitem__)
+    return chances, [(number, list(steps)) for number, steps in runs if number != BLANK]
+
+
+def _x(strip: Strip, steps: list[int]) -> float:
+    return strip.origin + (steps[0] + steps[-1] + 1) / 2 * STRIDE / strip.scale
 
 
 def chance_of(numbers: list[int], chances: NDArray[Any]) -> float:

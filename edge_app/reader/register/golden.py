@@ -7,7 +7,6 @@ It is drawn on a canvas that holds the label and a margin, at a zoom that makes 
 import math
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import product
 
 import cv2
 import numpy as np
@@ -127,13 +126,6 @@ class Golden:
         )
         blocks = [block for block in blocks if not _is_a_tail(block, values)]
         self.blocks = sorted(_with_slides(blocks, self.slots), key=lambda each: each.box.centre[1])
-        fixed = [self.on_canvas(zone.box) for zone in recipe.zones_of("fixed")]
-        self.captions = [
-            (block, box)
-            for block, box in product(self.blocks, fixed)
-            if not block.is_rule and min(block.box.overlap_x(box), block.box.overlap_y(box)) > 4
-        ]
-        """The blocks that a fixed zone lies on, which are compared even if the rest is ignored."""
         self.neighbours = {slot: _neighbours(slot, self.blocks) for slot in self.slots}
         self.patches = [shrunk(crop(ink, block.window), block.shrink) for block in self.blocks]
         """With whatever lies between a block's strokes, which the seen ink has too."""

@@ -62,11 +62,9 @@ class Layout:
     def expected(self) -> Image:
         """The fixed ink of a good label whose blocks lie as these do."""
         ink = np.roll(self.golden.faint, self.top_shift, axis=0)
-        is_whole = self.registration.template.recipe.rest == "fixed"
-        required = {block for block, _ in self.golden.captions}
-        for block, box, score in zip(self.golden.blocks, self.boxes, self.scores, strict=True):
+        for block, box in zip(self.golden.blocks, self.boxes, strict=True):
             under = crop(ink, box)
-            if under.shape == block.ink.shape and (is_whole or block in required or score > _FOUND):
+            if under.shape == block.ink.shape:
                 np.maximum(under, block.ink, out=under)
         return ink
 
@@ -88,12 +86,13 @@ def find_layout(registration: Registration, loose: bool = False) -> Layout:
 
     If `loose`, groups of rows may have drifted apart, as overprint does on printed stock.
     """
-    golden, recipe = golden_of(registration.template), registration.template.recipe
+    template = registration.template
+    golden, recipe = golden_of(template), template.recipe
     grey = registration.frame.sample(registration.to_frame, golden.canvas, golden.zoom)
     ink, stock = printed_ink(grey, TEXT_PX, golden.panels)
     # The registration may have held either the rows that moved or those that stayed.
     rise = round(1.5 * sum(zone.closes_up_px for zone in recipe.zones) * golden.zoom)
-    rise = max(rise, _DRIFT_PX * loose, _LONGEST_CLOSING_PX * (recipe.rest == "ignored"))
+    rise = max(rise, _DRIFT_PX * loose, _LONGEST_CLOSING_PX * template.any_row_may_close)
     reach = _WANDER_PX * (1 + loose), _WANDER_PX + rise
     border = max(reach) + max((block.slide_px for block in golden.blocks), default=0) + 2
     padded = np.pad(ink, border)
@@ -101,7 +100,9 @@ def find_layout(registration: Registration, loose: bool = False) -> Layout:
     matches = [_match(padded, border, block, patch, *reach) for block, patch in pairs]
     shifts = np.zeros(len(matches), int)
     if rise and matches:
-        shifts = _row_shifts(golden, matches, list(_jumps(golden, loose, recipe.rest == "ignored")))
+        shifts = _row_shifts(
+            golden, matches, list(_jumps(golden, loose, template.any_row_may_close))
+        )
     found = np.array(list(map(_best, matches, shifts.tolist()))).reshape(-1, 3)
     offsets, scores = found[:, :2].astype(int), found[:, 2]
     _put_back(golden.blocks, offsets, scores, shifts)

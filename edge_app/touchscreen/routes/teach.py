@@ -78,6 +78,9 @@ class Trial(views.Judged):
 class Spoiled(Frozen):
     defect: str
     place: str
+    is_new: bool
+    picture: str
+    """The sound print beside the spoiled, as a path."""
 
 
 class Assessed(Frozen):
@@ -89,6 +92,9 @@ class Assessed(Frozen):
     needs_consent: bool
     counts: dict[str, int]
     spoiled_escapes: list[Spoiled]
+    """The painted defects that the version in service catches, and this would not."""
+    misses: list[Spoiled]
+    """Those that neither catches."""
 
 
 class Approval(Frozen):
@@ -159,7 +165,8 @@ def take_good_photo(
     carton = Stored(detail, path, {}) if detail and path else None
     if carton is None or (frame := carton.frame()) is None:
         raise UserError("No picture was kept")
-    if not (carton.is_confirmed_good or carton.record.inspection.verdict == "pass"):
+    is_pass = carton.record.inspection.verdict == "pass" and not carton.is_confirmed_bad
+    if not (carton.is_confirmed_good or is_pass):
         raise UserError("Only a pass, or a reject that was overturned as right, is a good carton")
     return _add_good(screen, draft, encode_jpeg(frame, quality=98), f"Record {record}")
 
@@ -203,32 +210,48 @@ def try_recipe(draft: str, design: Design, screen: Screen) -> list[Trial]:
         lessons.try_out, held.source, design, tuple(held.good), screen.setup.station
     )
     assessment = held.tried.assessment
-    reference = _shown(draft, held, "reference", encode_jpeg(held.tried.label.reference))
+    reference = _shown(draft, held, "reference", encode_jpeg(assessment.label.reference))
     first = views.judged(assessment.own_picture, _shown(draft, held, "own", own), reference)
     return [Trial(**dict(first))] + [
         Trial(
-            **dict(views.judged(each.inspection, views.picture_path(each.record_id), reference)),
+            **dict(views.judged(each.after, views.picture_path(each.record_id), reference)),
             record_id=each.record_id,
-            difference=each.difference,
+            difference=each.kind,
         )
-        for each in assessment.replayed
-        if each.record_id and not each.painted
+        for each in assessment.outcome.replayed
+        if each.record_id
     ]
+
+
+@router.get("/{draft}/progress")
+def read_progress(draft: str, screen: Screen) -> tuple[int, int]:
+    """During a trial: how many painted defects are settled, and of how many."""
+    return screen.teacher.progress
 
 
 @router.get("/{draft}/assessment")
 def read_assessment(draft: str, screen: Screen) -> Assessed:
     """What the design that was last tried would change, and what stands against it."""
-    tried = _tried(screen.teacher.draft(draft))
+    held = screen.teacher.draft(draft)
+    tried = _tried(held)
     assessment = tried.assessment
-    escapes = dict.fromkeys(r.painted for r in assessment.replayed if r.painted and r.is_escape)
+    misses = [
+        Spoiled(
+            defect=m.kind,
+            place=m.place,
+            is_new=m.is_new,
+            picture=_shown(draft, held, f"miss{n}", m.jpeg),
+        )
+        for n, m in enumerate(assessment.proof.misses)
+    ]
     return Assessed(
         changes=assessment.changes,
         objections=assessment.objections,
         warnings=[*assessment.warnings, *tried.notes],
         needs_consent=tried.needs_consent,
         counts=assessment.counts(),
-        spoiled_escapes=[Spoiled(defect=defect, place=place) for defect, place in escapes],
+        spoiled_escapes=[each for each in misses if each.is_new],
+        misses=[each for each in misses if not each.is_new],
     )
 
 
@@ -242,7 +265,7 @@ def approve_recipe(
     if tried.needs_consent and not approval.accept_losses:
         raise UserError("The recipe would check less. Accept that first")
     version = put_into_service(
-        screen.setup.station, tried.label, tried.assessment, user.name, approval.why, screen.send
+        screen.setup.station, tried.assessment, user.name, approval.why, screen.send
     )
     held.tried = None
     return Approved(version=version)
