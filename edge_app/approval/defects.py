@@ -106,7 +106,16 @@ def _part_at(point: Point, parts: Sequence[tuple[Part, Box]]) -> Part:
 
 
 def _letters(line: Line) -> list[Letter]:
-    return [Letter(*pair) for pair in zip(line.packed, line.cells, strict=True)]
+    """Each with the pale fringe of its ink, as far as its neighbours leave room."""
+    cells, letters = [line.box.moved(-2 * line.box.width, 0), *line.cells], []
+    cells.append(line.box.moved(2 * line.box.width, 0))
+    for character, before, own, after in zip(
+        line.packed, cells, cells[1:], cells[2:], strict=False
+    ):
+        left = max((before.right + own.left) / 2, own.left - own.height / 8)
+        right = min((own.right + after.left) / 2, own.right + own.height / 8)
+        letters.append(Letter(character, own._replace(left=left, right=right)))
+    return letters
 
 
 def _words(line: Line, parts: Sequence[tuple[Part, Box]]) -> Iterator[list[Letter]]:

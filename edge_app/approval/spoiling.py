@@ -91,7 +91,7 @@ class Sheet:
         around = Box(*(max(0, round(side)) for side in box.grown(3 * box.height, box.height)))
         sound, own = crop(self.flat, around), box.moved(-around.left, -around.top)
         spoiled, (paper, ink) = sound.copy(), self._colours(model)
-        stock = self._colours(box)[0]
+        stock = paper if kind == "erased" else self._colours(box)[0]
         place = crop(spoiled, own.grown(0.5, _TAILS * own.height))
         if min(place.shape[:2]) < 2:
             return None
@@ -113,10 +113,14 @@ class Sheet:
 
     def _colours(self, box: Box) -> tuple[Image, Image]:
         """Of the stock round a box, and of the ink in it."""
-        around = box.grown(box.height / 2, box.height / 2)
+        wide, around = (
+            crop(self.grey, box.grown(*[3 * box.height] * 2)),
+            box.grown(*[box.height / 2] * 2),
+        )
         grey, pixels = crop(self.grey, around), crop(self.flat, around)
-        away = np.abs(grey - np.median(grey))
-        stock, ink = away <= np.quantile(away, 0.4), away >= np.quantile(away, 0.97)
+        grey = grey if np.median(wide) > np.quantile(wide, (0.02, 0.98)).mean() else ~grey
+        low, middle, high = np.quantile(grey, (0.03, 0.65, 0.95))
+        stock, ink = (grey >= middle) & (grey <= high), grey <= low
         return np.median(pixels[stock], axis=0), np.median(pixels[ink], axis=0)
 
 

@@ -29,18 +29,19 @@ def variable_reasons(
 
 
 def disagreement(line: VariablePrint, wanted: str, is_part: bool = False) -> Code | None:
-    """Letters and digits are compared. One that was not read with certainty may be any."""
+    """Letters and digits are compared. An unsure one may be any of its rivals, or none."""
     kept = [(i, loosely(c)[:1]) for i, c in enumerate(line.text) if c.isalnum()]
     own, other = "".join(c for _, c in kept), loosely("".join(filter(str.isalnum, wanted)))
     if is_part and len(own) < len(other) and (match := fuzz.partial_ratio_alignment(own, other)):
         other = other[match.dest_start : match.dest_end]
-    unsure = {place for place, (index, _) in enumerate(kept) if index in line.unsure}
-    edits = Levenshtein.editops(own, other)
-    if not own or (unsure and len(edits) > _MOST_UNSURE * len(other)):
-        return Code.UNREADABLE
-    # The place of a character that was dropped is known only as far as its neighbours.
-    near = ({e.src_pos, e.src_pos - (e.tag == "insert")} for e in edits)
-    return Code.MISMATCH if any(unsure.isdisjoint(places) for places in near) else None
+    unsure = {n: loosely(line.unsure[i]) for n, (i, _) in enumerate(kept) if i in line.unsure}
+    edits, doubts = Levenshtein.editops(own, other), 0
+    for edit in edits:
+        # The place of a character that was dropped is known only as far as its neighbours.
+        if unsure.keys().isdisjoint({edit.src_pos, edit.src_pos - (edit.tag == "insert")}):
+            return Code.MISMATCH
+        doubts += edit.tag == "replace" and other[edit.dest_pos] not in unsure[edit.src_pos]
+    return Code.UNREADABLE if doubts or len(edits) > _MOST_UNSURE * len(other) else None
 
 
 def _reason(code: Code, line: VariablePrint, zone: Zone, wanted: str) -> Reason:

@@ -65,8 +65,8 @@ class VariablePrint(Frozen):
     zone: int
     """Its index in the recipe's zones."""
     text: str
-    unsure: tuple[int, ...] = ()
-    """The indices in `text` of the characters that were not read with certainty."""
+    unsure: dict[int, str] = {}
+    """By index in `text`, the characters that were not read surely, and what else each may be."""
     corners: Corners | None = None
 
 

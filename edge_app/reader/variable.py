@@ -16,6 +16,7 @@ from edge_app.reader.ocr.spelling import spell_each
 from edge_app.reader.ocr.strip import TEXT_PX, Character, Strip, cut_strip, text_of
 
 _SURE = 0.97
+_CREDIBLE = 0.005
 _DRIFT = 0.2
 _SPACE = 0.4
 """In text heights."""
@@ -34,12 +35,17 @@ def read_variable(label: SeenLabel, span: Span, models: Models) -> VariablePrint
     is_sure = line and all(each.glyph.confidence >= _SURE for each in line)
     if not zone.barcode and (not is_sure or _TWIN_IN_A_WORD.search(text_of(line))):
         line = strip.read_line(models.recognizer)
+    glyphs = [glyph for each in line for glyph in [None] * each.after_space + [each.glyph]]
     text = text_of(line)
-    chances = [p for each in line for p in [1.0] * each.after_space + [_chance(each.glyph)]]
+    unsure = {
+        index: "".join(other for other, chance in glyph.choices[1:] if chance > _CREDIBLE)
+        for index, glyph in enumerate(glyphs[len(glyphs) - len(text) :])
+        if glyph and _chance(glyph) < _SURE
+    }
     return VariablePrint(
         zone=label.recipe.zones.index(zone),
         text=text,
-        unsure=tuple(i for i, p in enumerate(chances[len(chances) - len(text) :]) if p < _SURE),
+        unsure=unsure,
         corners=registration.corners(ink),
     )
 

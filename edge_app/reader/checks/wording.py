@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import product, zip_longest
 
+import cv2
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
@@ -19,6 +20,8 @@ from edge_app.reader.ocr.lookalikes import loosely
 from edge_app.reader.ocr.recognizer import Glyph
 
 _SURE = 0.8
+_OF_A_SIGN = 0.3
+"""Of the limit for a letter."""
 SIGN = re.compile(r"[-+<>](?= ?[0-9])|(?<=[0-9])[.,](?= ?[0-9])")
 """A mark that changes a number."""
 
@@ -28,28 +31,55 @@ def check(label: SeenLabel) -> Iterator[Flaw]:
     equally blurred and cut alike, so the recogniser has no other reason to tell them apart."""
     scores = label.scores[0] + label.scores[1]
     is_plain = spread((scores > label.print_limits).astype(np.uint8), 7) > 0
-    doubted = scores * (label.is_text & ~is_plain)
-    least = np.full_like(scores, label.recipe.limits.doubted)
-    if doubted.max() <= label.recipe.limits.doubted:
+    doubted, limit = label.is_text & ~is_plain, label.recipe.limits.doubted
+    if (scores * doubted).max() <= _OF_A_SIGN * limit:
         return
     # A tolerance forgives wear, and never another letter, so worn places are read like the rest.
     for block, line in zip(label.golden.blocks, label.layout.boxes, strict=True):
         own, cells = np.zeros_like(scores), line.scaled(1 / STEP_PX).grown(1, 0)
-        crop(own, cells)[:] = crop(doubted, cells) * block.is_text
-        for place, score, limit in over_limit(own, least, STEP_PX):
-            if _reads_otherwise(label, line, place, score):
-                detail = "fixed print has changed"
+        crop(own, cells)[:] = crop(scores, cells) * crop(doubted, cells) * block.is_text
+        for place, score, least in over_limit(own, np.full_like(own, _OF_A_SIGN * limit), STEP_PX):
+            detail = "fixed print has changed"
+            if _has_lost_a_sign(label, line, place):
+                yield label.finding(
+                    Code.MISSING_PRINT, "a sign or point is missing", place, score, least
+                )
+            elif score > limit and _reads_otherwise(label, line, place, score):
                 yield label.finding(Code.CHANGED_PRINT, detail, place, score, limit)
 
 
-def _reads_otherwise(label: SeenLabel, line: Box, place: Box, score: float) -> bool:
-    reach, inks = 2 * line.height, (label.difference.seen, label.difference.expected)
-    window = line._replace(
+def _window(line: Box, place: Box) -> Box:
+    reach = 2 * line.height
+    return line._replace(
         left=max(line.left, place.left - reach), right=min(line.right, place.right + reach)
     )
+
+
+def _reads_otherwise(label: SeenLabel, line: Box, place: Box, score: float) -> bool:
+    window, inks = _window(line, place), (label.difference.seen, label.difference.expected)
     near = place.grown(line.height / 3, 0).moved(-window.left, 0)
     seen, taught = (_read(label, ink, window) for ink in inks)
     return _differs(taught, seen, near, min(score / 8, 0.5))
+
+
+def _has_lost_a_sign(label: SeenLabel, line: Box, place: Box) -> bool:
+    """The ink says that a spot is gone: the recogniser would supply a point where one belongs."""
+    around = place.grown(STEP_PX, STEP_PX)
+    seen, expected = (
+        crop(each, around) for each in (label.difference.seen, label.difference.expected)
+    )
+    lost = expected.astype(int) - 1.5 * cv2.dilate(
+        seen, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
+    )
+    if lost.max(initial=0) < FULL / 16:
+        return False
+    x, window = around.left + np.unravel_index(lost.argmax(), lost.shape)[1], _window(line, place)
+    signs = (
+        each
+        for each in _read(label, label.difference.expected, window)
+        if not each.character.isalnum()
+    )
+    return any(abs(window.left + each.x - x) < line.height / 3 for each in signs)
 
 
 def _read(label: SeenLabel, ink: Image, window: Box) -> list[Glyph]:

@@ -16,6 +16,7 @@ from edge_app.reader.ocr.recognizer import Glyph
 
 BLANK = len(LETTERS)
 _PLAIN = frozenset(string.digits + string.ascii_uppercase + ".-/:年月日")
+_RIVALS = 4
 _TWINS = {"0": "0O", "1": "1I"}
 """The network has one name for each pair, so only a format can choose."""
 
@@ -40,7 +41,9 @@ def spell_each(engine: Engine, strip: Strip) -> list[Glyph]:
     for (number, steps), (following, later) in pairwise([*named, (BLANK, [len(chances)])]):
         between = chances[steps[-1] + 1 : later[0], list({BLANK, number, following})].sum(axis=1)
         chance = float(between.min(initial=chances[steps, number].max()))
-        glyphs.append(Glyph(_x(strip, steps), ((LETTERS[number], chance),)))
+        own = chances[steps, :BLANK].max(axis=0)
+        rivals = [(LETTERS[n], float(own[n])) for n in np.argsort(-own)[:_RIVALS] if n != number]
+        glyphs.append(Glyph(_x(strip, steps), ((LETTERS[number], chance), *rivals)))
     return glyphs
 
 
