@@ -32,7 +32,7 @@ def test_good_cartons_pass_and_every_defect_is_rejected(layout, models):
         inspection = inspect(carton, template, models)
         assert inspection.reasons == ()
         assert {name: f.value for name, f in inspection.reading.fields.items()} == carton.fields
-    cartons = [render_carton(layout, 11, defect) for defect in defects_for(layout)]
+    cartons = [render_carton(layout, 10, defect) for defect in defects_for(layout)]
     assert [c.defect for c in cartons if inspect(c, template, models).verdict == "pass"] == []
 
 
@@ -85,7 +85,10 @@ def test_a_blot_between_a_count_and_its_unit_does_not_pass_as_a_shorter_count(mo
     values = {"box_number": 15_985, "batch": batch_of(layout), "day": date(2026, 6, 15)}
     carton = render_carton(layout, 5985, Defect.BLOT, **values)
     inspection = Inspector([Template(teach_layout(layout, models))], models).inspect(carton.frame)
-    assert (carton.printed["pieces"], inspection.verdict) == ("11", "reject")
+    assert (carton.printed["pieces"], faults_of(inspection)) == (
+        "11",
+        {("pieces", "damaged_print")},
+    )
 
 
 @pytest.mark.slow
@@ -93,7 +96,7 @@ def test_a_blot_between_a_count_and_its_unit_does_not_pass_as_a_shorter_count(mo
     ("layout", "seed"),
     [
         pytest.param(449, 7, id="an optional line is absent"),
-        pytest.param(425, 8, id="5 pcs"),
+        pytest.param(425, 7, id="5 pcs"),
         pytest.param(48, 2, id="a colon that follows a sliding caption, on coarse board"),
         pytest.param(88, 0, id="the stem of a K that touches its value"),
         pytest.param(96, 0, id="shade makes the stock as dark as the board"),
@@ -108,6 +111,8 @@ def test_a_blot_between_a_count_and_its_unit_does_not_pass_as_a_shorter_count(mo
         pytest.param(105_100, 4, id="hairline tops"),
         pytest.param(107_007, 6, id="a leading 1 that reads as I"),
         pytest.param(108_028, 0, id="text that scans as an EAN-13"),
+        pytest.param(104_376, 5, id="a narrow 7"),
+        pytest.param(116_047, 18, id="a 7 after a comma that reads as 1, all but surely"),
         pytest.param(104_331, 5, id="a serif L at the end"),
         pytest.param(104_333, 7, id="the tail of the g in kg"),
         pytest.param(104_342, 4, id="three digits where a lone 1 was taught"),
@@ -159,4 +164,7 @@ def test_sound_labels_that_look_a_little_damaged_pass(layout, seed, models):
 def test_faults_that_are_easily_missed_are_seen(layout, seed, defect, fault, models):
     template = Template(teach_layout(make_layout(layout), models))
     carton = render_carton(make_layout(layout), seed, defect)
-    assert fault in faults_of(inspect(carton, template, models))
+    faults = faults_of(inspect(carton, template, models))
+    if fault not in faults:  # Not an assertion, so that no expected failure hides it.
+        pytest.fail(f"{fault} is not among {faults}")
+    assert faults == {fault}

@@ -43,7 +43,7 @@ def recipe_faults(recipe: Recipe) -> list[str]:
 def _zone_faults(recipe: Recipe) -> Iterator[str]:
     for number, zone in enumerate(recipe.zones, start=1):
         if "barcode" in zone.reads and zone.barcode not in recipe.barcodes:
-            yield f"zones[{number}].barcode: there is no barcode {zone.barcode!r}"
+            yield f"zones[{number}]: there is no barcode {zone.barcode!r}"
 
 
 def rule_fields(rule: Rule) -> list[str]:

@@ -1,9 +1,8 @@
 """Variable print that is not free: a barcode's text line, and an optional line of one wording."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
-
-from rapidfuzz import fuzz
-from rapidfuzz.distance import Levenshtein
+from itertools import accumulate, pairwise
 
 from edge_app.label.barcodes import BarcodeReading
 from edge_app.label.reading import VariablePrint
@@ -13,6 +12,8 @@ from edge_app.reader.ocr.lookalikes import loosely
 
 _MOST_UNSURE = 0.2
 """Of a line's characters. With more that differ, it has not been compared."""
+_LIKE_A_BRACKET = "1CDJK"
+_CERTAIN = 1000.0
 
 
 def variable_reasons(
@@ -30,18 +31,32 @@ def variable_reasons(
 
 def disagreement(line: VariablePrint, wanted: str, is_part: bool = False) -> Code | None:
     """Letters and digits are compared. An unsure one may be any of its rivals, or none."""
-    kept = [(i, loosely(c)[:1]) for i, c in enumerate(line.text) if c.isalnum()]
-    own, other = "".join(c for _, c in kept), loosely("".join(filter(str.isalnum, wanted)))
-    if is_part and len(own) < len(other) and (match := fuzz.partial_ratio_alignment(own, other)):
-        other = other[match.dest_start : match.dest_end]
-    unsure = {n: loosely(line.unsure[i]) for n, (i, _) in enumerate(kept) if i in line.unsure}
-    edits, doubts = Levenshtein.editops(own, other), 0
-    for edit in edits:
-        # The place of a character that was dropped is known only as far as its neighbours.
-        if unsure.keys().isdisjoint({edit.src_pos, edit.src_pos - (edit.tag == "insert")}):
-            return Code.MISMATCH
-        doubts += edit.tag == "replace" and other[edit.dest_pos] not in unsure[edit.src_pos]
-    return Code.UNREADABLE if doubts or len(edits) > _MOST_UNSURE * len(other) else None
+    kept = [(loosely(c)[:1], line.unsure.get(i)) for i, c in enumerate(line.text) if c.isalnum()]
+    own, pieces = "".join(c for c, _ in kept), [_bare(each) for each in re.split("[()]", wanted)]
+    other, brackets = "".join(pieces), set(accumulate(map(len, pieces[:-1])))
+    if own and (own in other if is_part else own == other):
+        return None
+    # The least cost of taking the line so far for each start of the wanted text. A doubt costs 1.
+    slight = 1 / max(_MOST_UNSURE * len(own), 1.5)
+    costs = [0.0, *[0.0 if is_part else _CERTAIN] * len(other)]
+    for (character, rivals), (_, following) in pairwise([*kept, ("", None)]):
+        surplus = _CERTAIN if rivals is None else slight
+        dropped = _CERTAIN if rivals is None and following is None else slight
+        last, costs = costs, []
+        for place in range(len(other) + 1):
+            is_bracket = place in brackets and character in _LIKE_A_BRACKET
+            ways = [last[place] + (0 if is_bracket else surplus)]
+            if place:
+                due = other[place - 1]
+                swapped = _CERTAIN if rivals is None else slight if due in loosely(rivals) else 1
+                ways += [last[place - 1] + swapped * (due != character), costs[-1] + dropped]
+            costs.append(min(ways))
+    cost = (min(costs) if is_part else costs[-1]) if own else 1
+    return None if cost < 1 else Code.UNREADABLE if cost < _CERTAIN else Code.MISMATCH
+
+
+def _bare(text: str) -> str:
+    return loosely("".join(filter(str.isalnum, text)))
 
 
 def _reason(code: Code, line: VariablePrint, zone: Zone, wanted: str) -> Reason:

@@ -99,6 +99,7 @@ def make_page(lines: Sequence[TextLine], picture: Image | None = None) -> Page:
         for index in members:
             line = lines[index]
             line = line._replace(packed=_ZEROS.sub(lambda run: "0" * len(run[0]), line.packed))
+            line = line._replace(packed=_with_captions_ends(line))
             for start, end in _cuts(line):
                 box = line.cells[start]._replace(right=line.cells[end - 1].right)
                 last = tokens[-1] if tokens and tokens[-1].row == row else None
@@ -107,6 +108,16 @@ def make_page(lines: Sequence[TextLine], picture: Image | None = None) -> Page:
                 word += starts_phrase or start == 0 or start in line.breaks
                 tokens.append(Token(line.packed[start:end], box, index, start, row, phrase, word))
     return Page(tokens, picture)
+
+
+def _with_captions_ends(line: TextLine) -> str:
+    """The o of No is often read as a zero, which would then begin the number."""
+
+    def mended(match: re.Match[str]) -> str:
+        ends = line.packed[match.end() : match.end() + 1] in (".", ":", "#")
+        return "No" if ends or match.end() in line.breaks else match[0]
+
+    return re.sub("(?<![0-9])N0", mended, line.packed)
 
 
 def _ends_phrase(token: Token, following: Box) -> bool:

@@ -30,6 +30,8 @@ STANDARD_FIELDS: dict[str, FieldType] = {
     "paragraph": "text",
 }
 _AS_DIGIT = str.maketrans("OoIl|", "00111")
+_SPELT_AS_A_DATE = re.compile(r"(?:Y+年?|M+B?月?|D+[日号]?|[-/.,' ])+")
+"""Numbers with other marks between them, such as a line and a time, are no date."""
 _MONTH = re.compile(
     "|".join([*MONTHS, *(month[:3] for month in MONTHS)])
     .replace("O", "[O0]")
@@ -83,7 +85,7 @@ def meanings_of(type: FieldType, text: str, is_chinese: bool = False) -> list[st
 def date_patterns(text: str, is_chinese: bool = False, first: str | None = None) -> list[str]:
     """The patterns that the date fits, less those that custom rules out. `first`, one of D, M
     and Y, overrules custom."""
-    patterns = candidate_patterns(text)
+    patterns = [each for each in candidate_patterns(text) if _SPELT_AS_A_DATE.fullmatch(each)]
     # 14-MAY is a date that has lost its year, and not May 2014.
     patterns = [pattern for pattern in patterns if "D" in pattern or "YYYY" in pattern]
     if text.isdigit() and len(text) == 8:

@@ -19,7 +19,7 @@ from edge_app.reader.geometry import (
     project,
     side_lengths,
 )
-from edge_app.reader.ink import darkness, quantile, stock_brightness
+from edge_app.reader.ink import darkness, quantile, spread, stock_brightness
 from edge_app.reader.lines import find_lines
 from edge_app.reader.locate.outlines import shared_area
 from edge_app.reader.models import Models
@@ -36,6 +36,7 @@ _MOST_PX = 320
 _AROUND = 0.3
 """Of the label's long side: how far round it stock is followed."""
 _AS_BRIGHT = 0.85
+_LEAST_STEP = 0.15
 _DARK_INK = 70
 _LEAST_MARKS = 4
 
@@ -128,6 +129,12 @@ def _print_under(label: Registration) -> Box | None:
     crop(sheet, own.grown(2, 2))[:] = False
     # Stock that goes on all round is a white carton, whose print is its own.
     if not 0 < sheet.sum() < (sheet.size - own.width * own.height) / 3:
+        return None
+    # A sheet ends in a step, and glare fades.
+    rim = spread(sheet.astype(np.uint8), 3) > sheet
+    crop(rim, own.grown(4, 4))[:] = False
+    steps = cv2.morphologyEx(stock, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))[rim] / least[rim]
+    if quantile(steps, 0.3) < _LEAST_STEP:
         return None
     ink = ((darkness(grey, 1.5 * _TEXT_PX) > _DARK_INK) & sheet).astype(np.uint8)
     stats = cv2.connectedComponentsWithStats(ink)[2][1:].tolist()

@@ -181,7 +181,7 @@ def _item(part: str, item: Mapping[str, Any]) -> str:
 
 
 def _in_words(value: JsonValue) -> str:
-    if isinstance(value, dict) and "barcode" in value:
+    if isinstance(value, dict) and "element" in value:
         return str(BarcodeLink.model_validate(value))
     if isinstance(value, dict):
         given = ((key, inner) for key, inner in value.items() if inner not in (None, []))

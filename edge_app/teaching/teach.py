@@ -166,7 +166,7 @@ def tried(
                 raise Refusal(_differs(name, reason.message, reason.field))
             box = None if reason.field else reason.taught_box
             place = f", at {[round(side) for side in box]} on the label" if box else ""
-            notes.append(f"{name} would be rejected: {reason.message}{place}. That was left out")
+            notes.append(f"{name} would be rejected: {reason.message}{place}")
     return TeachResult(taught, photos if are_vouched_for else {}, [*trials.values()], notes)
 
 

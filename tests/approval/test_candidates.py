@@ -10,8 +10,8 @@ import yaml
 
 from edge_app.approval.candidates import files
 from edge_app.approval.cases import Case
+from edge_app.approval.defects import field_defects
 from edge_app.approval.differences import difference
-from edge_app.approval.spoiling import SPOILERS, spoiled
 from edge_app.engines.weights import OWN_RECOGNIZER, find_weights
 from edge_app.inspector import Inspector
 from edge_app.label.inspection import Inspection
@@ -54,9 +54,9 @@ def add_recipe(station, edit):
     return candidates(station, "add", "--recipe", station.parent / "edited.yaml")
 
 
-def approve(station, number):
+def approve(station, number, *options):
     note_replay(station, number)
-    result = candidates(station, "approve", number, "--why", "It is better")
+    result = candidates(station, "approve", number, "--why", "It is better", *options)
     assert result.exit_code == 0, result.output
 
 
@@ -113,7 +113,9 @@ def test_a_recipe_goes_in_and_out_as_new_versions(station):
     assert faulty.exit_code == 2 and "edited.yaml" in faulty.stderr
     assert files.candidate_numbers(station) == []
     add_recipe(station, lambda recipe: recipe["fields"].pop("gross_weight") and recipe.pop("rules"))
-    approve(station, 1)
+    note_replay(station, 1)
+    assert "the field gross_weight is removed" in refusal(station, "approve", 1, "--why", "Simpler")
+    approve(station, 1, "--yes")
     [second] = load_recipes(station)
     assert second.recipe.version == 2 and "gross_weight" not in second.recipe.fields
     path = recipe_file(station, LAYOUT.name)
@@ -153,12 +155,13 @@ def test_each_difference_has_its_kind(standing, before, after, kind):
 
 def test_each_painted_defect_rejects_a_sound_carton_for_that_field(used_station, cartons, models):
     template, carton = Template(load_recipes(used_station)[0]), cartons[0]
-    for kind in SPOILERS:
-        frame = spoiled(carton.frame, carton.regions["batch"], kind, Random(1))
-        reasons = (
-            Inspector([template], models).inspect(frame, Job(expected=carton.expected)).reasons
-        )
-        assert {reason.field for reason in reasons} == {"batch"}, kind
+    defects = [*field_defects(carton.frame, carton.regions["batch"], "batch", Random(1), models)]
+    assert {each.kind for each in defects} >= {"replaced", "erased", "blot", "clipped_top"}
+    for each in defects:
+        frame = carton.frame.copy()
+        each.patch.paint_on(frame)
+        found = Inspector([template], models).inspect(frame, Job(expected=carton.expected))
+        assert {reason.field for reason in found.reasons} == {"batch"}, each.kind
 
 
 @pytest.mark.slow

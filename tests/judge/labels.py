@@ -23,7 +23,7 @@ def code(*shapes):
 
 
 def decimal(*examples):
-    return FieldFormat(type="decimal", examples=examples)
+    return FieldFormat(type="decimal", examples=examples, unit="kg")
 
 
 def integer(*examples):

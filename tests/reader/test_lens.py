@@ -131,7 +131,7 @@ def test_what_is_far_outside_the_frame_never_folds_back_into_it():
 
 def misfit(frame, template, models, lens):
     grey, _ = through_lens(frame, lens)
-    (layout,), _ = find_labels(frame, [template], replace(models, lens=lens))
+    (layout,) = find_labels(frame, [template], replace(models, lens=lens)).layouts
     return 1 - best_layout(register(grey, template, layout.registration.to_frame)).fit
 
 

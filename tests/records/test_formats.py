@@ -4,19 +4,17 @@ from pathlib import Path
 
 import pytest
 
+from edge_app.inspector import Inspector
 from edge_app.judge.serials import admit
-from edge_app.judge.verdict import judge
 from edge_app.label.reasons import Code
 from edge_app.reader.images import load_image
-from edge_app.reader.pipeline import read
-from edge_app.reader.template import Template
 from edge_app.records.database import REVISIONS
 from edge_app.records.retention import active_holds
 from edge_app.records.rows import NewRecord
 from edge_app.records.verify import verify
 from edge_app.records.writer import Writer
 from edge_app.settings.config import load_config
-from edge_app.settings.recipes import load_recipes
+from edge_app.settings.recipes import load_recipes, recipe_names
 from tests.records.cartons import NOON, labelgate
 
 
@@ -25,6 +23,11 @@ def test_a_frozen_station_opens_and_goes_on_working(revision, tmp_path, models):
     result = labelgate(tmp_path, "restore", Path(__file__).parent / f"formats/{revision}.zip")
     assert result.exit_code == 0, result.output
     assert load_config(tmp_path, required=True).name == "line-1"
+    if revision == "0001":  # Its recipe is of format 1.
+        assert labelgate(tmp_path, "recipes", "upgrade").exit_code == 0
+        (picture,) = tmp_path.glob("images/passes/*/1.jpg")
+        (name,) = recipe_names(tmp_path)
+        assert labelgate(tmp_path, "teach", name, picture, "--add", "--yes").exit_code == 0
     (label,) = load_recipes(tmp_path)
     with Writer(tmp_path) as writer:
         first, *_ = details = list(writer.reader.stream())
@@ -33,8 +36,8 @@ def test_a_frozen_station_opens_and_goes_on_working(revision, tmp_path, models):
         with writer.reader.reading() as connection:
             assert [hold.why for hold in active_holds(connection)] == ["Recall"]
 
-        reading = read(load_image(tmp_path / first.image), [Template(label)], models)
-        again = judge(reading, label.recipe, writer.reader.latest_job().job, NOON)
+        frame, job = load_image(tmp_path / first.image), writer.reader.latest_job().job
+        again = Inspector([label], models).inspect(frame, job, NOON)
         stored = writer.add(NewRecord(carton_id=4, time=NOON, inspection=again), admit)
         assert {reason.code for reason in stored.inspection.reasons} == {Code.DUPLICATE_SERIAL}
         assert verify(writer.reader).problems == []

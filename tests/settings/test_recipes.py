@@ -131,8 +131,8 @@ def test_a_save_that_fails_half_way_leaves_the_old_recipe(station, monkeypatch):
         ("kind: tare", "kind: weights", r"rules\[1\]: .*'weights'"),
         ("06:00", "600", r"rules\[3\].rollover: write a time"),
         ("name: case", "name: tray", "name: must be 'case'"),
-        ("format_version: 2", "format_version: 3", "format_version"),
-        ("format_version: 2", "format_version: 1", "format_version"),
+        ("format_version: 3", "format_version: 4", "format_version"),
+        ("format_version: 3", "format_version: 1", "format_version"),
         ("name: case", "name: my case", "name: use only letters, digits"),
         ("placement: null", "placement: {max_shift: 10}", "max_shift: .* 1 "),
     ],
@@ -144,7 +144,7 @@ def test_a_faulty_edit_names_the_file_and_the_key(station, old, new, message):
 
 
 def test_a_recipe_that_lost_its_format_version_still_checks_the_fixed_print(station):
-    edit(station, "format_version: 2", "")
+    edit(station, "format_version: 3", "")
     assert load_recipes(station)[0].recipe == taught().recipe
 
 

@@ -55,13 +55,14 @@ def sample(stock, models):
     changes = {
         "fields": {k: f.model_copy(update={"link": None}) for k, f in taught.recipe.fields.items()},
         "barcodes": {},
+        "zones": (),
         "rules": (
             AllowedRule(field="batch", values=(*BATCHES.values(), NOT_IN_CATALOG, LOOSENED)),
         ),
         "serials": (Serial(source="box_number"),),
     }
     label = replace(taught, recipe=taught.recipe.model_copy(update=changes))
-    return label, reading.model_copy(update={"barcodes": ()})
+    return label, reading.model_copy(update={"barcodes": (), "variable": ()})
 
 
 class Plant:

@@ -24,7 +24,8 @@ def refusals():
         "touchscreen/**/*",
         "station/quality/*",
         "maintenance/user*",
-        "maintenance/approvals",
+        "approval/commands",
+        "approval/reviews",
     )
     for path in (each for source in sources for each in STATIC.parents[1].glob(f"{source}.py")):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
@@ -48,7 +49,8 @@ SPOKEN = (
     "judge/*", "reader/checks/*", "reader/ocr/damage", "reader/code_only", "reader/fields",
     "reader/images", "reader/pipeline", "reader/values", "station/**/*", "plc/interlock",
     "cameras/triggers", "catalog/[eisw]*", "catalog/column", "touchscreen/lessons",
-    "touchscreen/orders", "touchscreen/refusals", "learning/into_service", "maintenance/approvals",
+    "touchscreen/orders", "touchscreen/refusals", "approval/into_service", "approval/commands",
+    "approval/clashes", "reader/companions",
     "teaching/barcodes", "teaching/code_only", "teaching/edits", "teaching/fields",
     "teaching/teach", "teaching/twins", "teaching/widen",
     "naming/any_layout", "naming/doubts", "reader/quick_survey",
@@ -57,6 +59,7 @@ UNSPOKEN = ("station/replay.py", "station/commands.py")
 # An audit entry's subject, stored keys, and what only a programmer meets.
 NO_SENTENCES = (
     r"(after record|record|test|recipe|on) \{\}|only decided|Value error|it was asked for"
+    r"|it would now pass|its reference"
 )
 MESSAGES = json.loads((STATIC / "messages.json").read_text(encoding="utf-8"))
 

@@ -77,6 +77,7 @@ class Trial(views.Judged):
 
 class Spoiled(Frozen):
     defect: str
+    part: str
     place: str
     is_new: bool
     picture: str
@@ -238,6 +239,7 @@ def read_assessment(draft: str, screen: Screen) -> Assessed:
     misses = [
         Spoiled(
             defect=m.kind,
+            part=m.part,
             place=m.place,
             is_new=m.is_new,
             picture=_shown(draft, held, f"miss{n}", m.jpeg),

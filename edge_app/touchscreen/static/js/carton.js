@@ -59,10 +59,11 @@ function qualityWords({ overall, grades, caveat }) {
   return [h("span.value", `${overall.toFixed(1)} / 4`), overall < 4 && ` · ${parameterName(weakest)}`];
 }
 
-export const valuesTable = ({ fields, barcodes }, moreRows = []) =>
+export const valuesTable = ({ fields, barcodes, variable }, moreRows = []) =>
   table(null, [
     ...Object.entries(fields).map(([name, field]) => [h("th.nowrap", fieldName(name)), h("span.value", field.value ?? "—")]),
     ...barcodes.flatMap(barcodeRows),
+    ...variable.map(({ text }) => [h("th.nowrap", t("Variable")), text]),
     ...moreRows,
   ]);
 
@@ -121,7 +122,8 @@ async function review(carton, decision) {
     confirmed: [t("The print is faulty"), t("The data is wrong"), t("The label is missing or misplaced")],
     overturned: [t("The label is right and readable"), t("The job was set up wrongly"), t("Accepted as a concession")],
   };
-  const why = await askReason(decision === "confirmed" ? t("Confirm reject") : t("Overturn"), usual[decision]);
+  const titles = { confirmed: t("Confirm reject"), overturned: t("Overturn"), wrong_pass: t("Wrong pass") };
+  const why = await askReason(titles[decision], usual[decision] ?? usual.confirmed);
   return why && post("/reviews", { record_id: carton.id, decision, why });
 }
 
@@ -149,6 +151,8 @@ export async function showCarton(given) {
         cancel(close, t("Close")),
         carton.picture && button("", switchView, t("Whole picture")),
         h(".grow"),
+        carton.id && carton.verdict === "pass" &&
+          (carton.review?.decision === "wrong_pass" ? button("", deciding("overturned"), t("Overturn")) : button("", deciding("wrong_pass"), t("Wrong pass"))),
         carton.id && carton.verdict === "reject" && !carton.reasons.some(({ code }) => code === "bypassed") && [
           button("", deciding("overturned"), t("Overturn")),
           button(".primary", deciding("confirmed"), t("Confirm reject")),

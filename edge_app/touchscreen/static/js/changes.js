@@ -56,6 +56,9 @@ const settingNames = () => ({
   shapes: t("Format"),
   pattern: t("Format"),
   examples: t("Taught values"),
+  unit: t("Unit"),
+  is_given: t("Format as typed"),
+  former_names: t("Former names"),
   align: t("Alignment"),
   box: t("Place"),
   elements: t("GS1 elements"),
@@ -68,6 +71,7 @@ const settingNames = () => ({
   rest: t("All other print"),
 });
 
+const heldTo = () => ({ text: t("As taught"), barcode: t("Must equal the barcode"), part_of_barcode: t("Part of the barcode") });
 const sides = () => ({ left: t("Left"), centre: t("Centre"), right: t("Right") });
 
 function plainly(value, key) {
@@ -91,8 +95,9 @@ function subjectOf({ path, old, new: now }) {
   const [key, item] = [keys.at(-1) ?? name ?? part, old ?? now];
   const setting = settingNames()[key] ?? key;
   if (part === "rules" || part === "serials") return [describeRule(item)[0], ruleDetail];
-  if (part === "zones") return [item.text ? `“${item.text}”` : t("An area"), (zone) => markKinds()[kindOf(zone)][0]];
+  if (part === "zones") return [item.text ? `“${item.text}”` : t("An area"), (zone) => [markKinds()[kindOf(zone)][0], heldTo()[zone.reads]].filter(Boolean).join(", ")];
   if (part === "tolerances") return [t("A place that is checked less closely"), () => ""];
+  if (part === "companions") return [t("Another label may be in view"), () => ""];
   if (part === "placement") return [setting, describePlacement];
   if (part === "reference") return [setting, null];
   if (part === "fields" && !keys.length) return [fieldName(name), describeFormat];

@@ -131,11 +131,13 @@ export const differenceName = naming(() => ({
 }));
 
 export const defectName = naming(() => ({
-  misprint: t("A wrong character"),
+  replaced: t("A wrong character"),
+  erased: t("A missing character"),
+  added: t("An added character"),
+  sign_lost: t("A lost sign or point"),
   blot: t("A blot"),
-  dropped_digit: t("A missing character"),
   clipped_top: t("A cut-off top"),
-  blank_field: t("A blank"),
+  further_line: t("A further word"),
 }));
 
 export const roleNames = () => ({ operator: t("Operator"), quality: t("Quality"), admin: t("Admin") });
@@ -162,6 +164,7 @@ export const outcomeName = naming(outcomeNames);
 export const decisionNames = () => ({
   confirmed: t("Reject confirmed"),
   overturned: t("Reject overturned"),
+  wrong_pass: t("Wrong pass"),
   unreviewed: t("Not reviewed"),
 });
 export const decisionName = naming(decisionNames);

@@ -188,6 +188,7 @@ function partsPage(draft, onBack, extra) {
         notes.map((note) => h("p.warn", say(note))),
         parts.map(({ kind, caption, text, open, more }) => partButton(kind, caption, text, open, more)),
         worn.length > 0 && h("p.part.tolerant", t("{count} worn places are checked less closely", { count: worn.length })),
+        recipe.companions.length > 0 && h("p.part.ignored", t("{count} other labels may be in view, and are not checked", { count: recipe.companions.length })),
         h(`p.part.${isWhole ? "fixed" : "ignored"}`, isWhole ? t("All else must look as taught") : t("All else is ignored")))))),
     corners ? draft.gathering() : h(".actions",
       iconButton("left", t("Back"), onBack),

@@ -15,9 +15,17 @@ import { primary } from "./draft.js";
 const MOST_CARDS = 12;
 const ESCAPES = ["escape", "wrong_value", "unproved"];
 
+async function showProgress(draft) {
+  const [done, total] = await get(`/teach/${draft.state.key}/progress`);
+  if (!draft.busy || !total) return;
+  draft.busy = t("Proving what it catches: {done} of {total}", { done, total });
+  draft.view?.redraw();
+}
+
 export const tryOut = (draft) =>
   draft.working(t("Replaying stored cartons…"), async () => {
-    const cartons = await draft.send("trial", draft.design());
+    const watch = setInterval(() => showProgress(draft).catch(() => {}), 700);
+    const cartons = await draft.send("trial", draft.design()).finally(() => clearInterval(watch));
     draft.trial = { cartons, ...(await get(`/teach/${draft.state.key}/assessment`)), isAccepted: false };
     return { page: "trial" };
   });
@@ -28,11 +36,21 @@ function trialCard(trial, index) {
   return card(trial, () => showCarton(trial), mark);
 }
 
+const missLine = ({ defect, part, place, picture, is_new: isNew }) =>
+  h(".miss",
+    h(`p.${isNew ? "warn" : ""}`, t("{defect} in {place} would pass", { defect: defectName(defect), place: part === "field" ? fieldName(place) : say(place) })),
+    h("img", { src: picture, alt: "" }));
+
+const proofPanel = ({ counts: { spoiled, missed }, misses }) =>
+  h(".panel.lines",
+    h("h3", spoiled ? t("It catches {caught} of {spoiled} painted defects", { caught: spoiled - missed, spoiled }) : t("Nothing is proved: it passes none of its good pictures")),
+    misses.map(missLine));
+
 function replayPanel({ counts, spoiled_escapes: escapes }) {
   return h(".panel.lines",
     h("h3", t("Replayed: {stored} stored and {spoiled} spoiled cartons", counts)),
     h(`p.row.${counts.new_escapes ? "warn" : ""}`, icon(counts.new_escapes ? "warning" : "pass"), counts.new_escapes ? `${t("New escapes")}: ${counts.new_escapes}` : t("No new escape")),
-    escapes.map(({ defect, place }) => h("p.warn", t("{defect} in {place} would pass", { defect: defectName(defect), place: fieldName(place) }))),
+    escapes.map(missLine),
     counts.new_false_rejects > 0 && h("p", `${t("New false rejects")}: ${counts.new_false_rejects}`));
 }
 
@@ -63,7 +81,8 @@ export function trialPage(draft) {
       h(".stack", keptScroller("findings", h(".stack",
         objections.map((each) => h(".panel.lines", h("b.bad", t("It cannot be approved")), h("p", say(each)))),
         warnings.map((each) => h("p.panel.warn", say(each))),
-        changes.some((change) => change.is_loss) ? [changeList(changes), replayPanel(trial)] : [replayPanel(trial), changeList(changes)]))),
+        changes.some((change) => change.is_loss) ? [changeList(changes), replayPanel(trial)] : [replayPanel(trial), changeList(changes)],
+        proofPanel(trial)))),
       h(".stack", keptScroller("cartons", h(".gallery", cartons.slice(0, MOST_CARDS).map(trialCard))))),
     h(".actions",
       button("", () => draft.update({ page: "parts" }), t("Back")),
