@@ -58,3 +58,17 @@ def test_a_station_with_labels_looks_for_a_code_only_when_the_job_says_so(code, 
     both = [Template(lesson(frame(label()), models).taught), code]
     assert read(can("2027/03/14", "L362 17:18"), both, models).label_type is None
     assert read(can("2027/03/14", "L362 17:18"), both, models, "can").label_type == "can"
+
+
+@pytest.mark.parametrize("own", [(), ("2027/03/14",)], ids=["blank", "half"])
+def test_a_neighbours_code_passes_no_can(models, own):
+    def in_a_row(middle, neighbour):
+        return np.hstack([neighbour[:, 110:], middle, can()[:, :370]])
+
+    whole = can("2027/03/14", "L362 17:18")
+    requests = [FieldRequest("date", "2027/03/14"), FieldRequest("time", "17:18")]
+    taught = teach_code("can", {"can": in_a_row(whole, can())}, requests, models).taught
+    assert inspect(in_a_row(whole, can("2027/03/15", "17:17")), taught, models).reasons == ()
+    assert ("time", "missing_field") in faults_of(
+        inspect(in_a_row(can(*own), whole), taught, models)
+    )

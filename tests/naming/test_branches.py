@@ -200,3 +200,15 @@ def test_a_value_is_given_only_when_the_text_has_one_meaning(type, text, value):
 
 def test_an_ambiguous_date_has_both_meanings():
     assert meanings_of("date", "04/05/2026") == ["2026-04-05", "2026-05-04"]
+
+
+@pytest.mark.parametrize("caption", ["C/N0.", "C/N0. ", "Carton N0 ", "Box N0:"])
+def test_the_end_of_a_caption_is_no_part_of_its_value(caption):
+    page = typed(f"Lot K4072\n{caption}76256396")
+    spans = likeliest(placed_spans(page, list(find_captions(page)), {}))
+    assert texts(page, spans)["box_number"] == "76256396"
+
+
+@pytest.mark.parametrize("text", ["39号线 05:09", "39号 05:09", "12:05:09", "39#05/09"])
+def test_numbers_that_only_fit_a_calendar_are_no_date(text):
+    assert meanings_of("date", text, is_chinese=True) == []

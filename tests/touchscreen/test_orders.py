@@ -105,3 +105,14 @@ def test_a_scanned_gs1_code_gives_the_job_its_values(office):
     assert job["expected"] == {"(01)": "09506000134352", "batch": "B007"}
     assert scan("]Q1https://example.com/01/09506000134352/10/B007/21/55").json() == job
     assert scan("0109506000134353").status_code == scan("hello").status_code == 409
+
+
+@pytest.mark.parametrize("cell", ["03/04/2027", "03/04/27", "3/4/2027 0:00"])
+def test_an_ambiguous_date_under_another_heading_is_no_remark(tmp_path, cell):
+    orders, problems = orders_in(tmp_path, f"order,recipe,Day\nPO-1,case,{cell}\n")
+    assert orders == [] and "may hold the label's made" in problems[0]
+
+
+def test_a_weight_in_another_unit_is_refused(tmp_path):
+    orders, problems = orders_in(tmp_path, "order,recipe,net\nPO-1,case,10.7 lb\n")
+    assert orders == [] and "is not in kg" in problems[0]
