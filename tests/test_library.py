@@ -63,7 +63,7 @@ def test_a_job_that_no_label_could_meet_is_an_error(inspector, job, cause):
 
 @pytest.mark.slow
 def test_a_change_that_checks_less_needs_a_yes(station):
-    with pytest.raises(labelgate.ConsentNeeded, match="would now pass .* 'mustard'"):
+    with pytest.raises(labelgate.ConsentNeeded, match=r"would now pass .* 'mustard'"):
         labelgate.teach(station, "beans", photo(allergen="Packed near walnuts"), add=True)
 
 

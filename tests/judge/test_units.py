@@ -30,7 +30,7 @@ def test_the_labels_own_unit_may_be_typed(typed):
 )
 def test_a_unit_that_may_be_another_is_refused_in_a_job_and_in_the_catalog(units, typed):
     formats = [*map(weight, units)]
-    with pytest.raises(UserError, match="unit|which the label prints"):
+    with pytest.raises(UserError, match=r"unit|which the label prints"):
         make_job([recipe_of({"net": each}) for each in formats], None, {"net": typed})
-    with pytest.raises(ValueError, match="unit|which the label prints"):
+    with pytest.raises(ValueError, match=r"unit|which the label prints"):
         cell_key("number", formats, typed)
