@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from torch import nn
 from torch.nn import functional
 
-from edge_app.engines.onnx_runtime import OnnxRuntimeEngine
 from edge_app.reader.ocr.damage import KINDS, LETTERS, STRIDE, network_input
 from edge_app.reader.ocr.spelling import BLANK
+from edge_app.training.export import write_onnx
 from edge_app.training.strips import Sample
 
 # Channels, kernel, stride, padding and dilation. The strip's 32 rows come down to one.
@@ -152,10 +152,12 @@ def export(network: Network, samples: list[Sample], path: Path) -> None:
     """Writes the ONNX file, and fails unless it answers as the network does."""
     batches = [network_input([sample.strip]) for sample in samples]
     free = {0: "strips", 3: "columns"}
-    torch.onnx.export(
+    write_onnx(
         network,
-        tuple(map(torch.from_numpy, batches[0])),
+        batches,
         path,
+        atol=1e-3,
+        rtol=1e-4,
         input_names=["strip", "letters"],
         output_names=["answers", "names"],
         dynamic_axes={
@@ -164,13 +166,4 @@ def export(network: Network, samples: list[Sample], path: Path) -> None:
             "answers": {**free, 3: "places"},
             "names": {**free, 3: "places"},
         },
-        opset_version=17,
-        dynamo=False,
     )
-    if onnx.load(path).ir_version > 10:
-        raise RuntimeError("ONNX Runtime for Python 3.10 cannot load an IR version above 10")
-    engine = OnnxRuntimeEngine(path, threads=1)
-    for batch in batches:
-        expected = network(*map(torch.from_numpy, batch))
-        for ours, theirs in zip(engine.run(*batch), expected, strict=True):
-            np.testing.assert_allclose(ours, theirs.detach().numpy(), rtol=1e-4, atol=1e-3)

@@ -53,8 +53,7 @@ def test_an_error_that_all_points_share_costs_a_tenth_less():
 @pytest.mark.training
 def test_the_onnx_file_answers_as_the_network_does(samples, tmp_path):
     torch = pytest.importorskip("torch")
-    from edge_app.training.unwarp.export import export
-    from edge_app.training.unwarp.network import DocUNet
+    from edge_app.training.unwarp.network import DocUNet, export
 
     torch.manual_seed(0)
     network = DocUNet(len(CELLS))

@@ -3,14 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import onnx
 import torch
 from torch import nn
 
-from edge_app.engines.onnx_runtime import OnnxRuntimeEngine
 from edge_app.label.base import Image
 from edge_app.reader.embedding import SIDE_PX
+from edge_app.training.export import write_onnx
 
 DIMENSIONS = 256
 _STEM = 32
@@ -87,19 +85,5 @@ def _normalised(inputs: int) -> list[Any]:
 
 def export(network: Any, batch: Image, path: Path) -> None:
     """Writes the ONNX file, and fails unless it answers as the network does on `batch`."""
-    network.eval()
-    inputs = torch.from_numpy(batch)
-    torch.onnx.export(
-        network,
-        (inputs[:1],),
-        path,
-        input_names=["ink"],
-        output_names=["embedding"],
-        opset_version=17,
-        dynamo=False,
-    )
-    if onnx.load(path).ir_version > 10:
-        raise RuntimeError("ONNX Runtime for Python 3.10 cannot load an IR version above 10")
-    engine = OnnxRuntimeEngine(path, threads=1)
-    exported = np.concatenate([engine.run(one[None])[0] for one in batch])
-    np.testing.assert_allclose(exported, network(inputs).detach().numpy(), atol=1e-3)
+    batches = [[one[None]] for one in batch]
+    write_onnx(network, batches, path, atol=1e-3, input_names=["ink"], output_names=["embedding"])

@@ -1,7 +1,5 @@
 """A whole training run: the variants, their ensemble, the student and its ONNX file."""
 
-import io
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,12 +10,12 @@ import optuna
 import torch
 from numpy.typing import NDArray
 
-from edge_app.engines.onnx_runtime import OnnxRuntimeEngine
 from edge_app.evaluation.matching import tally
 from edge_app.naming.tagger_inputs import Inputs, inputs_of, padded, windows
 from edge_app.naming.text_branch import Tagger, TaggerSpec, best_spans, network_inputs, softmax
 from edge_app.naming.untaught_values import value_of
 from edge_app.settings.yaml_file import write_atomically
+from edge_app.training.export import write_onnx
 from edge_app.training.text.examples import Example
 from edge_app.training.text.fitting import Answers, Corpus, Guidance, answers_of, fit
 from edge_app.training.text.network import Network
@@ -142,30 +140,19 @@ def _guidance(teachers: Sequence[Network], weights: Sequence[float], corpus: Cor
 
 def export(network: Network, spec: TaggerSpec, examples: Sequence[Example], folder: Path) -> Tagger:
     """Writes tagger.onnx and tagger.json, unless the file would answer unlike the network."""
-    network.cpu().eval()
     batches = [
         network_inputs(padded(inputs_of(example.page, window, spec.sees), spec.window), spec)
         for example in examples[:8]
         for window in windows(example.page, spec.window)
     ]
-    file = io.BytesIO()
-    with warnings.catch_warnings():
-        # The tracer warns that sizes become constants, which they are.
-        warnings.simplefilter("ignore")
-        torch.onnx.export(
-            network,
-            tuple(map(torch.from_numpy, batches[0])),
-            file,  # type: ignore[arg-type,unused-ignore]
-            input_names=Inputs._fields[: len(batches[0])],
-            output_names=["logits"],
-            opset_version=17,
-            dynamo=False,
-        )
-    engine = OnnxRuntimeEngine(file.getvalue(), threads=1)
-    for batch in batches:
-        present = batch[2] > 0
-        expected = network(*map(torch.from_numpy, batch)).detach().numpy()
-        np.testing.assert_allclose(engine.run(*batch)[0][present], expected[present], atol=_PARITY)
-    write_atomically(folder / "tagger.onnx", file.getvalue())
+    engine = write_onnx(
+        network.cpu(),
+        batches,
+        folder / "tagger.onnx",
+        atol=_PARITY,
+        compared=lambda batch: batch[2] > 0,  # Padding is in no phrase.
+        input_names=Inputs._fields[: len(batches[0])],
+        output_names=["logits"],
+    )
     write_atomically(folder / "tagger.json", f"{spec.model_dump_json(indent=2)}\n".encode())
     return Tagger(engine, spec)

@@ -11,8 +11,7 @@ from numpy.random import Generator
 
 from edge_app.label.base import Image
 from edge_app.reader.register.docunet import MAP_CELLS, MARGIN
-from edge_app.training.unwarp.export import export
-from edge_app.training.unwarp.network import DocUNet, map_loss
+from edge_app.training.unwarp.network import DocUNet, export, map_loss
 from edge_app.training.unwarp.sheets import (
     CELLS,
     Sample,

@@ -1,11 +1,15 @@
 """DocUNet (Ma and others, 2018), made small: two stacked U-Nets that each give the map."""
 
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import torch
 from torch import nn
 from torch.nn import functional
+
+from edge_app.training.export import write_onnx
+from edge_app.training.unwarp.sheets import Sample
 
 _WIDTHS = (24, 48, 80, 112)
 _OFFSET_UNIT = 0.05
@@ -71,3 +75,18 @@ def map_loss(predicted: Any, true: Any, on_sheet: Any) -> Any:
     count = on_sheet.sum(dim=(1, 2))[:, None]
     element_wise, shared = errors.abs().sum(dim=(2, 3)), errors.sum(dim=(2, 3)).abs()
     return ((element_wise - _SHIFT_ALLOWANCE * shared) / count).mean()
+
+
+class _LastBackwardMap(nn.Module):  # type: ignore[misc]
+    def __init__(self, network: Any) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, pictures: Any) -> Any:
+        return self.network(pictures)[-1][:, :2]
+
+
+def export(network: Any, samples: list[Sample], path: Path) -> None:
+    """Writes the file, unless it would answer these samples unlike the network."""
+    shipped, batches = _LastBackwardMap(network), [[sample.picture[None]] for sample in samples]
+    write_onnx(shipped, batches, path, atol=1e-4, input_names=["view"], output_names=["offsets"])
