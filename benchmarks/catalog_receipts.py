@@ -57,7 +57,7 @@ def report_time(index, prints):
 def learned(index, halves):
     import torch
 
-    from edge_app.training.match.encoder import Encoder
+    from edge_app.training.encoder import Encoder
     from edge_app.training.match.fit import fit
 
     torch.set_num_threads(1)

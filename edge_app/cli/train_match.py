@@ -58,7 +58,7 @@ def match(
         from edge_app.label.job import Job
         from edge_app.library.inspecting import catalog_for
         from edge_app.settings.config import load_config
-        from edge_app.training.match.encoder import Encoder
+        from edge_app.training.encoder import Encoder
         from edge_app.training.match.fit import train_matcher
         from edge_app.training.match.pairs import check_enough, pair_of, read_print, true_rows
 

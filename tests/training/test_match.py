@@ -43,7 +43,7 @@ def encoder_folder(tmp_path_factory):
 def test_it_learns_which_span_names_the_row_and_numpy_agrees(encoder_folder):
     import torch
 
-    from edge_app.training.match.encoder import Encoder
+    from edge_app.training.encoder import Encoder
     from edge_app.training.match.fit import fit
 
     index = index_of(TABLE, recipes=())

@@ -14,7 +14,7 @@ from torch.nn import functional
 
 from edge_app.naming.tagger_inputs import Inputs, inputs_of, padded, windows
 from edge_app.naming.text_branch import TaggerSpec, stitched
-from edge_app.training.text.encoder import DEVICE, word_runs
+from edge_app.training.encoder import DEVICE, word_runs
 from edge_app.training.text.examples import Example
 from edge_app.training.text.network import WIDTH, Network
 

@@ -9,7 +9,7 @@ from torch.nn import functional
 from transformers import DebertaV2Config, DebertaV2Model
 
 from edge_app.naming.tagger_inputs import BUCKETS, MEASURES, NEIGHBOURS, PATCH_SIZE
-from edge_app.training.text.encoder import load_encoder, phrase_encoder
+from edge_app.training.encoder import load_encoder, phrase_encoder
 from edge_app.training.text.options import Variant
 
 Module: Any = nn.Module
@@ -141,7 +141,7 @@ class _Pretrained(Module):  # type: ignore[misc]
 
     def __init__(self, name: str) -> None:
         super().__init__()
-        self.tokenizer, self.pretrained = load_encoder(name)
+        self.tokenizer, self.pretrained = load_encoder(name, "backbone", add_prefix_space=True)
         embeddings = self.pretrained.get_input_embeddings().requires_grad_(False)
         self.inward = nn.Linear(WIDTH, embeddings.embedding_dim)
         for weights in self.inward.parameters():

@@ -1,4 +1,4 @@
-"""The pretrained encoder. Frozen, it reads each run of words once, which a CPU can afford."""
+"""Pretrained text encoders, which teach the tagger and the matcher."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -11,23 +11,53 @@ from transformers import AutoModel, AutoTokenizer
 from edge_app.errors import UserError
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-_LONGEST_SUBWORDS = 16
-_BATCH = 128
+_TEXT_SUBWORDS, _TEXTS_AT_ONCE = 48, 64
+_RUN_SUBWORDS, _RUNS_AT_ONCE = 16, 128
 
 
-def load_encoder(name: str) -> tuple[Any, Any]:
-    """Its tokenizer and itself."""
+def load_encoder(name: str, role: str, **tokenizing: bool) -> tuple[Any, Any]:
+    """Its tokenizer and itself. `name` is a model on the Hugging Face hub, or a folder."""
     try:
-        tokenizer = AutoTokenizer.from_pretrained(name, add_prefix_space=True)
+        tokenizer = AutoTokenizer.from_pretrained(name, **tokenizing)
         return tokenizer, AutoModel.from_pretrained(name).float()
     except (OSError, ValueError) as error:
         cause = str(error).split("\n")[0]
-        raise UserError(f"The backbone {name} cannot be loaded: {cause}") from error
+        raise UserError(f"The {role} {name} cannot be loaded: {cause}") from error
+
+
+def _summed_states(tokenizer: Any, model: Any, texts: list[str], longest: int) -> tuple[Any, Any]:
+    """The sum of each text's token states, and their count."""
+    encoded = tokenizer(
+        texts, padding=True, truncation=True, max_length=longest, return_tensors="pt"
+    ).to(model.device)
+    mask = encoded["attention_mask"][..., None]
+    with torch.no_grad():
+        return (model(**encoded)[0].float() * mask).sum(dim=1), mask.sum(dim=1)
+
+
+class Encoder:
+    """The sentence encoder that teaches the matcher's trigram vectors."""
+
+    def __init__(self, name: str) -> None:
+        self._tokenizer, self._model = load_encoder(name, "encoder")
+
+    def __call__(self, texts: Sequence[str]) -> torch.Tensor:
+        """The mean of each text's token states."""
+        order = sorted(range(len(texts)), key=lambda index: len(texts[index]))
+        vectors = torch.empty(len(texts), self._model.config.hidden_size)
+        for first in range(0, len(order), _TEXTS_AT_ONCE):
+            places = order[first : first + _TEXTS_AT_ONCE]
+            part = [texts[place].lower() for place in places]
+            sums, counts = _summed_states(self._tokenizer, self._model, part, _TEXT_SUBWORDS)
+            vectors[places] = sums / counts
+        return vectors
 
 
 class PhraseEncoder:
+    """The tagger's. Frozen, it reads each run of words once, which a CPU can afford."""
+
     def __init__(self, name: str) -> None:
-        self._tokenizer, model = load_encoder(name)
+        self._tokenizer, model = load_encoder(name, "backbone", add_prefix_space=True)
         self._model = model.to(DEVICE, torch.bfloat16).eval()
         self.width: int = model.config.hidden_size
         self._known = {"": torch.zeros(self.width, dtype=torch.bfloat16)}
@@ -42,15 +72,10 @@ class PhraseEncoder:
     def learn(self, runs: Sequence[str]) -> None:
         """Many at once go much faster than those of one batch of pages."""
         new = sorted(set(runs) - self._known.keys(), key=lambda run: (len(run), run))
-        for start in range(0, len(new), _BATCH):
-            part = new[start : start + _BATCH]
-            encoded = self._tokenizer(
-                part, padding=True, truncation=True, max_length=_LONGEST_SUBWORDS,
-                return_tensors="pt",
-            ).to(DEVICE)  # fmt: skip
-            with torch.no_grad():
-                states = self._model(**encoded)[0].float() * encoded["attention_mask"][:, :, None]
-            vectors = torch.nn.functional.layer_norm(states.sum(dim=1), (self.width,))
+        for start in range(0, len(new), _RUNS_AT_ONCE):
+            part = new[start : start + _RUNS_AT_ONCE]
+            sums, _ = _summed_states(self._tokenizer, self._model, part, _RUN_SUBWORDS)
+            vectors = torch.nn.functional.layer_norm(sums, (self.width,))
             self._known.update(zip(part, vectors.bfloat16().cpu(), strict=True))
 
 
