@@ -14,7 +14,7 @@ from edge_app.label.base import Image
 from edge_app.reader.embedding import network_input
 from edge_app.training.identify.network import DIMENSIONS, Identifier, export
 from edge_app.training.identify.teacher import load_teacher, teacher_features
-from edge_app.training.identify.views import Types, make_types, view
+from edge_app.training.identify.views import make_types, view
 
 BATCH = 64
 _DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
@@ -47,6 +47,7 @@ class Learner:
     """Muon for the pointwise convolutions, which it trains in fewer steps; AdamW for the rest."""
 
     def __init__(self, classes: int, taught: Any) -> None:
+        """`taught` holds the teacher's features of the first classes."""
         self.network = Identifier().to(_DEVICE)
         self._taught = taught.softmax(dim=1).to(_DEVICE)
         self._to_teacher = torch.nn.Linear(DIMENSIONS, taught.shape[1]).to(_DEVICE)
@@ -104,19 +105,14 @@ def train_identifier(
     threads: int,
     report: Callable[[str], None],
 ) -> None:
+    """`out` is rewritten as it goes."""
     torch.set_num_threads(threads)
     cv2.setNumThreads(1)
     model = load_teacher(teacher)
     report(f"Generating {layouts} layouts")
     types = make_types(layouts, seed)
     # The teacher is far larger than its pupil, so it sees some of the classes, once.
-    train(types, teacher_features(model, types, len(types) // 5), steps, seed, out, report)
-
-
-def train(
-    types: Types, taught: Any, steps: int, seed: int, out: Path, report: Callable[[str], None]
-) -> None:
-    """`taught` holds the teacher's features of the first classes. `out` is rewritten as it goes."""
+    taught = teacher_features(model, types, len(types) // 5)
     torch.manual_seed(seed)
     random = np.random.default_rng(seed)
     learner = Learner(len(types), taught)

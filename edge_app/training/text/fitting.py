@@ -3,7 +3,6 @@
 import colorsys
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from random import Random
 from typing import Any, NamedTuple
 
@@ -33,6 +32,10 @@ class Answers(NamedTuple):
 
     logits: NDArray[Any]
     hidden: NDArray[Any]
+
+
+Guidance = dict[int, Answers]
+"""What a student is to imitate, by the id of the example."""
 
 
 class _Sample(NamedTuple):
@@ -65,13 +68,6 @@ class Corpus:
         arrays = zip(*(padded(self.inputs(*sample), size) for sample in samples), strict=True)
         texts = [[example.page.tokens[i].text for i in window] for example, window in samples]
         return [torch.from_numpy(np.stack(array)).to(DEVICE) for array in arrays], texts
-
-
-@dataclass(frozen=True)
-class Guidance:
-    """What a student is to imitate, by the id of the example."""
-
-    answers: dict[int, Answers]
 
 
 def fit(
@@ -164,8 +160,8 @@ def _loss(
         return task, logits.mean(dim=0), hidden
 
     loss, logits, hidden = flow()
-    if guidance:
-        taught = [[a[list(w)] for a in guidance.answers[id(example)]] for example, w in samples]
+    if guidance is not None:
+        taught = [[a[list(w)] for a in guidance[id(example)]] for example, w in samples]
         soft, states = (
             torch.from_numpy(np.concatenate(part)).to(logits) for part in zip(*taught, strict=True)
         )

@@ -51,10 +51,9 @@ def train(
     def trained(variant: Variant, number: int, guidance: Guidance | None = None) -> Network:
         seed = 100 * plan.seed + number
         torch.manual_seed(seed)
-        network = Network(len(corpus.spec.classes), variant, layers=1 if guidance else 2)
-        fit(
-            network, corpus, plan.student_steps if guidance else plan.steps, seed, guidance, on_step
-        )
+        layers, steps = (2, plan.steps) if guidance is None else (1, plan.student_steps)
+        network = Network(len(corpus.spec.classes), variant, layers)
+        fit(network, corpus, steps, seed, guidance, on_step)
         return network
 
     def guesses(network: Network) -> list[NDArray[Any]]:
@@ -130,12 +129,10 @@ def _guidance(teachers: Sequence[Network], weights: Sequence[float], corpus: Cor
         answers = answers_of(teachers[index], corpus, examples)
         logits.append([np.log(softmax(each.logits) + 1e-30) for each in answers])
     shares = sorted(weights)
-    return Guidance(
-        {
-            id(example): Answers(np.log(_blend(list(np.exp(logs)), shares)), last.hidden)
-            for example, last, *logs in zip(examples, answers, *logits, strict=True)
-        }
-    )
+    return {
+        id(example): Answers(np.log(_blend(list(np.exp(logs)), shares)), last.hidden)
+        for example, last, *logs in zip(examples, answers, *logits, strict=True)
+    }
 
 
 def export(network: Network, spec: TaggerSpec, examples: Sequence[Example], folder: Path) -> Tagger:

@@ -36,16 +36,12 @@ def train_unwarper(
     torch.set_num_threads(threads)
     cv2.setNumThreads(1)
     network = fit(seed, steps, layouts, say)
-    samples = held_out(min(_HELD_OUT_PICTURES, steps * _BATCH))
+    random, pages = np.random.default_rng([0, 1]), make_pages(_HELD_OUT_LAYOUTS)
+    samples = [make_sample(pages, random) for _ in range(min(_HELD_OUT_PICTURES, steps * _BATCH))]
     export(network, samples[:8], out)
     say(f"Mean error on {len(samples)} unseen pictures, in widths of the sheet:")
     for name, error in measure(network, samples).items():
         say(f"  {name:28} {error:.2%}")
-
-
-def held_out(count: int) -> list[Sample]:
-    random, pages = np.random.default_rng([0, 1]), make_pages(_HELD_OUT_LAYOUTS)
-    return [make_sample(pages, random) for _ in range(count)]
 
 
 def fit(seed: int, steps: int, layouts: int, say: Callable[[str], None]) -> Any:
