@@ -41,11 +41,4 @@ def write_samples(folder: Path) -> None:
 
 
 def _reworded(layout: Layout, old: str, new: str) -> Layout:
-    blocks = []
-    for block in layout.blocks:
-        lines = (
-            replace(line, runs=tuple(replace(r, text=r.text.replace(old, new)) for r in line.runs))
-            for line in block.lines
-        )
-        blocks.append(replace(block, lines=tuple(lines)))
-    return replace(layout, blocks=tuple(blocks))
+    return layout.with_runs(lambda run: replace(run, text=run.text.replace(old, new)))

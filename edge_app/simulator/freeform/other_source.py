@@ -39,11 +39,4 @@ def in_unknown_language(layout: Layout) -> Layout:
         text = re.sub("[A-Za-z]{3,}", lambda word: word[0].translate(cipher), run.text)
         return replace(run, text=text) if run.role == "caption" else run
 
-    blocks = (
-        replace(
-            block,
-            lines=tuple(replace(line, runs=tuple(map(foreign, line.runs))) for line in block.lines),
-        )
-        for block in layout.blocks
-    )
-    return replace(layout, blocks=tuple(blocks))
+    return layout.with_runs(foreign)

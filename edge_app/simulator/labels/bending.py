@@ -65,9 +65,10 @@ class Sheet:
         self._light = np.array([random.uniform(-0.5, 0.5), random.uniform(-0.5, 0.5)])
         self._printed = Box(0, 0, *layout.size).grown(-layout.margin, -layout.margin)
         self._strength, self._scale, self._shift = 0.0, 1.0, np.zeros(2)
+        line_px = next(run.pen.height for run in layout.runs() if run.role == "value")
         for halving in range(1, 9):
             self._strength += 0.5**halving
-            if self.straying_px() > bending.lines * line_height(layout):
+            if self.straying_px() > bending.lines * line_px:
                 self._strength -= 0.5**halving
         # It keeps within the flat label's place, and so within the frame.
         whole = lattice(*(np.linspace(0, side, 15) for side in layout.size)).reshape(-1, 2)
@@ -125,11 +126,6 @@ class Sheet:
         brightness = np.cos(np.linalg.norm(slope - self._light, axis=1).clip(0, 1.1))
         brightness /= np.cos(np.linalg.norm(self._light))
         return flat - held + self._scale * seen + self._shift, brightness.clip(0, 1.04)
-
-
-def line_height(layout: Layout) -> float:
-    runs = (run for block in layout.blocks for line in block.lines for run in line.runs)
-    return next(run.pen.height for run in runs if run.role == "value")
 
 
 def _profiles(shape: Shape, size: Points, random: Random) -> list[_Profile]:

@@ -127,14 +127,7 @@ def tear(
 
 
 def _some_run(layout: Layout, random: Random) -> Run:
-    runs = (
-        run
-        for block in layout.blocks
-        if not block.optional
-        for line in block.lines
-        for run in line.runs
-    )
-    return random.choice([run for run in runs if "{" not in run.text])
+    return random.choice([run for run in layout.runs(with_optional=False) if "{" not in run.text])
 
 
 def _printed_part(printed: Print) -> Box:

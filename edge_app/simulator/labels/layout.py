@@ -1,6 +1,7 @@
 """A label's design. Lengths are pixels of the flat label, which are about those of the frame."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from edge_app.label.base import Box
@@ -78,3 +79,16 @@ class Layout:
     @property
     def fields(self) -> tuple[FieldPlan, ...]:
         return tuple(self.product.fields.values())
+
+    def runs(self, with_optional: bool = True) -> list[Run]:
+        blocks = (block for block in self.blocks if with_optional or not block.optional)
+        return [run for block in blocks for line in block.lines for run in line.runs]
+
+    def with_runs(self, change: Callable[[Run], Run]) -> "Layout":
+        """The same design, with each run changed."""
+
+        def changed(line: Line) -> Line:
+            return replace(line, runs=tuple(map(change, line.runs)))
+
+        blocks = (replace(block, lines=tuple(map(changed, block.lines))) for block in self.blocks)
+        return replace(self, blocks=tuple(blocks))

@@ -79,8 +79,7 @@ def mismatch_barcode(layout: Layout, order: Order, random: Random) -> str | None
 
 
 def swap_captions(layout: Layout, order: Order, random: Random) -> str | None:
-    runs = [run for block in layout.blocks for line in block.lines for run in line.runs]
-    captions = {run.field: run.text for run in runs if run.field and run.role == "caption"}
+    captions = {run.field: run.text for run in layout.runs() if run.field and run.role == "caption"}
     likely = random.random() < 0.6
     first, second = ("net_weight", "gross_weight") if likely else random.sample(list(captions), 2)
     order.captions.update({first: captions[second], second: captions[first]})

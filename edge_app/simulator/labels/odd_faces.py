@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from edge_app.simulator.labels.layout import Layout, Line
+from edge_app.simulator.labels.layout import Layout
 from edge_app.simulator.labels.typefaces import Face, Glyph, dotted, shipped_font
 
 # Five rows a character, from the top, each a digit in base 32 whose highest bit is the left dot.
@@ -48,13 +48,6 @@ class Stencil:
 
 def with_values_in(layout: Layout, face: Face) -> Layout:
     """The same label, filled in by another printer."""
-
-    def reset(line: Line) -> Line:
-        runs = (
-            replace(run, pen=replace(run.pen, face=face)) if run.role == "value" else run
-            for run in line.runs
-        )
-        return replace(line, runs=tuple(runs))
-
-    blocks = (replace(block, lines=tuple(map(reset, block.lines))) for block in layout.blocks)
-    return replace(layout, blocks=tuple(blocks))
+    return layout.with_runs(
+        lambda run: replace(run, pen=replace(run.pen, face=face)) if run.role == "value" else run
+    )

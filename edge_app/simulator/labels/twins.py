@@ -3,27 +3,17 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from edge_app.simulator.labels.layout import Layout, Line
+from edge_app.simulator.labels.layout import Layout
 
 _SEEDS_APART = 1_000_000
 
 
 def reworded(layout: Layout, change: Callable[[str], str], sibling: int = 1) -> Layout:
     """The same design with its first fixed line changed. Each sibling has cartons of its own."""
-    first = next(
-        run
-        for block in layout.blocks
-        for line in block.lines
-        for run in line.runs
-        if not block.optional and run.role == "other" and "{" not in run.text and len(run.text) > 4
-    )
-
-    def rewrite(line: Line) -> Line:
-        runs = (replace(run, text=change(run.text)) if run is first else run for run in line.runs)
-        return replace(line, runs=tuple(runs))
-
-    blocks = (replace(block, lines=tuple(map(rewrite, block.lines))) for block in layout.blocks)
-    return replace(layout, seed=layout.seed + sibling * _SEEDS_APART, blocks=tuple(blocks))
+    fixed = (run for run in layout.runs(with_optional=False) if "{" not in run.text)
+    first = next(run for run in fixed if run.role == "other" and len(run.text) > 4)
+    twin = layout.with_runs(lambda r: replace(r, text=change(r.text)) if r is first else r)
+    return replace(twin, seed=layout.seed + sibling * _SEEDS_APART)
 
 
 def another_word(text: str) -> str:
