@@ -79,10 +79,11 @@ def mismatch_barcode(layout: Layout, order: Order, random: Random) -> str | None
 
 
 def swap_captions(layout: Layout, order: Order, random: Random) -> str | None:
-    captions = {run.field: run.text for run in layout.runs() if run.field and run.role == "caption"}
+    captions = {run.field: run for run in layout.runs() if run.field and run.role == "caption"}
     likely = random.random() < 0.6
     first, second = ("net_weight", "gross_weight") if likely else random.sample(list(captions), 2)
-    order.captions.update({first: captions[second], second: captions[first]})
+    one, other = captions[first], captions[second]
+    order.wording.update({one: other.text, other: one.text})
     return first
 
 

@@ -26,8 +26,6 @@ class Order:
     values: Values
     encoded: dict[str, str]
     """The values in the barcode."""
-    captions: dict[str, str] = field(default_factory=dict)
-    """Field name to the caption that is printed in place of its own."""
     gaps: dict[str, int] = field(default_factory=dict)
     """Field name to the index of a character whose place is left empty."""
     wording: dict[Run, str] = field(default_factory=dict)
@@ -97,12 +95,7 @@ def _print_line(
     slip: tuple[float, float],
     is_optional: bool,
 ) -> None:
-    texts = [
-        order.wording.get(run, order.captions.get(run.field or "", run.text))
-        if run.role == "caption"
-        else order.wording.get(run, run.text.format(**variables))
-        for run in line.runs
-    ]
+    texts = [order.wording.get(run, run.text.format(**variables)) for run in line.runs]
     widths = [text_width(run.pen, text) for run, text in zip(line.runs, texts, strict=True)]
     x = origin[0] + line.x - line.align * (sum(widths) + sum(run.gap for run in line.runs))
     for run, text, width in zip(line.runs, texts, widths, strict=True):
