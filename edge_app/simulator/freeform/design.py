@@ -11,11 +11,12 @@ from edge_app.label.base import Box
 from edge_app.simulator.freeform.wording import Copy
 from edge_app.simulator.labels import blocks
 from edge_app.simulator.labels.blocks import Entry, Grid
-from edge_app.simulator.labels.layout import CENTRE, LEFT, RIGHT, Block, Line, Run
+from edge_app.simulator.labels.layout import CENTRE, LEFT, RIGHT, Arrangement, Block, Line, Run
 from edge_app.simulator.labels.lettering import Pen, text_width
 from edge_app.simulator.labels.typefaces import shipped_font
 
 _LATIN_FACES = ("sans", "sans", "bold", "serif", "mono", "humanist", "condensed", "stroke")
+_ARRANGEMENTS: tuple[Arrangement, ...] = ("inline", "inline", "beside", "table", "above", "boxes")
 _HEIGHT_PX = 24
 _MARGIN_PX = 30
 
@@ -170,7 +171,7 @@ class _Designer:
 
     def _body(self, texts: list[tuple[str, str]]) -> Block:
         random, copy = self.random, self.copy
-        arrangement = random.choice(["inline", "inline", "beside", "table", "above", "boxes"])
+        arrangement = random.choice(_ARRANGEMENTS)
         has_colon = copy.chance(0.65 if arrangement in ("inline", "beside") else 0.12)
         colon = ("：" if copy.language == "zh" else ":") * has_colon
         if not all(caption for caption, _ in texts) and copy.chance(0.5):
@@ -188,11 +189,7 @@ class _Designer:
         )
         for count in range(min(columns, len(entries)), 0, -1):
             grid = replace(self.grid, columns=count)
-            if arrangement == "inline":
-                body, width = blocks.inline(grid, entries, self.width)
-            else:
-                arrange = blocks.above if is_stacked else blocks.beside
-                body, width = arrange(grid, entries, self.width, arrangement in ("table", "boxes"))
+            body, width = blocks.arranged(arrangement, grid, entries, self.width)
             if width < 55 * _HEIGHT_PX:
                 break
         self.width = width

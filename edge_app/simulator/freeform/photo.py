@@ -7,8 +7,6 @@ from random import Random
 
 import cv2
 import numpy as np
-import zxingcpp
-from zxingcpp import BarcodeFormat
 
 from edge_app.evaluation.dataset import TRUTH_NAME
 from edge_app.label.base import Box, Image
@@ -17,6 +15,7 @@ from edge_app.simulator.freeform.design import Design, make_design
 from edge_app.simulator.labels import scene
 from edge_app.simulator.labels.lettering import region, write
 from edge_app.simulator.labels.printing import finish
+from edge_app.simulator.labels.symbols import SymbolKind, draw_modules
 
 # A seed is a layout, so these ranges split the data by layout.
 TRAINING_SEEDS = range(1_000_000)
@@ -45,15 +44,8 @@ def photograph(design: Design, random: Random) -> tuple[Image, scene.Pose]:
 
 
 def _draw_symbol(ink: Image, content: str) -> None:
-    is_square = ink.shape[1] < 1.2 * ink.shape[0]
-    options = {"gs1": True} if content.startswith("(") else {}
-    if is_square:
-        symbol = zxingcpp.create_barcode(
-            content, BarcodeFormat.DataMatrix, force_square=True, **options
-        )
-    else:
-        symbol = zxingcpp.create_barcode(content, BarcodeFormat.Code128, **options)
-    modules = 255 - np.array(symbol.to_image(scale=8, add_quiet_zones=False))
+    kind: SymbolKind = "gs1_data_matrix" if ink.shape[1] < 1.2 * ink.shape[0] else "code_128"
+    modules = draw_modules(content, kind, content.startswith("("), scale=8)
     ink[:] = cv2.resize(modules, ink.shape[::-1], interpolation=cv2.INTER_AREA)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from edge_app.label.base import Box
-from edge_app.simulator.labels.layout import CENTRE, LEFT, RIGHT, Block, Line, Run
+from edge_app.simulator.labels.layout import CENTRE, LEFT, RIGHT, Arrangement, Block, Line, Run
 from edge_app.simulator.labels.lettering import Pen, text_width
 from edge_app.simulator.labels.symbols import Symbol
 
@@ -52,6 +52,16 @@ def rule_block(grid: Grid, width: float) -> Block:
     return Block(2 * middle, rules=(Box(0, middle, width, middle + grid.rule_px),))
 
 
+def arranged(
+    arrangement: Arrangement, grid: Grid, entries: Sequence[Entry], width: float
+) -> tuple[Block, float]:
+    """The entries as a block, and the width that it takes."""
+    if arrangement == "inline":
+        return _inline(grid, entries, width)
+    arrange = _beside if arrangement in ("table", "beside") else _above
+    return arrange(grid, entries, width, ruled=arrangement in ("table", "boxes"))
+
+
 def inline_runs(grid: Grid, row: Sequence[Entry]) -> tuple[Run, ...]:
     runs: list[Run] = []
     for caption, value in row:
@@ -60,8 +70,8 @@ def inline_runs(grid: Grid, row: Sequence[Entry]) -> tuple[Run, ...]:
     return tuple(runs)
 
 
-def inline(grid: Grid, entries: Sequence[Entry], width: float) -> tuple[Block, float]:
-    """LOT: A123  NET 12.5kg. Like the others, it also returns the width that it takes."""
+def _inline(grid: Grid, entries: Sequence[Entry], width: float) -> tuple[Block, float]:
+    """LOT: A123  NET 12.5kg."""
     rows = [inline_runs(grid, row) for row in grid.rows(entries)]
     width = max(width, *(grid.width(*runs) for runs in rows))
     pitch = grid.height + grid.leading
@@ -72,7 +82,7 @@ def inline(grid: Grid, entries: Sequence[Entry], width: float) -> tuple[Block, f
     return Block(len(rows) * pitch, tuple(lines)), width
 
 
-def beside(grid: Grid, entries: Sequence[Entry], width: float, ruled: bool) -> tuple[Block, float]:
+def _beside(grid: Grid, entries: Sequence[Entry], width: float, ruled: bool) -> tuple[Block, float]:
     """Captions in one column and their values in the next."""
     pad = 0.5 * grid.height
     needs = []
@@ -92,7 +102,7 @@ def beside(grid: Grid, entries: Sequence[Entry], width: float, ruled: bool) -> t
     return _framed(grid, lines, edges, pitch, len(grid.rows(entries)), ruled), edges[-1]
 
 
-def above(grid: Grid, entries: Sequence[Entry], width: float, ruled: bool) -> tuple[Block, float]:
+def _above(grid: Grid, entries: Sequence[Entry], width: float, ruled: bool) -> tuple[Block, float]:
     """Each caption over its value."""
     pad = 0.5 * grid.height
     needs = [

@@ -192,7 +192,7 @@ def _stack(
     width = max(420, heading_width, *(grid.width(run) for run in (goods, *notes)))
     if symbol:
         width = blocks.symbol_block(grid, symbol, symbol_size, pens.small, width)[1]
-    body, width = _body(brief.arrangement, grid, entries, width)
+    body, width = blocks.arranged(brief.arrangement, grid, entries, width)
 
     align = LEFT if corner else random.choice([grid.align, CENTRE])
     heading = blocks.text_block(grid, title, width, align)
@@ -232,12 +232,3 @@ def _small_print(brief: _Brief, pen: Pen, width: float, random: Random) -> Block
         for row in range(5)
     )
     return Block(114, lines, (Box(0, 4, width, 13), Box(width - 26, 22, width, 100)))
-
-
-def _body(
-    arrangement: Arrangement, grid: Grid, entries: list[Entry], width: float
-) -> tuple[Block, float]:
-    if arrangement == "inline":
-        return blocks.inline(grid, entries, width)
-    arrange = blocks.beside if arrangement in ("table", "beside") else blocks.above
-    return arrange(grid, entries, width, ruled=arrangement in ("table", "boxes"))

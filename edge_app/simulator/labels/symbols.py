@@ -85,14 +85,18 @@ def _element(symbol: Symbol, name: str, value: str) -> str:
     return f"({10 if name == 'batch' else 21}){value}"
 
 
+def draw_modules(content: str, kind: SymbolKind, is_gs1: bool, scale: int = 1) -> Image:
+    options = {"gs1": True} if is_gs1 else {}
+    if kind == "gs1_data_matrix":
+        options["force_square"] = True
+    barcode = zxingcpp.create_barcode(content, _FORMATS[kind], **options)
+    return 255 - np.array(barcode.to_image(scale=scale, add_quiet_zones=False))
+
+
 def draw_symbol(symbol: Symbol, values: dict[str, str]) -> Image:
     """Its ink, without the quiet zone."""
     content = "".join(elements(symbol, values))
-    options = {"gs1": True} if symbol.is_gs1 else {}
-    if symbol.kind == "gs1_data_matrix":
-        options["force_square"] = True
-    barcode = zxingcpp.create_barcode(content, _FORMATS[symbol.kind], **options)
-    modules = 255 - np.array(barcode.to_image(scale=1, add_quiet_zones=False))
+    modules = draw_modules(content, symbol.kind, symbol.is_gs1)
     width = round(modules.shape[1] * symbol.module_px)
     if symbol.is_linear:
         row = np.repeat(modules[len(modules) // 2][None], 8, axis=1)
