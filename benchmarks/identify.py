@@ -7,6 +7,8 @@ import argparse
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from statistics import mean, median
 
@@ -21,11 +23,11 @@ from edge_app.reader.models import load_models
 from edge_app.reader.pipeline import read
 from edge_app.reader.template import Template
 from edge_app.settings.recipes import load_recipes, recipe_names, save_recipe
-from edge_app.simulator.labels import Defect, make_layout, render_carton, teach_layout
-from edge_app.simulator.labels.twins import another_word, ending_in, reworded
+from edge_app.simulator.labels import Defect, Layout, make_layout, render_carton, teach_layout
 from edge_app.teaching.twins import twins_of
 
 FALSE_POSITIVE_RATE = 1e-4
+SIBLING_SEEDS_APART = 1_000_000
 PARTS = ("accuracy", "twins", "time")
 
 
@@ -88,6 +90,24 @@ def accuracy(known, cartons, strangers, models):
             accepted += 1
             print(f"  stranger {seed} taken for {label_type}")
     print(f"Strangers accepted: {accepted} of {len(strangers)}")
+
+
+def reworded(layout: Layout, change: Callable[[str], str], sibling: int) -> Layout:
+    """The same design with its first fixed line changed. Each sibling has cartons of its own."""
+    fixed = (run for run in layout.runs(with_optional=False) if "{" not in run.text)
+    first = next(run for run in fixed if run.role == "other" and len(run.text) > 4)
+    twin = layout.with_runs(lambda r: replace(r, text=change(r.text)) if r is first else r)
+    return replace(twin, seed=layout.seed + sibling * SIBLING_SEEDS_APART)
+
+
+def another_word(text: str) -> str:
+    """The first word backward; in Chinese, the first three characters."""
+    length = len(text.split()[0]) if text.isascii() else 3
+    return text[:length][::-1] + text[length:]
+
+
+def ending_in(mark: str) -> Callable[[str], str]:
+    return lambda text: f"{text[:-2].rstrip()} {mark}"
 
 
 def twins(known, station, cartons, models):

@@ -6,15 +6,31 @@ This goes through the command line.
 """
 
 import argparse
+import json
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
+from random import Random
 
+from edge_app.evaluation.dataset import TRUTH_NAME
+from edge_app.reader.images import save_image
+from edge_app.simulator.freeform.design import make_design
 from edge_app.simulator.freeform.other_source import write_other_source
-from edge_app.simulator.freeform.photo import TEST_SEEDS, write_dataset
+from edge_app.simulator.freeform.photo import TEST_SEEDS, photograph
 
 LABELGATE = str(Path(sys.executable).with_name("labelgate"))
+
+
+def write_dataset(seeds: Iterable[int], folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / TRUTH_NAME).open("w", encoding="utf-8") as truth:
+        for seed in seeds:
+            design = make_design(seed)
+            row = {"image": f"freeform_{seed}.jpg", "fields": design.fields}
+            save_image(folder / f"freeform_{seed}.jpg", photograph(design, Random(seed))[0])
+            print(json.dumps(row, ensure_ascii=False), file=truth)
 
 
 def main():

@@ -1,17 +1,12 @@
 """A one-off label on a carton in front of the camera."""
 
-import json
-from collections.abc import Iterable
-from pathlib import Path
 from random import Random
 
 import cv2
 import numpy as np
 
-from edge_app.evaluation.dataset import TRUTH_NAME
 from edge_app.label.base import Box, Image
-from edge_app.reader.images import save_image
-from edge_app.simulator.freeform.design import Design, make_design
+from edge_app.simulator.freeform.design import Design
 from edge_app.simulator.labels import scene
 from edge_app.simulator.labels.lettering import region, write
 from edge_app.simulator.labels.printing import finish
@@ -47,13 +42,3 @@ def _draw_symbol(ink: Image, content: str) -> None:
     kind: SymbolKind = "gs1_data_matrix" if ink.shape[1] < 1.2 * ink.shape[0] else "code_128"
     modules = draw_modules(content, kind, content.startswith("("), scale=8)
     ink[:] = cv2.resize(modules, ink.shape[::-1], interpolation=cv2.INTER_AREA)
-
-
-def write_dataset(seeds: Iterable[int], folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    with (folder / TRUTH_NAME).open("w", encoding="utf-8") as truth:
-        for seed in seeds:
-            design = make_design(seed)
-            row = {"image": f"freeform_{seed}.jpg", "fields": design.fields}
-            save_image(folder / f"freeform_{seed}.jpg", photograph(design, Random(seed))[0])
-            print(json.dumps(row, ensure_ascii=False), file=truth)
