@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from copy import copy
+from copy import copy, deepcopy
 from typing import Any
 
 import numpy as np
@@ -26,13 +26,14 @@ class Graph:
         self.constants: dict[str, NDArray[Any]] = {
             each.name: numpy_helper.to_array(each) for each in model.graph.initializer
         }
-        self.inputs = [_copy(each) for each in model.graph.input if each.name not in self.constants]
-        self.outputs = [_copy(each) for each in model.graph.output]
+        # Copies, as a part of a parsed model would keep the whole of it in memory.
+        self.inputs = [deepcopy(i) for i in model.graph.input if i.name not in self.constants]
+        self.outputs = [deepcopy(each) for each in model.graph.output]
         self.nodes: list[NodeProto] = []
         self._names = 0
         outputs = {each.name for each in self.outputs}
         same: dict[str, str] = {}
-        for node in map(_copy, model.graph.node):
+        for node in map(deepcopy, model.graph.node):
             node.input[:] = [same.get(name, name) for name in node.input]
             if node.op_type == "Constant" and node.attribute[0].name == "value":
                 self.constants[node.output[0]] = numpy_helper.to_array(node.attribute[0].t)
@@ -49,7 +50,7 @@ class Graph:
         """A copy that can be rewritten on its own. The arrays are shared, as they never change."""
         other = copy(self)
         other.constants = dict(self.constants)
-        other.nodes = [*map(_copy, self.nodes)]
+        other.nodes = [*map(deepcopy, self.nodes)]
         other.inputs, other.outputs = list(self.inputs), list(self.outputs)
         return other
 
@@ -130,10 +131,3 @@ class Graph:
 
     def to_bytes(self) -> bytes:
         return bytes(self.to_model().SerializeToString())
-
-
-def _copy(message: Any) -> Any:
-    """A part of a parsed model would keep the whole of it in memory."""
-    other = type(message)()
-    other.CopyFrom(message)
-    return other
