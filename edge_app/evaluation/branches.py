@@ -1,7 +1,7 @@
 """Each branch alone and each way of fusing them, scored on labels that have no recipe."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -143,15 +143,9 @@ def _confusions(
     return confusions + [(name, NO_FIELD) for name in true if name not in explained]
 
 
-def scored_types(
-    types: Mapping[str, FieldType], truths: Collection[Mapping[str, str]]
-) -> dict[str, FieldType]:
-    """A field that the dataset never gives may be on its labels all the same."""
-    return {name: type for name, type in types.items() if any(name in true for true in truths)}
-
-
 def compare(outcomes: Sequence[Outcome], known: Mapping[str, FieldType]) -> Comparison:
-    types = scored_types(known, [outcome.true for outcome in outcomes])
+    # A field that the dataset never gives may be on its labels all the same.
+    types = {name: type for name, type in known.items() if any(name in o.true for o in outcomes)}
     numeric = {name: type for name, type in types.items() if type != "text"}
 
     def row(method: str) -> Row:

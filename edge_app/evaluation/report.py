@@ -7,13 +7,7 @@ from typing import get_args
 import numpy as np
 
 from edge_app.evaluation.branches import Comparison, compare
-from edge_app.evaluation.intervals import (
-    Interval,
-    Score,
-    bootstrap_interval,
-    exact_interval,
-    ratio_of,
-)
+from edge_app.evaluation.intervals import Interval, Score, exact_interval, ratio_of
 from edge_app.evaluation.marking import Failure, Marked, Value
 from edge_app.label.base import Frozen
 from edge_app.label.formats import FieldType
@@ -120,13 +114,11 @@ def _share(events: Sequence[bool]) -> Share:
 
 
 def _exact(scored: list[list[Value]]) -> Share:
-    tallies = [
-        (sum(value.is_exact for value in values), len(values)) for values in scored if values
-    ]
-    if not tallies:
+    tallies = [(sum(value.is_exact for value in values), len(values)) for values in scored]
+    if (score := ratio_of(tallies)) is None:
         return Share(count=0, of=0)
     count, of = map(sum, zip(*tallies, strict=True))
-    return Share(count=count, of=of, rate=count / of, interval=bootstrap_interval(tallies))
+    return Share(count=count, of=of, rate=score.value, interval=score.interval)
 
 
 def _micro_f1(scored: list[list[Value]]) -> Score | None:
@@ -134,7 +126,6 @@ def _micro_f1(scored: list[list[Value]]) -> Score | None:
     tallies = [
         (2 * sum(v.is_exact for v in values), len(values) + sum(v.read is not None for v in values))
         for values in scored
-        if values
     ]
     return ratio_of(tallies)
 
