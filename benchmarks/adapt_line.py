@@ -7,6 +7,7 @@ only whether each reject was sound. Needs the training extra.
 import argparse
 import json
 import subprocess
+from dataclasses import replace
 from datetime import date, timedelta
 from itertools import cycle
 from pathlib import Path
@@ -23,7 +24,7 @@ from edge_app.records.reader import Reader
 from edge_app.settings.config import CONFIG_NAME
 from edge_app.settings.recipes import save_recipe
 from edge_app.simulator.labels import Defect, defects_for, make_layout, render_carton, teach_layout
-from edge_app.simulator.labels.odd_faces import FiveByFive, with_values_in
+from edge_app.simulator.labels.odd_faces import FiveByFive
 
 CONFIG = "threads: 1\npictures: {keep_every_nth_pass: 1}\n"
 
@@ -52,6 +53,11 @@ def review(station, truth):
         )
 
 
+def in_five_by_five(run):
+    """The values are filled in by another printer."""
+    return replace(run, pen=replace(run.pen, face=FiveByFive())) if run.role == "value" else run
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, required=True, help="a new folder")
@@ -70,7 +76,7 @@ def main():
         for figure in ("exact", "false_rejects", "passed_wrong", "escapes"):
             print(f"  {figure}: {report[figure]['count']} of {report[figure]['of']}", flush=True)
 
-    layout = with_values_in(make_layout(options.layout, "dot_matrix", "en"), FiveByFive())
+    layout = make_layout(options.layout, "dot_matrix", "en").with_runs(in_five_by_five)
     save_recipe(station, teach_layout(layout, load_models(None, threads=1)), None)
     (station / CONFIG_NAME).write_text(CONFIG)
     kinds = defects_for(layout)

@@ -1,12 +1,11 @@
 """Print that the stock recogniser reads badly, for trying its adaptation on."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from edge_app.simulator.labels.layout import Layout
-from edge_app.simulator.labels.typefaces import Face, Glyph, dotted, shipped_font
+from edge_app.simulator.labels.typefaces import Glyph, dotted, shipped_font
 
 # Five rows a character, from the top, each a digit in base 32 whose highest bit is the left dot.
 FIVE_ROWS = {
@@ -44,10 +43,3 @@ class Stencil:
             cv2.line(ink, (columns // 2, 0), (columns // 2, rows), (0,), self.bridge_px)
             cv2.line(ink, (0, rows * 2 // 3), (columns, rows // 3), (0,), self.bridge_px)
         return glyph._replace(ink=ink)
-
-
-def with_values_in(layout: Layout, face: Face) -> Layout:
-    """The same label, filled in by another printer."""
-    return layout.with_runs(
-        lambda run: replace(run, pen=replace(run.pen, face=face)) if run.role == "value" else run
-    )
