@@ -150,7 +150,7 @@ def _targets(samples: list[Sample], count: int) -> tuple[NDArray[Any], NDArray[A
 
 def export(network: Network, samples: list[Sample], path: Path) -> None:
     """Writes the ONNX file, and fails unless it answers as the network does."""
-    batches = [network_input([sample.strip]) for sample in samples]
+    batches = [list(network_input([sample.strip])) for sample in samples]
     free = {0: "strips", 3: "columns"}
     write_onnx(
         network,

@@ -90,7 +90,7 @@ def draw_modules(content: str, kind: SymbolKind, is_gs1: bool, scale: int = 1) -
     if kind == "gs1_data_matrix":
         options["force_square"] = True
     barcode = zxingcpp.create_barcode(content, _FORMATS[kind], **options)
-    return 255 - np.array(barcode.to_image(scale=scale, add_quiet_zones=False))
+    return np.asarray(255 - np.array(barcode.to_image(scale=scale, add_quiet_zones=False)))
 
 
 def draw_symbol(symbol: Symbol, values: dict[str, str]) -> Image:
