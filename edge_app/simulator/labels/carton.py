@@ -1,7 +1,7 @@
 """One carton in front of the camera, and the truth about it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from random import Random
 
@@ -106,9 +106,8 @@ def render_carton(
     frame = scene.photograph(frame, camera, harshness=1)
     if defect is Defect.NO_LABEL:
         return Carton(frame, values.canonical, values.printed, defect, None, None, {})
-    field = spoiled if spoiled in printed.values else None
-    places = _places(layout, printed, poses[0], sheet)
-    return Carton(frame, values.canonical, values.printed, defect, field, *places)
+    carton = _with_truth(frame, layout, values, printed, poses[0], sheet)
+    return replace(carton, defect=defect, spoiled=spoiled if spoiled in printed.values else None)
 
 
 def teaching_carton(layout: Layout) -> Carton:
@@ -120,8 +119,7 @@ def teaching_carton(layout: Layout) -> Carton:
     frame = scene.carton(random, _FRAME)
     scene.lay(frame, finish(printed.ink, layout.style, random), pose, layout.stock)
     frame = scene.photograph(frame, random, harshness=0.2)
-    places = _places(layout, printed, pose)
-    return Carton(frame, values.canonical, values.printed, None, None, *places)
+    return _with_truth(frame, layout, values, printed, pose, None)
 
 
 def _insist(spoil: Callable[[], str | None]) -> str:
@@ -158,11 +156,9 @@ def _another_label(layout: Layout, first: Values, random: Random) -> Image:
     return finish(printed.ink, layout.style, random)
 
 
-def _places(
-    layout: Layout, printed: Print, pose: Pose, sheet: Sheet | None = None
-) -> tuple[
-    Corners, dict[str, Corners], tuple[tuple[str, Corners], ...], tuple[tuple[str, Corners], ...]
-]:
+def _with_truth(
+    frame: Image, layout: Layout, values: Values, printed: Print, pose: Pose, sheet: Sheet | None
+) -> Carton:
     def seen(box: Box) -> Corners:
         flat = project(pose, box.corners)
         first, second, third, fourth = map(tuple, (sheet.moved(flat) if sheet else flat).tolist())
@@ -173,9 +169,6 @@ def _places(
     def placed(pieces: list[Lettering]) -> tuple[tuple[str, Corners], ...]:
         return tuple((each.text, seen(each.box)) for each in pieces)
 
-    return (
-        seen(scene.outline(layout.size)),
-        regions,
-        placed(printed.varying),
-        placed(printed.optional),
-    )
+    corners = seen(scene.outline(layout.size))
+    places = corners, regions, placed(printed.varying), placed(printed.optional)
+    return Carton(frame, values.canonical, values.printed, None, None, *places)
