@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from edge_app.cli.common import StationOption, console, printable, reporting_errors, who
+from edge_app.cli.common import StationOption, console, printable, who
 from edge_app.cli.moments import SinceOption, UntilOption, parse_span
 from edge_app.errors import UserError
 
@@ -32,7 +32,7 @@ def backup(
 
     if out.suffix.lower() != ".zip":
         out /= f"labelgate-{station.resolve().name}-{datetime.now():%Y%m%d-%H%M%S}.zip"
-    with reporting_errors(), low_priority(station):
+    with low_priority(station):
         left_out = back_up(station, out, pictures, despite_damage)
     console.print(f"Wrote {out}", soft_wrap=True)
     for each in left_out:
@@ -49,8 +49,7 @@ def restore(
     """Check a backup, and restore it into a new or empty folder."""
     from edge_app.records import backup as backups
 
-    with reporting_errors():
-        findings = backups.restore(archive, station, who())
+    findings = backups.restore(archive, station, who())
     if findings.problems:
         damage = f"Restored {station}, but its records are not whole: {findings.problems[0]}"
         console.print(printable(damage), style="red", soft_wrap=True)
@@ -76,7 +75,7 @@ def add(
     from edge_app.records.reader import Reader
     from edge_app.records.retention import covered
 
-    with reporting_errors(), Reader(station) as reader:
+    with Reader(station) as reader:
         start, end = parse_span(since, until)
         matching = Filter(made_as=batch, serial=serial, since=start, before=end)
         placed = submit(station, PlaceHold(who=who(), why=given_reason(why), matching=matching))
@@ -94,8 +93,7 @@ def release(
     from edge_app.maintenance.archive_commands import ReleaseHold
     from edge_app.maintenance.control import submit
 
-    with reporting_errors():
-        submit(station, ReleaseHold(who=who(), why=given_reason(why), hold_id=number))
+    submit(station, ReleaseHold(who=who(), why=given_reason(why), hold_id=number))
     console.print(f"Hold {number} is released")
 
 
@@ -105,7 +103,7 @@ def list_holds(station: StationOption = Path()) -> None:
     from edge_app.records.reader import Reader
     from edge_app.records.retention import active_holds
 
-    with reporting_errors(), Reader(station) as reader, reader.reading() as connection:
+    with Reader(station) as reader, reader.reading() as connection:
         holds = active_holds(connection)
     for each in holds:
         terms = each.matching.model_dump(exclude_none=True).items()

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from edge_app.cli.common import ModelsOption, console, messages, reporting_errors
+from edge_app.cli.common import ModelsOption, console, messages
 from edge_app.errors import UserError
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ def demo(
         if tally["left"] == cartons:
             supervisor.request_stop()
 
-    with reporting_errors(), ExitStack() as parts:
+    with ExitStack() as parts:
         folder = parts.enter_context(demo_folder(station))
         records = parts.enter_context(Writer(folder))
         weights = find_weights(models, messages.print)

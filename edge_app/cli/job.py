@@ -13,7 +13,6 @@ from edge_app.cli.common import (
     console,
     parse_pairs,
     printable,
-    reporting_errors,
     who,
 )
 
@@ -55,15 +54,12 @@ def start(
     from edge_app.settings.config import ensure_config
     from edge_app.station.commands import StartJob
 
-    with reporting_errors():
-        untaught = any_layout_of(any_layout, require, date_order, recipe)
-        # No teaching makes this station. Any other folder may be a mistyped one.
-        if untaught and station.is_dir() and not any(station.iterdir()):
-            ensure_config(station)
-        wanted = Job(recipe=recipe, any_layout=untaught, expected=parse_pairs("--expect", expect))
-        submit(
-            station, StartJob(who=who(), why=why, job=wanted, order=order, origin="command_line")
-        )
+    untaught = any_layout_of(any_layout, require, date_order, recipe)
+    # No teaching makes this station. Any other folder may be a mistyped one.
+    if untaught and station.is_dir() and not any(station.iterdir()):
+        ensure_config(station)
+    wanted = Job(recipe=recipe, any_layout=untaught, expected=parse_pairs("--expect", expect))
+    submit(station, StartJob(who=who(), why=why, job=wanted, order=order, origin="command_line"))
     show(station)
 
 
@@ -73,8 +69,7 @@ def end(why: WhyOption = "", station: StationOption = Path()) -> None:
     from edge_app.maintenance.control import submit
     from edge_app.station.commands import EndJob
 
-    with reporting_errors():
-        submit(station, EndJob(who=who(), why=why))
+    submit(station, EndJob(who=who(), why=why))
     console.print("The job has ended")
 
 
@@ -87,7 +82,7 @@ def show(station: StationOption = Path()) -> None:
 
     active = None
     if (station / FILE_NAME).exists() or had_records(station):
-        with reporting_errors(), Reader(station) as reader:
+        with Reader(station) as reader:
             active = reader.active_job()
     if active is None:
         console.print("No job is running")
@@ -109,8 +104,7 @@ def status(json: JsonOption = False, station: StationOption = Path()) -> None:
     from edge_app.station.channel import send
     from edge_app.station.commands import GetStatus
 
-    with reporting_errors():
-        now = send(station, GetStatus())
+    now = send(station, GetStatus())
     if json:
         print(now.model_dump_json())
         return
@@ -127,8 +121,7 @@ def reset_stop(why: WhyOption, station: StationOption = Path()) -> None:
     from edge_app.station.channel import send
     from edge_app.station.commands import ResetStop
 
-    with reporting_errors():
-        send(station, ResetStop(who=who(), why=_reason(why)))
+    send(station, ResetStop(who=who(), why=_reason(why)))
     console.print("The stop is reset")
 
 
@@ -138,11 +131,10 @@ def acknowledge(station: StationOption = Path()) -> None:
     from edge_app.station.channel import send
     from edge_app.station.commands import AcknowledgeAlarm, GetStatus
 
-    with reporting_errors():
-        for alarm in send(station, GetStatus()).alarms:
-            if not alarm.acknowledged:
-                send(station, AcknowledgeAlarm(who=who(), code=alarm.code))
-                console.print(printable(f"Acknowledged: {alarm.message}"), soft_wrap=True)
+    for alarm in send(station, GetStatus()).alarms:
+        if not alarm.acknowledged:
+            send(station, AcknowledgeAlarm(who=who(), code=alarm.code))
+            console.print(printable(f"Acknowledged: {alarm.message}"), soft_wrap=True)
 
 
 @line.command()
@@ -151,8 +143,7 @@ def confirm_clock(why: WhyOption = "", station: StationOption = Path()) -> None:
     from edge_app.maintenance.control import submit
     from edge_app.station.commands import ConfirmClock
 
-    with reporting_errors():
-        submit(station, ConfirmClock(who=who(), why=why))
+    submit(station, ConfirmClock(who=who(), why=why))
     console.print("The clock is trusted again")
 
 
@@ -161,8 +152,7 @@ def accept_lost_records(why: WhyOption, station: StationOption = Path()) -> None
     """Continue after records.db was lost, damaged or replaced by an older copy."""
     from edge_app.records.recovery import accept_loss
 
-    with reporting_errors():
-        count = accept_loss(station, who(), _reason(why))
+    count = accept_loss(station, who(), _reason(why))
     console.print(f"The station goes on from {count} records. Start a job before it runs")
 
 
@@ -178,8 +168,7 @@ def reload(
     from edge_app.station.channel import send
     from edge_app.station.commands import GetStatus, ReloadRecipes
 
-    with reporting_errors():
-        send(station, GetStatus())
-        approve_edits(station, [], models, why, yes)
-        send(station, ReloadRecipes(who=who(), why=why))
+    send(station, GetStatus())
+    approve_edits(station, [], models, why, yes)
+    send(station, ReloadRecipes(who=who(), why=why))
     console.print("The recipes are reloaded")

@@ -37,6 +37,7 @@ from edge_app.cli import (
     train_unwarp,
     users,
 )
+from edge_app.cli.common import reporting_errors
 
 SECTIONS = {
     "Start here": ("demo", "samples", "teach", "inspect"),
@@ -53,7 +54,11 @@ SECTIONS = {
 """The commands as --help lists them, by who uses them."""
 
 
-class _Sections(TyperGroup):
+class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        with reporting_errors():
+            return super().invoke(ctx)
+
     def list_commands(self, ctx: Any) -> list[str]:
         order = [name for names in SECTIONS.values() for name in names]
         return [name for name in dict.fromkeys([*order, *self.commands]) if name in self.commands]
@@ -68,7 +73,7 @@ class _Sections(TyperGroup):
 
 
 app = typer.Typer(
-    cls=_Sections,
+    cls=_Commands,
     help="Inspect carton labels: read, verify, record, and send the result to the PLC.",
     no_args_is_help=True,
     add_completion=False,

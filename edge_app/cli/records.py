@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from edge_app.cli.common import StationOption, console, printable, reporting_errors
+from edge_app.cli.common import StationOption, console, printable
 from edge_app.cli.moments import SinceOption, UntilOption, parse_span
 from edge_app.errors import UserError
 
@@ -29,7 +29,7 @@ def export(
     """Write the records as CSV, XLSX and EPCIS, with a summary and a manifest."""
     from edge_app.maintenance.priority import low_priority
 
-    with reporting_errors(), low_priority(station):
+    with low_priority(station):
         from edge_app.records.export import delivery
         from edge_app.records.queries import Filter
         from edge_app.records.reader import Reader
@@ -74,7 +74,7 @@ def verify(
     from edge_app.records.export.manifest import manifests_in
     from edge_app.records.reader import Reader
 
-    with reporting_errors(), low_priority(station):
+    with low_priority(station):
         manifests = [path for given in manifest or [] for path in manifests_in(given)]
         try:
             with Reader(station) as reader:

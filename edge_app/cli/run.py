@@ -16,7 +16,6 @@ from edge_app.cli.common import (
     StationOption,
     console,
     messages,
-    reporting_errors,
 )
 
 if TYPE_CHECKING:
@@ -61,7 +60,7 @@ def run(
     from edge_app.station.run_config import RunConfig
     from edge_app.station.supervisor import Supervisor
 
-    with reporting_errors(), ExitStack() as parts:
+    with ExitStack() as parts:
         station = station.resolve()
         if wanted := any_layout_of(any_layout, require, date_order, recipe):
             ensure_config(station)  # No teaching has done it.

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from edge_app.cli.common import StationOption, console, messages, printable, reporting_errors
+from edge_app.cli.common import StationOption, console, messages, printable
 from edge_app.errors import UserError
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def simulate_plc(
     from edge_app.simulator.plc_program import PlcProgram
 
     stops: list[bool] = []
-    with reporting_errors(), ExitStack() as parts:
+    with ExitStack() as parts:
         parts.enter_context(stopping_on_signals(lambda: stops.append(True)))
         config, folder = load_config(station, required=True), belt_folder(station.resolve())
         if config.plc.link == "none":

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from edge_app.cli.common import JsonOption, StationOption, console, messages, reporting_errors
+from edge_app.cli.common import JsonOption, StationOption, console, messages
 from edge_app.cli.moments import SinceOption, UntilOption, parse_span
 from edge_app.errors import UserError
 
@@ -69,7 +69,7 @@ def trace(
     from edge_app.records.search import trace_of
     from edge_app.records.trace import Trace
 
-    with reporting_errors(), ExitStack() as parts:
+    with ExitStack() as parts:
         if csv and json:
             raise UserError("Choose one of --csv and --json")
         start, end = parse_span(since, until)
@@ -107,7 +107,7 @@ def forward(database: DatabaseOption = None, station: StationOption = Path()) ->
     from edge_app.maintenance.priority import low_priority
     from edge_app.records.reader import Reader
 
-    with reporting_errors(), Reader(station) as reader, low_priority(station):
+    with Reader(station) as reader, low_priority(station):
         url = _url(station, database)
         from edge_app.records.plant import Forwarder
 

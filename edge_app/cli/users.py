@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from edge_app.cli.common import StationOption, console, reporting_errors, who
+from edge_app.cli.common import StationOption, console, who
 from edge_app.errors import UserError
 
 commands = typer.Typer()
@@ -33,8 +33,7 @@ def add(
     """Add a user. The PIN is asked for, or read from standard input."""
     from edge_app.maintenance.user_commands import AddUser
 
-    with reporting_errors():
-        _submit(station, AddUser, name=name, role=role.value, pin_hash=_new_pin_hash(), why=why)
+    _submit(station, AddUser, name=name, role=role.value, pin_hash=_new_pin_hash(), why=why)
     console.print(f"Added {name} as {role.value}.")
 
 
@@ -52,10 +51,9 @@ def change(
     """Change a user's role or PIN, or disable them. Any change ends a lock-out."""
     from edge_app.maintenance.user_commands import ChangeUser
 
-    with reporting_errors():
-        changes = {"role": role and role.value, "is_active": active}
-        pin_hash = _new_pin_hash() if new_pin else None
-        _submit(station, ChangeUser, name=name, pin_hash=pin_hash, why=why, **changes)
+    changes = {"role": role and role.value, "is_active": active}
+    pin_hash = _new_pin_hash() if new_pin else None
+    _submit(station, ChangeUser, name=name, pin_hash=pin_hash, why=why, **changes)
     console.print(f"Changed {name}.")
 
 
@@ -64,7 +62,7 @@ def list_users(station: StationOption = Path()) -> None:
     """Show every user."""
     from edge_app.records.reader import Reader
 
-    with reporting_errors(), Reader(station) as reader:
+    with Reader(station) as reader:
         for user in reader.users():
             console.print(f"{user.role:<9} {user.name}{'' if user.is_active else ' (disabled)'}")
 
