@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from edge_app.cli.archive import WhyOption
 from edge_app.cli.common import (
     ModelsOption,
     StationOption,
@@ -15,7 +16,6 @@ from edge_app.cli.common import (
     station_models,
     who,
 )
-from edge_app.cli.job import WhyOption
 from edge_app.errors import UserError
 
 if TYPE_CHECKING:

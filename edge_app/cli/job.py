@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from edge_app.cli.any_layout import AnyLayoutOption, DateOrderOption, RequireOption, any_layout_of
+from edge_app.cli.archive import WhyOption
 from edge_app.cli.common import (
     JsonOption,
     ModelsOption,
@@ -23,8 +24,6 @@ line = typer.Typer(
 )
 commands.add_typer(job, name="job")
 commands.add_typer(line, name="line")
-
-WhyOption = Annotated[str, typer.Option(help="The reason, for the audit trail.")]
 
 
 def _reason(why: str) -> str:

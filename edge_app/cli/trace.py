@@ -1,9 +1,8 @@
 """labelgate trace and labelgate forward."""
 
 from contextlib import ExitStack, closing
-from enum import Enum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -18,25 +17,10 @@ DatabaseOption = Annotated[
 ]
 
 
-class VerdictName(str, Enum):
-    PASS = "pass"
-    REJECT = "reject"
-
-
-class OutcomeName(str, Enum):
-    PASSED_EXIT = "passed_exit"
-    REJECT_CONFIRMED = "reject_confirmed"
-    REJECT_FAILED = "reject_failed"
-    LOST = "lost"
-    LATE = "late"
-    UNKNOWN = "unknown"
-
-
-class ReviewName(str, Enum):
-    CONFIRMED = "confirmed"
-    OVERTURNED = "overturned"
-    WRONG_PASS = "wrong_pass"
-    UNREVIEWED = "unreviewed"
+# Spelt out, as the records' own types are slow to import.
+VerdictName = Literal["pass", "reject"]
+OutcomeName = Literal["passed_exit", "reject_confirmed", "reject_failed", "lost", "late", "unknown"]
+ReviewName = Literal["confirmed", "overturned", "wrong_pass", "unreviewed"]
 
 
 @commands.command()
@@ -73,8 +57,7 @@ def trace(
         if csv and json:
             raise UserError("Choose one of --csv and --json")
         start, end = parse_span(since, until)
-        chosen = {"verdict": verdict, "outcome": outcome, "review": review}
-        listed = {name: each.value for name, each in chosen.items() if each}
+        listed = {"verdict": verdict, "outcome": outcome, "review": review}
         question = ask(batch, serial, record, since=start, before=end, **listed)
         reader = None if plant or database else parts.enter_context(Reader(station))
 

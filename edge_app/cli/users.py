@@ -1,12 +1,12 @@
 """labelgate users: the people who may sign in at the touchscreen."""
 
 import sys
-from enum import Enum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
+from edge_app.cli.archive import WhyOption
 from edge_app.cli.common import StationOption, console, who
 from edge_app.errors import UserError
 
@@ -14,13 +14,7 @@ commands = typer.Typer()
 users = typer.Typer(help="Manage who may sign in at the touchscreen.", no_args_is_help=True)
 commands.add_typer(users, name="users")
 
-WhyOption = Annotated[str, typer.Option(help="The reason, for the audit trail.")]
-
-
-class RoleName(str, Enum):
-    OPERATOR = "operator"
-    QUALITY = "quality"
-    ADMIN = "admin"
+RoleName = Literal["operator", "quality", "admin"]
 
 
 @users.command()
@@ -33,8 +27,8 @@ def add(
     """Add a user. The PIN is asked for, or read from standard input."""
     from edge_app.maintenance.user_commands import AddUser
 
-    _submit(station, AddUser, name=name, role=role.value, pin_hash=_new_pin_hash(), why=why)
-    console.print(f"Added {name} as {role.value}.")
+    _submit(station, AddUser, name=name, role=role, pin_hash=_new_pin_hash(), why=why)
+    console.print(f"Added {name} as {role}.")
 
 
 @users.command()
@@ -51,9 +45,8 @@ def change(
     """Change a user's role or PIN, or disable them. Any change ends a lock-out."""
     from edge_app.maintenance.user_commands import ChangeUser
 
-    changes = {"role": role and role.value, "is_active": active}
     pin_hash = _new_pin_hash() if new_pin else None
-    _submit(station, ChangeUser, name=name, pin_hash=pin_hash, why=why, **changes)
+    _submit(station, ChangeUser, name=name, role=role, pin_hash=pin_hash, is_active=active, why=why)
     console.print(f"Changed {name}.")
 
 
