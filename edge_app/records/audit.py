@@ -36,11 +36,8 @@ def audit_page(
     reader: Reader, matching: AuditFilter, limit: int, before_id: int | None
 ) -> list[AuditEntry]:
     """Newest first."""
-    query = select(audit).where(*matching.clauses()).order_by(audit.c.id.desc()).limit(limit)
-    if before_id is not None:
-        query = query.where(audit.c.id < before_id)
-    with reader.reading() as connection:
-        return [AuditEntry(**row) for row in connection.execute(query).mappings()]
+    earlier = [] if before_id is None else [audit.c.id < before_id]
+    return reader.audit_trail(limit, *matching.clauses(), *earlier)
 
 
 def audit_choices(reader: Reader) -> AuditChoices:

@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, TypeVar
 
-from sqlalchemy import ColumnElement, Connection, Row, Table, func, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, Table, func, select
 
 from edge_app.records import chain, database, opening, queries, tables
 from edge_app.records.database import StorageError
@@ -26,12 +26,13 @@ from edge_app.records.rows import (
 from edge_app.records.state import CatalogInForce, State
 
 AnyState = TypeVar("AnyState", bound=State)
+Value = TypeVar("Value")
 
 # A long read would stop the WAL from being checkpointed, so big ones are made in pieces.
 CHUNK = 200
 
 
-class Reader:
+class Reader(AbstractContextManager["Reader"]):
     def __init__(self, station: Path) -> None:
         self.path = station / database.FILE_NAME
         if not (self.path.is_file() and self.path.stat().st_size):
@@ -46,9 +47,6 @@ class Reader:
                 opening.bring_up_to_date(self.path, database.examine(self.path))
         self._engine = database.connect(self.path, writable=False)
 
-    def __enter__(self) -> "Reader":
-        return self
-
     def __exit__(self, *_: object) -> None:
         self.close()
 
@@ -59,29 +57,26 @@ class Reader:
         """One consistent view."""
         return database.transaction(self._engine, self.path)
 
+    def scalar(self, query: Select[Value]) -> Value | None:
+        with self.reading() as connection:
+            return connection.scalar(query)
+
     def count(self, matching: Filter | None = None) -> int:
         query = select(func.count()).select_from(tables.inspections)
-        with self.reading() as connection:
-            return connection.execute(query.where(*(matching or Filter()).clauses())).scalar_one()
+        return self.scalar(query.where(*(matching or Filter()).clauses())) or 0
 
     def last_id(self) -> int:
-        with self.reading() as connection:
-            return connection.scalar(select(func.max(tables.inspections.c.id))) or 0
+        return self.scalar(select(func.max(tables.inspections.c.id))) or 0
 
-    def last_carton_id(self) -> int | None:
-        return next((record.carton_id for record in self.latest_records(1)), None)
-
-    def latest_records(self, count: int) -> list[Record]:
-        """Newest first."""
-        return [detail.record for detail in self.search(Filter(), count)]
+    def last_carton_id(self) -> int:
+        return next((detail.record.carton_id for detail in self.search(Filter(), 1)), 0)
 
     def record(self, inspection_id: int) -> Record | None:
         detail = self.detail(inspection_id)
         return detail.record if detail else None
 
     def detail(self, inspection_id: int) -> RecordDetail | None:
-        found = self.search(Filter(after_id=inspection_id - 1, up_to_id=inspection_id), limit=1)
-        return found[0] if found else None
+        return next(self.details([inspection_id]), None)
 
     def search(self, matching: Filter, limit: int, newest_first: bool = True) -> list[RecordDetail]:
         with self.reading() as connection:
@@ -136,8 +131,7 @@ class Reader:
 
     def station_name(self) -> str:
         newest = select(tables.runs.c.station).order_by(tables.runs.c.id.desc()).limit(1)
-        with self.reading() as connection:
-            return connection.scalar(newest) or "station"
+        return self.scalar(newest) or "station"
 
     def records(self) -> list[Record]:
         return [detail.record for detail in self.stream()]
@@ -174,8 +168,7 @@ class Reader:
         table = tables.states
         newest = select(table.c.value).filter_by(name=kind.NAME).order_by(table.c.id.desc())
         try:
-            with self.reading() as connection:
-                return kind.model_validate(connection.scalar(newest.limit(1)) or {})
+            return kind.model_validate(self.scalar(newest.limit(1)) or {})
         except ValueError as error:
             raise StorageError(f"The stored state {kind.NAME!r} is damaged: {error}") from error
 
@@ -191,12 +184,14 @@ class Reader:
             rows = connection.execute(query.order_by(table.c.name)).mappings()
             return [User(**row) for row in rows]
 
-    def audit_trail(self, limit: int, **equal: str) -> list[AuditEntry]:
+    def audit_trail(
+        self, limit: int, *where: ColumnElement[bool], **equal: str
+    ) -> list[AuditEntry]:
         """Newest first. Keywords pick entries by a column, such as `action` or `subject`."""
         table = tables.audit
-        query = select(table).filter_by(**equal).order_by(table.c.id.desc()).limit(limit)
+        query = select(table).where(*where).filter_by(**equal).order_by(table.c.id.desc())
         with self.reading() as connection:
-            return [AuditEntry(**row) for row in connection.execute(query).mappings()]
+            return [AuditEntry(**row) for row in connection.execute(query.limit(limit)).mappings()]
 
     def latest_audit(self, action: str) -> AuditEntry | None:
         return next(iter(self.audit_trail(1, action=action)), None)

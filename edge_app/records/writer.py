@@ -4,7 +4,7 @@ import logging
 import sqlite3
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from datetime import datetime, timedelta, timezone
 from importlib.metadata import version
 from pathlib import Path
@@ -28,7 +28,7 @@ Admit = Callable[[Inspection, StoredHistory], Inspection]
 _NEWEST_MODEL_SET = select(tables.model_sets).order_by(tables.model_sets.c.id.desc()).limit(1)
 
 
-class Writer:
+class Writer(AbstractContextManager["Writer"]):
     """Each method is one transaction, on the disk when it returns, and safe from any thread."""
 
     def __init__(self, station: Path, despite_loss: bool = False) -> None:
@@ -48,9 +48,6 @@ class Writer:
                 self._files = loss.OpenFiles(self.path, opening.lock_file(self.path))
             self.reader = resources.enter_context(Reader(station))
             self._resources = resources.pop_all()
-
-    def __enter__(self) -> "Writer":
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

@@ -56,7 +56,7 @@ class CartonFlow:
         self._on_seen, self._on_decided, self._on_recorded = on_seen, on_decided, on_recorded
         self._counts: Counter[str] = Counter()
         self._latencies_ms: deque[float] = deque(maxlen=1000)
-        self._last_carton_id = records.reader.last_carton_id() or 0
+        self._last_carton_id = records.reader.last_carton_id()
         self.last_record_id = records.reader.last_id() or None
         self._queue = CartonQueue(
             capacity=run.pace.queue_size,

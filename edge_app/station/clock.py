@@ -2,6 +2,7 @@
 
 import time
 
+from edge_app.records.queries import Filter
 from edge_app.records.reader import Reader
 from edge_app.records.writer import Writer
 from edge_app.station.modes import STATION
@@ -28,10 +29,10 @@ class ClockWatch:
 
 def resume_clock(reader: Reader | None) -> ClockWatch:
     trust = reader.state(ClockTrust) if reader else ClockTrust()
-    latest = reader.latest_records(1) if reader else []
+    latest = reader.search(Filter(), 1) if reader else []
     # A person's word outweighs a record that was made while the clock ran ahead.
-    counts = latest and latest[0].id != trust.confirmed_after_record
-    floor = latest[0].time.timestamp() if counts else 0.0
+    counts = latest and latest[0].record.id != trust.confirmed_after_record
+    floor = latest[0].record.time.timestamp() if counts else 0.0
     return ClockWatch(time.time(), time.monotonic(), floor, trust.is_trusted)
 
 

@@ -68,7 +68,7 @@ class PlcSide:
         numbering = reader.state(Numbering) if follows else Numbering()
         last_id = numbering.last_id
         if numbering.plc_boot_id is not None and reader.last_id() > numbering.after_record:
-            last_id = reader.last_carton_id() or 0
+            last_id = reader.last_carton_id()
             latest = reader.search(Filter(after_id=numbering.after_record), _RECALLED)
             settled = max(counted_after, reader.state(PurgedTracking).up_to_record)
             for detail in reversed(latest):

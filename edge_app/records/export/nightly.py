@@ -53,9 +53,7 @@ def catch_up(reader: Reader, config: ExportConfig, due: datetime, note: Note) ->
 def _recover(reader: Reader, folder: Path, prefix: str) -> None:
     for draft in [path for path in folder.iterdir() if path.name.startswith(prefix)]:
         noted = select(tables.exports.c.id).filter_by(name=draft.name.removeprefix(prefix))
-        with reader.reading() as connection:
-            was_noted = connection.scalar(noted) is not None
-        if was_noted:
+        if reader.scalar(noted) is not None:
             publish(draft)
         else:
             shutil.rmtree(draft)
@@ -84,9 +82,7 @@ def _nights(reader: Reader, config: ExportConfig, due: datetime) -> Iterator[Con
 def _last_before(reader: Reader, table: Table, night: datetime, sent: Mark, now: Mark) -> int:
     first: int = getattr(sent, table.name)
     waiting = table.c.id.between(first + 1, getattr(now, table.name))
-    with reader.reading() as connection:
-        query = select(func.max(table.c.id)).where(waiting, table.c.time < night)
-        return connection.scalar(query) or first
+    return reader.scalar(select(func.max(table.c.id)).where(waiting, table.c.time < night)) or first
 
 
 def _skip_already_exported(reader: Reader, folder: Path, note: Note) -> None:

@@ -38,16 +38,14 @@ def last_done(reader: Reader, at: time, now: datetime) -> datetime:
     """A new station counts as up to date on the night before its first start."""
     if night := reader.state(LastNight).night:
         return night
-    with reader.reading() as connection:
-        firsts = (
-            connection.scalar(select(table.c.time).order_by(table.c.id).limit(1))
-            for table in (tables.runs, tables.inspections)
-        )
-        return last_night(min([now, *filter(None, firsts)]), at)
+    firsts = (
+        reader.scalar(select(table.c.time).order_by(table.c.id).limit(1))
+        for table in (tables.runs, tables.inspections)
+    )
+    return last_night(min([now, *filter(None, firsts)]), at)
 
 
 def exported(reader: Reader) -> Mark:
     """How far the nightly exports have come."""
     newest = select(tables.exports.c.up_to).order_by(tables.exports.c.id.desc()).limit(1)
-    with reader.reading() as connection:
-        return Mark.model_validate(connection.scalar(newest) or {})
+    return Mark.model_validate(reader.scalar(newest) or {})
