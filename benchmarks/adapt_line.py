@@ -19,6 +19,7 @@ from edge_app.learning.stored import SOUND
 from edge_app.maintenance.control import submit
 from edge_app.reader.images import save_image
 from edge_app.reader.models import load_models
+from edge_app.records.queries import Filter
 from edge_app.records.reader import Reader
 from edge_app.settings.config import CONFIG_NAME
 from edge_app.settings.recipes import save_recipe
@@ -43,7 +44,7 @@ def render(layout, folder, first_seed, defects):
 
 def review(station, truth):
     with Reader(station) as reader:
-        rejects = [r for r in reader.records() if r.inspection.verdict == "reject"]
+        rejects = [each.record for each in reader.stream(Filter(verdict="reject"))]
     for record in rejects:
         defect = truth[Path(record.source).name]["defect"]
         decision, why = ("confirmed", defect.value) if defect else ("overturned", SOUND)

@@ -21,7 +21,6 @@ class FolderCamera:
             raise CameraError(f"{folder} cannot be read: {error.strerror}") from None
         if not paths:
             raise CameraError(f"{folder} holds no image files")
-        self.count = len(paths)
         self._paths = iter(paths)
         self._latest: Image | None = None
 

@@ -133,21 +133,14 @@ class Reader(AbstractContextManager["Reader"]):
         newest = select(tables.runs.c.station).order_by(tables.runs.c.id.desc()).limit(1)
         return self.scalar(newest) or "station"
 
-    def records(self) -> list[Record]:
-        return [detail.record for detail in self.stream()]
-
     def active_job(self) -> StoredJob | None:
         with self.reading() as connection:
             return queries.active_job(connection)
 
     def latest_job(self) -> StoredJob | None:
         """The last one started, even if it has ended."""
-        return next(iter(self.jobs(limit=1)), None)
-
-    def jobs(self, limit: int) -> list[StoredJob]:
-        """Newest first."""
         with self.reading() as connection:
-            return queries.jobs(connection, limit=limit)
+            return next(iter(queries.jobs(connection, limit=1)), None)
 
     def challenges(self, limit: int) -> list[Challenge]:
         """Newest first."""
@@ -192,6 +185,3 @@ class Reader(AbstractContextManager["Reader"]):
         query = select(table).where(*where).filter_by(**equal).order_by(table.c.id.desc())
         with self.reading() as connection:
             return [AuditEntry(**row) for row in connection.execute(query.limit(limit)).mappings()]
-
-    def latest_audit(self, action: str) -> AuditEntry | None:
-        return next(iter(self.audit_trail(1, action=action)), None)

@@ -3,7 +3,7 @@
 import logging
 import sqlite3
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from datetime import datetime, timedelta, timezone
 from importlib.metadata import version
@@ -149,10 +149,6 @@ class Writer(AbstractContextManager["Writer"]):
         if newest and newest.hashes == hashes:
             return int(newest.id)
         return self.append(tables.model_sets, hashes=hashes)
-
-    def add_many(self, records: Iterable[NewRecord]) -> list[Record]:
-        with self.together():
-            return [self.add(record) for record in records]
 
     def add_outcome(self, inspection_id: int, outcome: Outcome) -> None:
         self.append(tables.outcomes, inspection_id=inspection_id, outcome=outcome)

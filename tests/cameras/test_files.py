@@ -41,7 +41,10 @@ def test_a_bad_file_is_a_frame_with_its_cause_and_the_folder_goes_on(tmp_path):
 def test_a_relative_source_starts_from_the_station(tmp_path):
     (tmp_path / "frames").mkdir()
     save_image(tmp_path / "frames/1.png", GREY)
-    assert open_camera(CameraConfig(driver="folder", source="frames"), tmp_path).count == 1
+    camera = open_camera(CameraConfig(driver="folder", source="frames"), tmp_path)
+    assert camera.grab().name == "1.png"
+    with pytest.raises(EndOfSource):
+        camera.grab()
 
 
 def test_a_video_gives_one_frame_a_carton(tmp_path):

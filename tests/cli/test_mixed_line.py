@@ -8,6 +8,7 @@ from edge_app.cli.main import app
 from edge_app.reader.images import save_image
 from edge_app.records.reader import Reader
 from tests.drawn import frame, label
+from tests.records.cartons import records_of
 
 pytestmark = pytest.mark.slow
 
@@ -61,7 +62,7 @@ def test_a_running_station_names_a_wrong_label(station, photos):
     result = labelgate(station, "run", "--source", photos, "--no-plc", "--recipe", "rye")
     assert result.exit_code == 0, result.output
     with Reader(station) as reader:
-        fine, rye = (record.inspection for record in reader.records())
+        fine, rye = (record.inspection for record in records_of(reader))
     assert rye.verdict == "pass"
     assert [(reason.code.value, reason.read) for reason in fine.reasons] == [
         ("wrong_label", "fine")

@@ -20,6 +20,7 @@ from edge_app.simulator.cable import Cable
 from edge_app.simulator.plc import SimulatedPlc
 from edge_app.simulator.plc_program import PlcProgram
 from tests.drawn import VALUE_X, faults_of, frame, label, row_y, values_of
+from tests.records.cartons import records_of
 
 SOUND = {
     "batch": "K4072-118",
@@ -164,7 +165,7 @@ def test_a_station_with_no_recipe_records_signals_and_exports(tmp_path):
         (source / f"{number}.png").unlink()
     assert labelgate(station, "run", "--source", source, "--no-plc", *ANY).exit_code == 0
     with Reader(station) as reader:
-        first, _, again, blank, unasked = (record.inspection for record in reader.records())
+        first, _, again, blank, unasked = (record.inspection for record in records_of(reader))
     assert first.reading.fields["box_number"].branches.winner == "both"
     assert faults_of(again) == {("box_number", "duplicate_serial")}
     assert faults_of(blank) == {("box_number", "missing_field")}

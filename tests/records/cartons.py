@@ -43,6 +43,19 @@ def box(number, batch="B007"):
     )
 
 
+def add_many(writer, records):
+    with writer.together():
+        return [writer.add(record) for record in records]
+
+
+def records_of(reader):
+    return [detail.record for detail in reader.stream()]
+
+
+def latest_audit(reader, action):
+    return next(iter(reader.audit_trail(1, action=action)), None)
+
+
 def add_picture(writer, record, folder="rejects", **when):
     name, data = f"images/{folder}/0/{record.id}.jpg", f"picture {record.id}".encode()
     path = writer.path.parent / name

@@ -11,7 +11,7 @@ from edge_app.records.export import files, workbook
 from edge_app.records.export.delivery import export
 from edge_app.records.queries import Filter
 from edge_app.settings.records_config import ExportConfig
-from tests.records.cartons import NOON, add_picture, beside, carton, labelgate, rows_of
+from tests.records.cartons import NOON, add_many, add_picture, beside, carton, labelgate, rows_of
 
 
 def run_export(station, *options):
@@ -36,7 +36,7 @@ def cells(station):
 
 
 def test_one_row_a_carton_with_every_field(writer, tmp_path):
-    writer.add_many([carton(1, {"batch": "007"}), carton(2, {"issuer": '华南, "A"'}, Code.FADED)])
+    add_many(writer, [carton(1, {"batch": "007"}), carton(2, {"issuer": '华南, "A"'}, Code.FADED)])
     first, second = exported(tmp_path)
     assert (first["verdict"], first["batch"], first["issuer"]) == ("pass", "007", "")
     assert (second["verdict"], second["issuer"]) == ("reject", '华南, "A"')
@@ -45,7 +45,7 @@ def test_one_row_a_carton_with_every_field(writer, tmp_path):
 
 
 def test_the_manifest_vouches_for_a_table_of_many_chunks(writer, tmp_path):
-    writer.add_many(carton(number) for number in range(1, 202))
+    add_many(writer, (carton(number) for number in range(1, 202)))
     assert [int(row["carton_id"]) for row in exported(tmp_path)] == list(range(1, 202))
     manifest = json.loads(written(tmp_path, ".manifest.json").read_text())
     assert (manifest["records"], manifest["files"][0]["rows"]) == (201, 201)
@@ -85,7 +85,7 @@ def test_the_workbook_keeps_chinese_zeros_and_long_codes_and_can_sum_weights(wri
 
 def test_a_full_sheet_goes_on_in_the_next(writer, tmp_path, monkeypatch):
     monkeypatch.setattr(workbook, "ROWS_A_SHEET", 3)
-    writer.add_many(map(carton, range(1, 6)))
+    add_many(writer, map(carton, range(1, 6)))
     exported(tmp_path)
     sheets = openpyxl.load_workbook(written(tmp_path, ".xlsx")).worksheets[:3]
     assert [[row[0] for row in sheet.values][1:] for sheet in sheets] == [[1, 2], [3, 4], [5]]
@@ -120,14 +120,14 @@ def test_a_field_named_like_a_column_keeps_its_own(writer, tmp_path):
 
 
 def test_a_range(writer, tmp_path):
-    writer.add_many(carton(day, time=NOON + timedelta(days=day)) for day in range(1, 9))
+    add_many(writer, (carton(day, time=NOON + timedelta(days=day)) for day in range(1, 9)))
     rows = exported(tmp_path, "--since", "2026-03-03T04:00Z", "--until", "2026-03-05T12:00+08:00")
     assert [row["carton_id"] for row in rows] == ["2", "3"]
 
 
 def test_a_range_of_one_day_holds_that_day(writer, tmp_path):
     local_noon = NOON.replace(tzinfo=None).astimezone()
-    writer.add_many(carton(day, time=local_noon + timedelta(days=day)) for day in (1, 2, 3))
+    add_many(writer, (carton(day, time=local_noon + timedelta(days=day)) for day in (1, 2, 3)))
     rows = exported(tmp_path, "--since", "2026-03-03", "--until", "2026-03-03")
     assert [row["carton_id"] for row in rows] == ["2"]
 
@@ -151,7 +151,7 @@ def test_wrong_calls_name_the_cause(writer, tmp_path):
 
 
 def test_an_export_that_fails_leaves_no_file(writer, tmp_path):
-    writer.add_many(carton(number) for number in (1, 2, 3))
+    add_many(writer, (carton(number) for number in (1, 2, 3)))
     with writer.together() as connection:
         connection.exec_driver_sql("DROP TRIGGER inspections_no_update")
         connection.exec_driver_sql("UPDATE inspections SET inspection = '{' WHERE id = 2")

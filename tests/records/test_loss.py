@@ -11,7 +11,7 @@ from edge_app.records.loss import MARK_NAME, RecordsLost
 from edge_app.records.picture_files import find_picture, kept_path
 from edge_app.records.reader import Reader
 from edge_app.records.writer import Writer
-from tests.records.cartons import carton, labelgate
+from tests.records.cartons import add_many, carton, labelgate, latest_audit
 
 
 def delete(station):
@@ -40,7 +40,7 @@ def three_cartons(station):
     writer.start_job(Job(recipe="a"), "operator")
     writer.add(carton(1))
     database.snapshot(writer.path, station / "older.db")
-    writer.add_many([carton(2), carton(3)])
+    add_many(writer, [carton(2), carton(3)])
     picture = kept_path(station, 2, is_reject=True)
     picture.parent.mkdir(parents=True)
     picture.write_bytes(b"the second carton")
@@ -66,7 +66,7 @@ def test_a_loss_stops_all_writing_until_somebody_accepts_it(tmp_path, lose, left
     assert f"from {left} records" in accept(tmp_path).output
     with Writer(tmp_path) as writer:
         assert writer.reader.active_job() is None
-        assert writer.reader.latest_audit("records_lost").why == "Deleted by mistake"
+        assert latest_audit(writer.reader, "records_lost").why == "Deleted by mistake"
     assert find_picture(tmp_path, 2) is None
     assert [path.read_bytes() for path in tmp_path.rglob("2.jpg")] == [b"the second carton"]
 

@@ -14,7 +14,15 @@ from edge_app.records.export import nights
 from edge_app.records.export.nightly import catch_up
 from edge_app.records.writer import Writer
 from edge_app.settings.records_config import ExportConfig
-from tests.records.cartons import add_picture, beside, carton, events_of, labelgate, rows_of
+from tests.records.cartons import (
+    add_many,
+    add_picture,
+    beside,
+    carton,
+    events_of,
+    labelgate,
+    rows_of,
+)
 
 pytestmark = pytest.mark.usefixtures("in_berlin")
 
@@ -49,7 +57,7 @@ def carton_ids(manifest):
 def test_missed_nights_across_a_change_of_the_clocks(writer, day, at, hours):
     start = datetime.combine(day - timedelta(days=1), at).astimezone()
     times = [(start + timedelta(minutes=30 * step)).astimezone() for step in range(150)]
-    writer.add_many(carton(step + 1, time=moment) for step, moment in enumerate(times))
+    add_many(writer, (carton(step + 1, time=moment) for step, moment in enumerate(times)))
     manifests = run_night(writer, nights.last_night(times[-1], at), at=at)
     assert [len(carton_ids(each)) / 2 for each in manifests] == hours
     days = [str(day + timedelta(days=step)) for step in (-1, 0, 1)]
@@ -75,8 +83,8 @@ def test_one_night_falls_due_a_day(start, at):
 
 def test_midnight_divides_to_the_microsecond(writer):
     midnight = local(2, 0)
-    writer.add_many(
-        [carton(1, time=midnight - timedelta(microseconds=1)), carton(2, time=midnight)]
+    add_many(
+        writer, [carton(1, time=midnight - timedelta(microseconds=1)), carton(2, time=midnight)]
     )
     assert list(map(carton_ids, run_night(writer, midnight))) == [[1]]
     assert list(map(carton_ids, run_night(writer, local(3, 0)))) == [[2]]
@@ -94,7 +102,7 @@ def test_a_clock_that_jumps_neither_skips_nor_repeats(writer):
 
 
 def test_what_happens_later_goes_out_later_and_once(writer):
-    good, bad = writer.add_many([carton(1, time=local(1)), carton(2, None, Code.GAP, 2, local(1))])
+    good, bad = add_many(writer, [carton(1, time=local(1)), carton(2, None, Code.GAP, 2, local(1))])
     (first,) = run_night(writer, local(2, 0))
     writer.add_outcome(good.id, "passed_exit")
     writer.append(tables.reviews, inspection_id=bad.id, who="qa", decision="overturned", why="Fine")
@@ -127,7 +135,7 @@ class Crash(BaseException):
 def test_a_crash_repeats_nothing_though_the_receiver_takes_files_away(
     writer, tmp_path, monkeypatch, crashes_in, step
 ):
-    writer.add_many(carton(day, time=local(day)) for day in (1, 2))
+    add_many(writer, (carton(day, time=local(day)) for day in (1, 2)))
     owner, name = (writer, "append") if crashes_in == "note" else (Path, "replace")
     usual, left, received = getattr(owner, name), iter(range(step)), Counter()
 
@@ -166,7 +174,7 @@ def test_a_restored_station_goes_on_without_doubles(
     writer, tmp_path, tmp_path_factory, is_sent_before_the_loss
 ):
     share, spare = tmp_path_factory.mktemp("share"), tmp_path_factory.mktemp("spare")
-    writer.add_many(carton(day, time=local(day)) for day in (1, 2))
+    add_many(writer, (carton(day, time=local(day)) for day in (1, 2)))
     run_night(writer, local(2, 0), folder=share)
     assert labelgate(tmp_path, "backup", "--out", tmp_path / "b.zip").exit_code == 0
     if is_sent_before_the_loss:

@@ -2,7 +2,7 @@ import pytest
 
 from edge_app.records import tables
 from edge_app.records.writer import Writer
-from tests.records.cartons import carton, labelgate
+from tests.records.cartons import add_many, carton, labelgate
 from tests.records.test_trace import QUESTIONS, fill, traced
 
 pytestmark = pytest.mark.peer
@@ -51,10 +51,10 @@ def test_trace_answers_there_as_it_does_here(writer, tmp_path, url, monkeypatch)
 def test_two_stations_of_one_name_and_a_serial_that_passed_on_both(
     writer, tmp_path, tmp_path_factory, url
 ):
-    writer.add_many([carton(1, serial=1), carton(2, serial=2)])
+    add_many(writer, [carton(1, serial=1), carton(2, serial=2)])
     with Writer(other := tmp_path_factory.mktemp("other")) as second:
         second.start_run("line 1")
-        second.add_many([carton(1, serial=2), carton(2, serial=3)])
+        add_many(second, [carton(1, serial=2), carton(2, serial=3)])
     forward(tmp_path, url)
     forward(other, url)
     (other / "conveyor_config.yaml").write_text(f"plant_database: {{url: '{url}'}}")
@@ -66,7 +66,7 @@ def test_two_stations_of_one_name_and_a_serial_that_passed_on_both(
 def test_either_end_may_be_restored_from_a_backup(writer, tmp_path, tmp_path_factory, url):
     writer.add(carton(1))
     assert labelgate(tmp_path, "backup", "--out", tmp_path / "b.zip").exit_code == 0
-    writer.add_many([carton(2), carton(3)])
+    add_many(writer, [carton(2), carton(3)])
     forward(tmp_path, url)
     spare = tmp_path_factory.mktemp("spare")
     assert labelgate(spare, "restore", tmp_path / "b.zip").exit_code == 0

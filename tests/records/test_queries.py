@@ -6,7 +6,7 @@ from edge_app.records import queries
 from edge_app.records.history import StoredHistory
 from edge_app.records.queries import Filter
 from edge_app.records.writer import Writer
-from tests.records.cartons import NOON, box, carton
+from tests.records.cartons import NOON, add_many, box, carton
 
 RECORDS = 400
 LATER = NOON + timedelta(days=1)
@@ -27,7 +27,7 @@ def steps_of(tmp_path_factory):
 
     with Writer(tmp_path_factory.mktemp("station")) as writer:
         writer.start_run("line 1")
-        writer.add_many(carton(number, serial=number) for number in range(1, RECORDS + 1))
+        add_many(writer, (carton(number, serial=number) for number in range(1, RECORDS + 1)))
         yield count
 
 

@@ -12,7 +12,7 @@ from edge_app.label.reasons import Code
 from edge_app.records.loss import MARK_NAME
 from edge_app.records.verify import LAST_CARTON_ID, id_problems
 from edge_app.records.writer import Writer
-from tests.records.cartons import add_picture, carton, labelgate
+from tests.records.cartons import add_many, add_picture, carton, labelgate
 
 
 def run_verify(station, *options):
@@ -20,9 +20,9 @@ def run_verify(station, *options):
 
 
 def test_wrap_around_and_restarts_are_whole(writer, tmp_path):
-    writer.add_many(map(carton, [32766, 32767, 1, 2]))
+    add_many(writer, map(carton, [32766, 32767, 1, 2]))
     writer.restart_sequence("The PLC restarted")
-    writer.add_many(map(carton, [1, 2]))
+    add_many(writer, map(carton, [1, 2]))
     writer.start_run("line 1")
     writer.add(carton(1))
     result = run_verify(tmp_path)
@@ -39,7 +39,7 @@ def test_wrap_around_and_restarts_are_whole(writer, tmp_path):
     ],
 )
 def test_a_break_in_the_ids_is_named(writer, tmp_path, carton_ids, words):
-    writer.add_many(map(carton, carton_ids))
+    add_many(writer, map(carton, carton_ids))
     result = run_verify(tmp_path)
     assert (result.exit_code, words in result.output) == (1, True)
 
@@ -64,7 +64,7 @@ def test_any_loss_is_found_and_nothing_else(start, lost):
     ],
 )
 def test_changes_from_outside_are_found(writer, tmp_path, script, words):
-    writer.add_many(map(carton, [1, 2, 3]))
+    add_many(writer, map(carton, [1, 2, 3]))
     writer.close()
     with closing(sqlite3.connect(writer.path)) as file:
         file.executescript(script)
@@ -113,7 +113,7 @@ def exported_station(tmp_path_factory):
         writer.add_outcome(2, "reject_confirmed")
         writer.audit("qa", "looked", why="first")
         writer.audit("qa", "looked", why="second")
-        writer.add_many([carton(3), carton(4)])
+        add_many(writer, [carton(3), carton(4)])
         assert labelgate(station, "export", "--out", station / "out").exit_code == 0
     return station
 

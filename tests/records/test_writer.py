@@ -11,14 +11,14 @@ from sqlalchemy import select
 
 from edge_app.label.job import Job
 from edge_app.label.reasons import Code
-from edge_app.records import tables
+from edge_app.records import queries, tables
 from edge_app.records.database import Damaged, StorageError
 from edge_app.records.history import StoredHistory
 from edge_app.records.opening import WriterBusy
 from edge_app.records.queries import Filter
 from edge_app.records.reader import Reader
 from edge_app.records.writer import Writer
-from tests.records.cartons import NOON, box, carton
+from tests.records.cartons import NOON, add_many, box, carton, latest_audit, records_of
 
 
 @pytest.mark.filterwarnings("ignore:.*expression-based index")
@@ -51,8 +51,8 @@ def test_a_record_comes_back_as_it_went_in(writer):
 
 def test_each_record_keeps_its_models_which_are_stored_once_a_change(writer):
     sets = [{"tagger": "aa"}, {"tagger": "aa"}, {}, {"tagger": "bb"}]
-    writer.add_many(carton(1, model_hashes=hashes) for hashes in sets)
-    assert [record.model_hashes for record in writer.reader.records()] == sets
+    add_many(writer, (carton(1, model_hashes=hashes) for hashes in sets))
+    assert [record.model_hashes for record in records_of(writer.reader)] == sets
     assert len(list(writer.reader.rows(tables.model_sets, 0, 9))) == 2
 
 
@@ -94,7 +94,7 @@ def test_a_full_disk_leaves_nothing_behind_and_the_writer_recovers(writer):
     large = carton(1, {"paragraph": "x" * 100_000}, serial=1)
     limit_pages(1)
     with pytest.raises(StorageError, match="full"):
-        writer.add_many([carton(1), large])
+        add_many(writer, [carton(1), large])
     assert writer.reader.count() == 0
     limit_pages(10**6)
     assert writer.add(large).id == 1
@@ -108,7 +108,7 @@ def test_a_commit_survives_a_kill(tmp_path):
     )
     assert subprocess.run([sys.executable, "-c", script, tmp_path]).returncode == -9
     with Writer(tmp_path) as writer:
-        assert writer.reader.latest_audit("last_words").who == "admin"
+        assert latest_audit(writer.reader, "last_words").who == "admin"
 
 
 def test_the_verdict_that_is_stored_is_the_admitted_one(writer):
@@ -137,11 +137,13 @@ def test_the_active_job_survives_a_restart_and_changes_are_audited(tmp_path):
         second = writer.start_job(Job(recipe="b", expected={"batch": "007"}), "operator", "PO-1")
     with Writer(tmp_path) as writer:
         assert writer.reader.active_job() == second
-        entry = writer.reader.latest_audit("job_started")
+        entry = latest_audit(writer.reader, "job_started")
         assert (entry.old["recipe"], entry.new["recipe"]) == ("a", "b")
         writer.add_job_step(second.id, "ended", "operator")
         assert writer.reader.active_job() is None
-        assert ["ended" in job.steps for job in writer.reader.jobs(9)] == [True, True]
+        with writer.reader.reading() as connection:
+            jobs = queries.jobs(connection, limit=9)
+        assert ["ended" in job.steps for job in jobs] == [True, True]
 
 
 def test_later_events_are_joined_and_the_latest_counts(writer):

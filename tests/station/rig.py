@@ -34,6 +34,7 @@ from edge_app.simulator.plc_program import PlcProgram
 from edge_app.station.channel import send
 from edge_app.station.commands import GetStatus, StartJob
 from tests.plc.network import NetworkCable, free_port, trust_simulated_plc
+from tests.records.cartons import records_of
 
 LABELGATE = [sys.executable, "-c", "from edge_app.cli.main import app; app()"]
 LINK = os.environ.get("LABELGATE_TEST_LINK", "rtu_master")
@@ -259,7 +260,7 @@ class Rig:
 
     def records(self):
         with Reader(self.station) as reader:
-            return reader.records()
+            return records_of(reader)
 
     def codes(self):
         return {why.code.value for record in self.records() for why in record.inspection.reasons}

@@ -5,6 +5,7 @@ import pytest
 
 from edge_app.maintenance.users import is_locked_out
 from edge_app.touchscreen.guard import MAX_UPLOAD_BYTES
+from tests.records.cartons import latest_audit
 from tests.touchscreen.office import PIN, ROLES
 
 EVERYONE = set(ROLES)
@@ -162,7 +163,7 @@ def test_a_changed_user_is_signed_out_and_the_change_is_audited(office):
     change = {"name": "quality", "role": "operator", "pin": "864200", "why": "New duties"}
     assert admin.patch("/api/users", json=change).status_code == 200
     assert client.get("/api/audit").status_code == 401
-    entry = office.reader.latest_audit("user_changed")
+    entry = latest_audit(office.reader, "user_changed")
     assert (entry.who, entry.why) == ("admin", "New duties")
     assert (entry.old["role"], entry.new["role"]) == ("quality", "operator")
     for path in ("/api/audit", "/api/users", "/api/session"):

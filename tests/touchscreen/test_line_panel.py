@@ -10,7 +10,7 @@ from edge_app.label.job import Job
 from edge_app.plc.interlock import Stop
 from edge_app.settings.recipes import load_recipes, save_recipe
 from tests.judge.labels import GTIN, symbol_spec
-from tests.records.cartons import carton
+from tests.records.cartons import carton, latest_audit
 from tests.touchscreen.office import PIN
 from tests.touchscreen.panel import in_language
 
@@ -35,7 +35,7 @@ def test_a_double_tap_answers_one_question(open_panel, office):
     expect(panel.top.locator("h1")).to_have_text("Reason")
     panel.double_tap("Cancel")
     expect(panel.page.locator("dialog")).to_have_count(0)
-    assert office.reader.latest_audit("user_changed") is None
+    assert latest_audit(office.reader, "user_changed") is None
 
     panel.tap("Add user")
     panel.double_tap("0")
@@ -60,7 +60,7 @@ def test_a_signature_is_its_signers(open_panel, office, language):
     panel.sign_in("quality", PIN)
     panel.tap("Job corrected")
     panel.sees("operator", within="header .user")
-    assert office.reader.latest_audit("line_stop").who == "quality"
+    assert latest_audit(office.reader, "line_stop").who == "quality"
 
     panel.go("Job", "Sign")
     for index in range(3):

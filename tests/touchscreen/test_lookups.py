@@ -11,20 +11,21 @@ from edge_app.records.counts import Tally
 from edge_app.touchscreen.feed import Feed
 from edge_app.touchscreen.live import Follower
 from edge_app.touchscreen.trends import Trends
-from tests.records.cartons import NOON, carton
+from tests.records.cartons import NOON, add_many, carton
 
 SHIFT = {"since": NOON.isoformat(), "before": (NOON + timedelta(hours=8)).isoformat()}
 
 
 def a_mixed_job(office, job):
-    return office.records.add_many(
+    return add_many(
+        office.records,
         [
             carton(32766, {"batch": "B1", "box_number": "7"}, job_id=job.id),
             carton(32767, {"batch": "B1"}, Code.MISMATCH, job_id=job.id),
             carton(1, {"batch": "B2"}, Code.FADED, job_id=job.id, serial=900),
             carton(2, code=Code.LATE, job_id=job.id),
             carton(3, code=Code.NO_LABEL, job_id=job.id, is_test=True),
-        ]
+        ],
     )
 
 

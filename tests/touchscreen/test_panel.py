@@ -12,7 +12,7 @@ from edge_app.label.inspection import not_inspected
 from edge_app.label.reasons import Code, Reason
 from edge_app.settings.screen_config import ScreenConfig
 from edge_app.touchscreen.process import serving
-from tests.records.cartons import carton
+from tests.records.cartons import carton, latest_audit
 from tests.touchscreen.office import PIN
 
 pytestmark = pytest.mark.browser
@@ -60,7 +60,7 @@ def test_the_line_view_holds_every_reason_and_alarm(open_panel, office, language
     panel.tap("Acknowledge", within="header")
     panel.sign_in("operator", PIN)
     panel.sees("Overload", within="header")
-    assert office.reader.latest_audit("alarm_acknowledged").who == "operator"
+    assert latest_audit(office.reader, "alarm_acknowledged").who == "operator"
 
 
 IN_CHINESE = {

@@ -5,7 +5,7 @@ from datetime import datetime
 import pytest
 
 from edge_app.label.reasons import Code
-from tests.records.cartons import carton
+from tests.records.cartons import add_many, carton, latest_audit
 from tests.station.rig import wait_until
 
 
@@ -31,7 +31,7 @@ def test_a_job_waits_for_both_signatures(office):
 
 
 def test_a_review_is_added_and_changes_nothing(office):
-    passed, reject = office.records.add_many([carton(1), carton(2, code=Code.FADED)])
+    passed, reject = add_many(office.records, [carton(1), carton(2, code=Code.FADED)])
 
     def review(record, decision, why):
         body = {"record_id": record.id, "decision": decision, "why": why}
@@ -40,7 +40,7 @@ def test_a_review_is_added_and_changes_nothing(office):
     assert review(passed, "confirmed", "Looked") == 409
     assert review(reject, "confirmed", " ") == 422
     assert review(reject, "confirmed", "Faint") == review(reject, "overturned", "Legible") == 200
-    detail, entry = office.reader.detail(reject.id), office.reader.latest_audit("reviewed")
+    detail, entry = office.reader.detail(reject.id), latest_audit(office.reader, "reviewed")
     assert (detail.record, detail.review.decision) == (reject, "overturned")
     assert (entry.who, entry.old, entry.new) == ("quality", "confirmed", "overturned")
 
@@ -108,6 +108,8 @@ def test_a_failure_cannot_be_hidden(office):
 def test_test_cartons_are_not_in_the_rate(office):
     browser, now = office.browser(), datetime.now().astimezone()
     assert browser.get("/api/line").json()["per_minute"] == 0
-    office.records.add_many(carton(1, is_test=is_test, time=now) for is_test in (True, True, False))
+    add_many(
+        office.records, (carton(1, is_test=is_test, time=now) for is_test in (True, True, False))
+    )
     seen = wait_until(lambda: (live := browser.get("/api/line").json())["carton"] and live, "it")
     assert seen["per_minute"] == 1

@@ -17,7 +17,7 @@ from edge_app.records import tables
 from edge_app.records.question import ask
 from edge_app.records.search import trace_of
 from edge_app.records.trace import Trace
-from tests.records.cartons import NOON, add_picture, carton, labelgate, rows_of
+from tests.records.cartons import NOON, add_many, add_picture, carton, labelgate, rows_of
 
 
 def add(office, job, batch, box, seen="pass", has_rule=True, **more):
@@ -164,7 +164,7 @@ def test_unread_cartons_are_placed_by_their_neighbours(office, has_rule):
 
 
 def test_a_range_is_found_on_a_label_that_names_its_box_otherwise(office):
-    office.records.add_many([carton(1, {"case_no": "17"}), carton(2, {"case_no": "30"})])
+    add_many(office.records, [carton(1, {"case_no": "17"}), carton(2, {"case_no": "30"})])
     assert on_the_screen(office.browser(), {"serial": "10..20"}) == [(1, "other_field")]
 
 

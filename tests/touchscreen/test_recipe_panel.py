@@ -14,7 +14,7 @@ from edge_app.records.picture_files import kept_path
 from edge_app.records.rows import NewRecord
 from edge_app.settings.recipes import kept_versions, peek_recipe, recipe_file, save_recipe
 from tests.drawn import frame, inspect, label, lesson
-from tests.records.cartons import NOON
+from tests.records.cartons import NOON, latest_audit
 from tests.touchscreen.office import PIN
 from tests.touchscreen.panel import in_language
 
@@ -128,7 +128,7 @@ def test_a_recipe_is_changed_widened_and_rolled_back(open_panel, office, models,
     ]
     assert recipe.fields["batch"].format.shapes == ("X9999-999",)
     assert recipe.fields["net_weight"].limits.damage < taught.recipe.fields["net"].limits.damage
-    entry = office.reader.latest_audit("recipe_approved")
+    entry = latest_audit(office.reader, "recipe_approved")
     assert (entry.who, entry.new["checks_less"]) == ("quality", ["fields.batch.link"])
 
     expected = {"net_weight": "208.5"}

@@ -5,6 +5,7 @@ import pytest
 from edge_app.reader.images import encode_jpeg
 from edge_app.settings.recipes import load_version, recipe_names
 from edge_app.simulator.labels import make_layout, teaching_carton
+from tests.records.cartons import latest_audit
 
 pytestmark = pytest.mark.slow
 
@@ -37,6 +38,6 @@ def test_a_recipe_is_tried_then_approved_and_versioned(office):
     first, second = (load_version(office.station, "case", version).recipe for version in (1, 2))
     assert first.fields["net_weight"].link and not second.fields["net_weight"].link
     assert [each.max for each in second.rules] == ["900"]
-    entry = office.reader.latest_audit("recipe_approved")
+    entry = latest_audit(office.reader, "recipe_approved")
     assert entry.old == {"fields.net_weight.link": first.fields["net_weight"].link.model_dump()}
     assert entry.new["checks_less"] == ["fields.net_weight.link"]

@@ -3,6 +3,7 @@ from typer.testing import CliRunner
 from edge_app.cli.main import app
 from edge_app.maintenance.users import pin_matches
 from edge_app.records.reader import Reader
+from tests.records.cartons import latest_audit
 
 
 def users(station, *words, typed=None):
@@ -21,7 +22,7 @@ def test_the_first_admin(tmp_path):
 def test_it_goes_through_a_running_station(office):
     assert users(office.station, "change", "operator", "--disable", "--why", "Left").exit_code == 0
     assert "operator (disabled)" in users(office.station, "list").output
-    assert office.reader.latest_audit("user_changed").why == "Left"
+    assert latest_audit(office.reader, "user_changed").why == "Left"
 
 
 def test_wrong_calls_name_the_cause(office, tmp_path_factory):
