@@ -1,8 +1,6 @@
 """The nightly export and the purge after it, for the station and for `labelgate export --new`."""
 
-import fcntl
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -13,6 +11,7 @@ from edge_app.records import retention
 from edge_app.records.export import nights
 from edge_app.records.export.manifest import Manifest
 from edge_app.records.export.nightly import catch_up
+from edge_app.records.opening import holding
 from edge_app.records.reader import Reader
 from edge_app.settings.records_config import ExportConfig, PicturesConfig
 from edge_app.station.clock import resume_clock
@@ -29,7 +28,8 @@ def export_and_purge(
     submit: Submit,
 ) -> list[Manifest]:
     """Export what is `due`, then purge pictures, also if the export fails."""
-    with Reader(station) as reader, _only_one(station):
+    busy = UserError("Another nightly export is under way")
+    with Reader(station) as reader, holding(station / ".export.lock", busy):
         try:
             return _export(reader, export, due, submit) if due else []
         finally:
@@ -57,17 +57,3 @@ def _purge(reader: Reader, config: PicturesConfig, submit: Submit) -> None:
         retention.purge(reader, config, nights.exported(reader), now, note)
     except OSError as error:
         raise UserError(f"Pictures cannot be purged: {error}") from error
-
-
-@contextmanager
-def _only_one(station: Path) -> Iterator[None]:
-    try:
-        lock = (station / ".export.lock").open("a")
-    except OSError as error:
-        raise UserError(f"Cannot write in {station}: {error.strerror}") from error
-    with lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise UserError("Another nightly export is under way") from None
-        yield

@@ -89,9 +89,9 @@ def stored_revision(connection: Connection, path: Path) -> str | None:
 
 
 @contextmanager
-def glance(path: Path) -> Iterator[Connection]:
-    """One read of a file of any format."""
-    engine = connect(path, writable=False)
+def visit(path: Path, writable: bool = False) -> Iterator[Connection]:
+    """One transaction on a file of any format."""
+    engine = connect(path, writable)
     try:
         with transaction(engine, path) as connection:
             yield connection
@@ -104,7 +104,7 @@ def examine(path: Path) -> str | None:
     # SQLite deletes the log of an empty file, and that log may be all that is left.
     if not path.exists() or not path.stat().st_size:
         return None
-    with glance(path) as connection:
+    with visit(path) as connection:
         revision = stored_revision(connection, path)
         if path.stat().st_size <= CHECKED_AT_START_BYTES:
             finding = connection.exec_driver_sql("PRAGMA quick_check(1)").scalar()

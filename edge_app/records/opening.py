@@ -2,9 +2,10 @@
 
 import fcntl
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from edge_app.errors import UserError
 from edge_app.records import database, loss
 from edge_app.records.database import StorageError
 
@@ -17,16 +18,19 @@ def lock_file(path: Path) -> Path:
     return path.with_name(f".{path.name}.lock")
 
 
+def only_writer(path: Path) -> AbstractContextManager[None]:
+    return holding(lock_file(path), WriterBusy(f"Another Labelgate is already using {path.parent}"))
+
+
 @contextmanager
-def only_writer(path: Path) -> Iterator[None]:
+def holding(lock: Path, if_taken: UserError) -> Iterator[None]:
     with ExitStack() as held:
         try:
-            lock = held.enter_context(lock_file(path).open("a"))
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(held.enter_context(lock.open("a")), fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            raise WriterBusy(f"Another Labelgate is already using {path.parent}") from None
+            raise if_taken from None
         except OSError as error:
-            raise StorageError(f"Cannot write in {path.parent}: {error.strerror}") from error
+            raise StorageError(f"Cannot write in {lock.parent}: {error.strerror}") from error
         yield
 
 
@@ -40,7 +44,7 @@ def require_no_loss(path: Path, revision: str | None) -> None:
 
 def holds_all(path: Path, station: Path) -> bool:
     """Whether this database has everything that the station is known to have committed."""
-    with database.glance(path) as connection:
+    with database.visit(path) as connection:
         return loss.reaches(connection, loss.read_mark(station))
 
 
@@ -51,12 +55,8 @@ def bring_up_to_date(path: Path, revision: str | None) -> None:
         return
     if revision is not None:
         _back_up(path, revision)
-    engine = database.connect(path, writable=True)
-    try:
-        with database.transaction(engine, path) as connection:
-            database.migrate(connection)
-    finally:
-        engine.dispose()
+    with database.visit(path, writable=True) as connection:
+        database.migrate(connection)
 
 
 def _keep_private(path: Path) -> None:

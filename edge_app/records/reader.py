@@ -38,7 +38,7 @@ class Reader(AbstractContextManager["Reader"]):
         if not (self.path.is_file() and self.path.stat().st_size):
             opening.require_no_loss(self.path, None)
             raise StorageError(f"{station} has no {database.FILE_NAME}: no station has run there")
-        with database.glance(self.path) as connection:
+        with database.visit(self.path) as connection:
             revision = database.stored_revision(connection, self.path)
         if revision is None:
             raise StorageError(f"{self.path} is empty")

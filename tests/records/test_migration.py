@@ -73,7 +73,7 @@ def test_the_lines_state_is_carried_over(released):
         assert [(each.number, each.new) for each in candidates.approvals] == [(1, FILES)]
         assert candidates.replays[1].files == FILES
         assert (reader.count(), reader.active_job().order) == (3, "PO-1")
-    with database.glance(released / "backups/records-format-0001.db") as copy:
+    with database.visit(released / "backups/records-format-0001.db") as copy:
         assert database.stored_revision(copy, released) == "0001"
 
 
