@@ -72,9 +72,6 @@ _TRACED: dict[str, Callable[[Found], Cell]] = {
     "inspected_at": lambda found: found.detail.record.time.isoformat(timespec="seconds"),
     "batch": lambda found: next(iter(found.names.batches), None),
     "serial": lambda found: next(iter(found.names.serials), None),
-    "reason_codes": lambda found: " ".join(
-        dict.fromkeys(each.code.value for each in found.detail.record.inspection.reasons)
-    ),
     "uncertain": lambda found: " ".join(found.doubts),
     "uncertain_why": lambda found: " | ".join(DOUBTS[doubt] for doubt in found.doubts),
     "values": lambda found: " | ".join(f"{n}: {value}" for n, value in found.names.values.items()),

@@ -1,6 +1,5 @@
 """Writing the files of one export into a draft folder, in one pass over the records."""
 
-import csv
 import os
 import shutil
 import tempfile
@@ -18,11 +17,11 @@ from openpyxl import Workbook
 from sqlalchemy import select
 
 from edge_app.records import tables
+from edge_app.records.audit import AuditFilter
 from edge_app.records.export import columns, epcis
-from edge_app.records.export.columns import Cell
 from edge_app.records.export.manifest import PICTURE_LIST, SUFFIX, Manifest, listed
 from edge_app.records.export.summary import Summary
-from edge_app.records.export.workbook import Sheets
+from edge_app.records.export.workbook import Sheets, Table
 from edge_app.records.lookups import MATCH_PREFIX, names_of
 from edge_app.records.queries import Filter
 from edge_app.records.reader import CHUNK, Reader
@@ -50,20 +49,6 @@ def write_files(reader: Reader, contents: Contents, config: ExportConfig, draft:
         return _Files(reader, contents, config, draft, opened).write()
 
 
-class _Table:
-    """The same rows in a CSV file and in the workbook."""
-
-    def __init__(self, file: IO[str], headings: Sequence[str], sheets: Sheets) -> None:
-        self.path, self.rows = Path(file.name), 0
-        self._csv, self._sheets = csv.writer(file), sheets
-        self._csv.writerow(map(columns.csv_cell, headings))
-
-    def add(self, cells: Sequence[Cell]) -> None:
-        self._csv.writerow(map(columns.csv_cell, cells))
-        self._sheets.add(cells)
-        self.rows += 1
-
-
 class _Files:
     def __init__(
         self, reader: Reader, contents: Contents, config: ExportConfig, draft: Path, to: ExitStack
@@ -71,7 +56,7 @@ class _Files:
         self._reader, self._contents, self._config = reader, contents, config
         self._draft, self._resources = draft, to
         self._open_files: list[IO[str]] = []
-        self._tables: list[_Table] = []
+        self._tables: list[Table] = []
         self._created = datetime.now().astimezone()
         self._book, self._summary = Workbook(write_only=True), Summary()
         to.callback(self._close_sheets)
@@ -131,7 +116,8 @@ class _Files:
 
     def _write_updates(self, before: Mark) -> None:
         """What has happened since to the cartons of earlier exports."""
-        table, head = self._table(".updates.csv", "Updates", columns.UPDATE_HEADINGS), self._head
+        table = self._table(".updates.csv", "Updates", columns.UPDATE_HEADINGS)
+        head = self._contents.head
         restated: set[int] = set()
         for source in (tables.outcomes, tables.images, tables.reviews):
             first, last = getattr(before, source.name), getattr(head, source.name)
@@ -149,20 +135,11 @@ class _Files:
 
     def _write_audit(self) -> None:
         table = self._table(".audit.csv", "Audit trail", columns.AUDIT_HEADINGS)
-        matching, follows, time = (
-            self._contents.matching,
-            self._contents.follows,
-            tables.audit.c.time,
-        )
-        span = [time >= matching.since] if matching.since else []
-        span += [time < matching.before] if matching.before else []
+        matching, follows = self._contents.matching, self._contents.follows
+        span = AuditFilter(since=matching.since, before=matching.before).clauses()
         first = follows.audit if follows else 0
-        for entry in self._reader.rows(tables.audit, first, self._head.audit, *span):
+        for entry in self._reader.rows(tables.audit, first, self._contents.head.audit, *span):
             table.add(columns.audit_cells(entry))
-
-    @property
-    def _head(self) -> Mark:
-        return self._contents.head
 
     def _detail(self, key: int, as_of: Mark) -> RecordDetail:
         return next(self._reader.details([key], as_of))
@@ -188,10 +165,10 @@ class _Files:
 
     def _table(
         self, suffix: str, title: str, headings: Sequence[str], measures: Container[int] = ()
-    ) -> _Table:
+    ) -> Table:
         # Without the byte-order mark Excel reads the file in the local code page.
         file = self._open(suffix, "utf-8-sig")
-        self._tables.append(_Table(file, headings, Sheets(self._book, title, headings, measures)))
+        self._tables.append(Table(file, headings, Sheets(self._book, title, headings, measures)))
         return self._tables[-1]
 
     def _path(self, suffix: str) -> Path:

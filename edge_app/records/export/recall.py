@@ -1,6 +1,5 @@
 """A recall to take away: its cartons as CSV and XLSX, and their pictures."""
 
-import csv
 import io
 import shutil
 import tempfile
@@ -16,10 +15,10 @@ from typing import Any
 from openpyxl import Workbook
 
 from edge_app.errors import UserError
-from edge_app.records.export.columns import TRACE_HEADINGS, Cell, csv_cell, trace_cells
+from edge_app.records.export.columns import TRACE_HEADINGS, Cell, trace_cells
 from edge_app.records.export.delivery import naming_the_folder, publish
 from edge_app.records.export.manifest import sha256_of
-from edge_app.records.export.workbook import Sheets
+from edge_app.records.export.workbook import Sheets, Table
 from edge_app.records.picture_files import find_picture, small_path
 from edge_app.records.rows import RecordDetail
 from edge_app.records.trace import Trace
@@ -57,18 +56,14 @@ def write_recall(trace: Trace, station: Path | None, folder: Path) -> Recall:
 
 def write_lists(trace: Trace, station: Path | None, folder: Path) -> Recall:
     recall, book = Recall(), Workbook(write_only=True)
-    sheets = Sheets(book, "Cartons", _HEADINGS)
     with (folder / LISTS[0]).open("w", encoding="utf-8-sig", newline="") as file:
-        table = csv.writer(file)
-        table.writerow(_HEADINGS)
+        table = Table(file, _HEADINGS, Sheets(book, "Cartons", _HEADINGS))
         for found in trace:
             path, note = _picture(station, found.detail)
             name = f"{PICTURES}/{found.detail.record.id}.jpg"
             if path:
                 recall.pictures[name] = path
-            cells = [*trace_cells(found), name if path else None, note]
-            table.writerow(map(csv_cell, cells))
-            sheets.add(cells)
+            table.add([*trace_cells(found), name if path else None, note])
             recall.counts.update(cartons=1, uncertain=bool(found.doubts), no_picture=not path)
     about = Sheets(book, "About", ("what", "value"))
     for row in _about(trace, recall):

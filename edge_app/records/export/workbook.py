@@ -1,15 +1,17 @@
 """Tables as an XLSX workbook, written row by row."""
 
+import csv
 import re
 from collections.abc import Container, Sequence
-from typing import Any
+from pathlib import Path
+from typing import IO, Any
 
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter
 
-from edge_app.records.export.columns import Cell, visible
+from edge_app.records.export.columns import Cell, csv_cell, visible
 
 ROWS_A_SHEET = 1_048_576
 _WIDE = {"inspected_at", "time", "reasons", "barcodes", "old", "new", "why"}
@@ -67,3 +69,17 @@ class Sheets:
         cell = WriteOnlyCell(self._sheet, text)
         cell.data_type, cell.quotePrefix = "s", text.startswith("=")
         return cell
+
+
+class Table:
+    """The same rows in a CSV file and in the workbook."""
+
+    def __init__(self, file: IO[str], headings: Sequence[str], sheets: Sheets) -> None:
+        self.path, self.rows = Path(file.name), 0
+        self._csv, self._sheets = csv.writer(file), sheets
+        self._csv.writerow(map(csv_cell, headings))
+
+    def add(self, cells: Sequence[Cell]) -> None:
+        self._csv.writerow(map(csv_cell, cells))
+        self._sheets.add(cells)
+        self.rows += 1
