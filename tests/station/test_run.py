@@ -24,7 +24,6 @@ from edge_app.simulator.cable import Cable
 from edge_app.simulator.plc import SimulatedPlc
 from edge_app.simulator.plc_program import PlcProgram
 from edge_app.station import replay
-from tests.records.cartons import records_of
 from tests.station.rig import LABELGATE, wait_until
 
 
@@ -35,7 +34,7 @@ def labelgate(station, *arguments):
 def records_of(station):
     with Reader(station) as reader:
         assert verify(reader).problems == []
-        return records_of(reader)
+        return [detail.record for detail in reader.stream()]
 
 
 @pytest.fixture
