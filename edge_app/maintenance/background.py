@@ -1,28 +1,21 @@
 """The maintenance that goes on while a station runs."""
 
-from contextlib import ExitStack
-
 from edge_app.maintenance.export_scheduler import ExportScheduler
 from edge_app.maintenance.forwarding import Forwarding
 from edge_app.maintenance.priority import InspectionPriority
-from edge_app.records.reader import Reader
-from edge_app.station.alarms import Alarms
-from edge_app.station.run_config import RunConfig
-from edge_app.station.worker import Post
+from edge_app.station.shared import Shared
 
 
 class Maintenance:
-    def __init__(
-        self, run: RunConfig, reader: Reader, alarms: Alarms, post: Post, resources: ExitStack
-    ) -> None:
-        self._priority = InspectionPriority(run.folder)
-        resources.callback(self._priority.close)
-        self._exports = ExportScheduler(run, reader, alarms, post)
-        resources.callback(self._exports.close)
-        url = run.config.plant_database.url
-        self._forwarding = Forwarding(run, url, alarms, post) if url else None
+    def __init__(self, shared: Shared) -> None:
+        self._priority = InspectionPriority(shared.run.folder)
+        shared.resources.callback(self._priority.close)
+        self._exports = ExportScheduler(shared)
+        shared.resources.callback(self._exports.close)
+        url = shared.run.config.plant_database.url
+        self._forwarding = Forwarding(shared, url) if url else None
         if self._forwarding:
-            resources.callback(self._forwarding.worker.close)
+            shared.resources.callback(self._forwarding.worker.close)
 
     def step(self, now: float, is_line_busy: bool) -> None:
         self._priority.claim(is_line_busy)

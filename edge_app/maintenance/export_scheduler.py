@@ -8,11 +8,9 @@ from functools import partial
 
 from edge_app.maintenance.services import ExportService
 from edge_app.records.export import nights
-from edge_app.records.reader import Reader
 from edge_app.records.retention import GB, RESERVE_BYTES, has_room, limit_bytes
-from edge_app.station.alarms import Alarms
-from edge_app.station.run_config import RunConfig
-from edge_app.station.worker import PATIENT_S, Failure, Post, Worker
+from edge_app.station.shared import Shared
+from edge_app.station.worker import PATIENT_S, Failure, Worker
 
 SETTLE = timedelta(seconds=20)
 """For the night's last cartons to leave the belt, so that their outcomes go out with them."""
@@ -23,8 +21,9 @@ _FINISH_WITHIN_S = 2 * 3600
 
 
 class ExportScheduler:
-    def __init__(self, run: RunConfig, reader: Reader, alarms: Alarms, post: Post) -> None:
-        self._run, self._reader, self._alarms, self._post = run, reader, alarms, post
+    def __init__(self, shared: Shared) -> None:
+        run, reader = shared.run, shared.records.reader
+        self._run, self._reader, self._alarms, self._post = run, reader, shared.alarms, shared.post
         self._done = nights.last_done(reader, run.config.export.at, datetime.now().astimezone())
         self._worker: Worker[ExportService] | None = None
         self._closer: threading.Thread | None = None

@@ -6,9 +6,8 @@ from importlib.util import find_spec
 
 from edge_app.errors import UserError
 from edge_app.maintenance.services import ForwardService
-from edge_app.station.alarms import Alarms
-from edge_app.station.run_config import RunConfig
-from edge_app.station.worker import PATIENT_S, Failure, Post, Worker
+from edge_app.station.shared import Shared
+from edge_app.station.worker import PATIENT_S, Failure, Worker
 
 _SEND_EVERY_S = 1.0
 _ANSWER_WITHIN_S = 60
@@ -20,11 +19,12 @@ def require_driver() -> None:
 
 
 class Forwarding:
-    def __init__(self, run: RunConfig, url: str, alarms: Alarms, post: Post) -> None:
+    def __init__(self, shared: Shared, url: str) -> None:
         require_driver()
-        service = partial(ForwardService, run.folder, url)
-        self.worker = Worker("forwarder", service, post, PATIENT_S)
-        self._alarms, self._alarm_after_s = alarms, run.config.plant_database.alarm_after_s
+        service = partial(ForwardService, shared.run.folder, url)
+        self.worker = Worker("forwarder", service, shared.post, PATIENT_S)
+        self._alarms = shared.alarms
+        self._alarm_after_s = shared.run.config.plant_database.alarm_after_s
         self._send_at = 0.0
         self._problem: str | None = None
         self._failing_since = math.inf

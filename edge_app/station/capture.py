@@ -13,12 +13,11 @@ from edge_app.judge.verdict import judge
 from edge_app.label.reading import Flaw, Reading
 from edge_app.label.reasons import Code
 from edge_app.reader.lens import Lens
-from edge_app.station.alarms import Alarms
 from edge_app.station.camera_service import CameraService, Shot
 from edge_app.station.carton_queue import Carton, CartonQueue
 from edge_app.station.frames import SharedFrame
-from edge_app.station.run_config import RunConfig
-from edge_app.station.worker import Failure, Post, Worker
+from edge_app.station.shared import Shared
+from edge_app.station.worker import Failure, Worker
 
 _OPEN_WITHIN_S = 30
 _BELT_IS_QUIET_AFTER_S = 1.5
@@ -28,20 +27,18 @@ _SPARE = "The camera took a picture with no carton: check the trigger wire for n
 class Capture:
     def __init__(
         self,
-        run: RunConfig,
+        shared: Shared,
         lens: Lens | None,
         queue: CartonQueue,
-        alarms: Alarms,
-        post: Post,
         number_carton: Callable[[float], Carton],
     ) -> None:
         """`number_carton` starts a carton that the camera saw at a time, where no PLC does."""
-        self.worker = Worker(
-            "camera", partial(CameraService, run.open_camera), post, _OPEN_WITHIN_S
-        )
+        run = shared.run
+        service = partial(CameraService, run.open_camera)
+        self.worker = Worker("camera", service, shared.post, _OPEN_WITHIN_S)
         self.has_ended = False
         self.is_grabbing = False
-        self._run, self._queue, self._alarms = run, queue, alarms
+        self._run, self._queue, self._alarms = run, queue, shared.alarms
         self._number_carton = number_carton
         self._hang_s = run.pace.hang_timeout_s + run.config.camera.timeout_ms / 1000
         self._on_demand = run.plc_numbers_cartons and run.config.camera.trigger == "plc"

@@ -5,25 +5,21 @@ import time
 from collections import Counter, deque
 from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import ExitStack
 from typing import Any, NamedTuple
 
 from edge_app.label.reasons import Code
 from edge_app.plc.registers import next_id
 from edge_app.records.rows import Record
-from edge_app.records.writer import Writer
 from edge_app.settings.lens import load_lens
-from edge_app.station.alarms import Alarms
 from edge_app.station.capture import Capture
 from edge_app.station.carton_queue import Carton, CartonQueue
 from edge_app.station.frames import SharedFrame
 from edge_app.station.pictures import Pictures
 from edge_app.station.reader_service import Loaded
 from edge_app.station.readers import Readers, Workload
-from edge_app.station.recorder import Recorder
-from edge_app.station.run_config import RunConfig
+from edge_app.station.shared import Shared
 from edge_app.station.status import AlarmCode, Counts, Health
-from edge_app.station.worker import Post, Worker
+from edge_app.station.worker import Worker
 
 _ALARMS: dict[Code, AlarmCode] = {
     Code.OVERLOAD: "overload",
@@ -41,18 +37,14 @@ class Part(NamedTuple):
 class CartonFlow:
     def __init__(
         self,
-        run: RunConfig,
-        records: Writer,
-        recorder: Recorder,
-        alarms: Alarms,
-        post: Post,
-        resources: ExitStack,
+        shared: Shared,
         on_seen: Callable[[int, float], Carton],
         on_decided: Callable[[Carton], None],
         on_recorded: Callable[[Carton, Record], None],
     ) -> None:
         """`on_seen` starts a carton that the camera found, from its number and time."""
-        self._recorder, self._alarms, self._pace = recorder, alarms, run.pace
+        run, records, resources = shared.run, shared.records, shared.resources
+        self._recorder, self._alarms, self._pace = shared.recorder, shared.alarms, run.pace
         self._on_seen, self._on_decided, self._on_recorded = on_seen, on_decided, on_recorded
         self._counts: Counter[str] = Counter()
         self._latencies_ms: deque[float] = deque(maxlen=1000)
@@ -65,11 +57,11 @@ class CartonFlow:
         )
         # Loaded here, so that a broken lens file stops the start.
         lens = load_lens(run.folder)
-        self._readers = Readers(run, lens, self._queue, post)
+        self._readers = Readers(run, lens, self._queue, shared.post)
         resources.callback(self._readers.close)
-        self._pictures = Pictures(run, records, recorder, post)
+        self._pictures = Pictures(shared)
         resources.callback(self._pictures.close)
-        self._capture = Capture(run, lens, self._queue, alarms, post, self._number_carton)
+        self._capture = Capture(shared, lens, self._queue, self._number_carton)
         resources.callback(self._capture.worker.close)
 
     def __len__(self) -> int:

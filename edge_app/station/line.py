@@ -4,7 +4,6 @@ import logging
 import math
 import time
 from concurrent.futures import Future
-from contextlib import ExitStack
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
@@ -15,9 +14,7 @@ from edge_app.label.reasons import Code
 from edge_app.plc.registers import PlcBit
 from edge_app.records.database import StorageError
 from edge_app.records.rows import Record
-from edge_app.records.writer import Writer
 from edge_app.station import readiness
-from edge_app.station.alarms import Alarms
 from edge_app.station.barcode_trend import BarcodeTrends
 from edge_app.station.carton_flow import CartonFlow
 from edge_app.station.carton_queue import Carton, Trace
@@ -33,11 +30,9 @@ from edge_app.station.quality import challenge
 from edge_app.station.quality.procedures import FIRST_CARTON, Procedures, read_procedures
 from edge_app.station.readers import Workload
 from edge_app.station.readiness import Facts
-from edge_app.station.recorder import Recorder
-from edge_app.station.run_config import RunConfig
 from edge_app.station.set_up import SetUp
+from edge_app.station.shared import Shared
 from edge_app.station.status import AlarmCode, Hold, Status
-from edge_app.station.worker import Post
 
 log = logging.getLogger(__name__)
 
@@ -52,30 +47,14 @@ class Line:
 
     _plc_side: type[PlcSide] = PlcSide
 
-    def __init__(
-        self,
-        run: RunConfig,
-        records: Writer,
-        recorder: Recorder,
-        alarms: Alarms,
-        post: Post,
-        resources: ExitStack,
-    ) -> None:
-        self._run, self._records, self._recorder, self._alarms = run, records, recorder, alarms
+    def __init__(self, shared: Shared) -> None:
+        run, records, recorder = shared.run, shared.records, shared.recorder
+        self._run, self._records, self._recorder = run, records, recorder
+        self._alarms = shared.alarms
         self._started_at = time.monotonic()
         self._is_shutting_down = False
         # First, so that the reader's process loads the models while this one loads the recipes.
-        self._flow = CartonFlow(
-            run,
-            records,
-            recorder,
-            alarms,
-            post,
-            resources,
-            self._arrive,
-            self._decided,
-            self._recorded,
-        )
+        self._flow = CartonFlow(shared, self._arrive, self._decided, self._recorded)
         self._jobs = Jobs(records, recorder, run.stand_in_job)
         self._set_up = SetUp(run.folder, records, self._jobs.job.recipe)
         recipes = [label.recipe for label in self._set_up.labels]
@@ -87,17 +66,15 @@ class Line:
         self._unreadable: str | None = None
         self._look_at = self._ask_at = 0.0
         self._announced: str | None = "starting"
-        self._dialogue = PlcDialogue(
-            run, records, recorder, alarms, self._flow, self._jobs, self._arrive, self.refresh
-        )
-        self._plc = self._plc_side(run, records, recorder, alarms) if run.has_plc else None
+        self._dialogue = PlcDialogue(shared, self._flow, self._jobs, self._arrive, self.refresh)
+        self._plc = self._plc_side(shared) if run.has_plc else None
         if self._plc:
-            resources.callback(self._plc.close)
+            shared.resources.callback(self._plc.close)
         records.start_run(run.config.name)
         if not run.plc_numbers_cartons:
             note_numbering(records, None)
         if self._plc:
-            self._plc.start(post, self._dialogue.hear)
+            self._plc.start(shared.post, self._dialogue.hear)
 
     # Readiness
 

@@ -18,12 +18,10 @@ from edge_app.reader.images import encode_jpeg, to_grey
 from edge_app.records.picture_files import kept_path, recent_path, recent_pictures, small_path
 from edge_app.records.retention import RESERVE_BYTES, limit_bytes
 from edge_app.records.rows import Record
-from edge_app.records.writer import Writer
 from edge_app.settings.yaml_file import write_atomically
 from edge_app.station.frames import SharedFrame
-from edge_app.station.recorder import Addition, Recorder
-from edge_app.station.run_config import RunConfig
-from edge_app.station.worker import Post
+from edge_app.station.recorder import Addition
+from edge_app.station.shared import Shared
 
 log = logging.getLogger(__name__)
 
@@ -48,14 +46,14 @@ def small_picture(frame: Image, corners: Corners | None) -> bytes:
 
 
 class Pictures:
-    def __init__(self, run: RunConfig, records: Writer, recorder: Recorder, post: Post) -> None:
-        station = run.folder
+    def __init__(self, shared: Shared) -> None:
+        run, station = shared.run, shared.run.folder
         self._config, self._passes = run.config.pictures, 0
         self.last_saved_id: int | None = None
         self.waiting_bytes = 0
         # A folder waits for its pictures to be saved.
         self._most_bytes = math.inf if run.is_replay else _MAX_WAITING_BYTES
-        self._station, self._records, self._recorder, self._post = station, records, recorder, post
+        self._station, self._shared = station, shared
         self._recent = deque(path for _, path in reversed(recent_pictures(station)))
         self._waiting: queue.SimpleQueue[_Request | None] = queue.SimpleQueue()
         self._thread = threading.Thread(target=self._run, daemon=True)
@@ -102,7 +100,7 @@ class Pictures:
                     self._save_kept(record.id, small, small_path(self._station, record.id))
         except Exception as error:  # OpenCV's as well as the disk's: the line goes on without it.
             log.warning("Record %d has no picture: %s", record.id, error)
-        self._post(partial(self._release, frame.size))
+        self._shared.post(partial(self._release, frame.size))
 
     def _release(self, size: int) -> None:
         self.waiting_bytes -= size
@@ -111,8 +109,9 @@ class Pictures:
         path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(path, jpeg)
         name, digest = path.relative_to(self._station).as_posix(), hashlib.sha256(jpeg).hexdigest()
-        note = partial(self._records.add_image, record_id, name, digest)
-        self._post(partial(self._recorder.add, Addition(note, time.monotonic() + _NOTE_WAITS_S)))
+        note = partial(self._shared.records.add_image, record_id, name, digest)
+        addition = Addition(note, time.monotonic() + _NOTE_WAITS_S)
+        self._shared.post(partial(self._shared.recorder.add, addition))
 
     def _save_recent(self, record_id: int, jpeg: bytes) -> None:
         """Save a recent picture. It is not synced, as that would delay the next record's commit."""

@@ -6,9 +6,7 @@ from collections.abc import Callable
 from edge_app.errors import UserError
 from edge_app.plc.handshake import Commanded, Event, Missed, Restarted, Triggered
 from edge_app.plc.registers import PlcCommand, StationBit
-from edge_app.records.writer import Writer
 from edge_app.station import readiness
-from edge_app.station.alarms import Alarms
 from edge_app.station.carton_flow import CartonFlow
 from edge_app.station.carton_queue import Carton
 from edge_app.station.jobs import Jobs
@@ -16,26 +14,22 @@ from edge_app.station.plc_jobs import PLC, PlcJobs
 from edge_app.station.plc_side import PlcSide
 from edge_app.station.quality import challenge
 from edge_app.station.readiness import Facts
-from edge_app.station.recorder import Recorder
-from edge_app.station.run_config import RunConfig
+from edge_app.station.shared import Shared
 from edge_app.station.status import Hold
 
 
 class PlcDialogue:
     def __init__(
         self,
-        run: RunConfig,
-        records: Writer,
-        recorder: Recorder,
-        alarms: Alarms,
+        shared: Shared,
         flow: CartonFlow,
         jobs: Jobs,
         arrive: Callable[[int, float, bool], Carton],
         on_command: Callable[[], None],
     ) -> None:
         """`arrive` starts a carton from its ID, its time and whether it has already gone by."""
-        self._run, self._records, self._alarms = run, records, alarms
-        self._flow, self._jobs, self._plc_jobs = flow, jobs, PlcJobs(run, records, recorder, jobs)
+        self._run, self._records, self._alarms = shared.run, shared.records, shared.alarms
+        self._flow, self._jobs, self._plc_jobs = flow, jobs, PlcJobs(shared, jobs)
         self._arrive, self._on_command = arrive, on_command
         self._is_loading_job = False
 

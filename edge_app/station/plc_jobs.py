@@ -7,11 +7,9 @@ from edge_app.errors import UserError
 from edge_app.label.job import Job
 from edge_app.plc.handshake import Commanded
 from edge_app.plc.registers import PlcCommand, next_id
-from edge_app.records.writer import Writer
 from edge_app.station.commands import StartJob
 from edge_app.station.jobs import Jobs, end_job, start_job
-from edge_app.station.recorder import Recorder
-from edge_app.station.run_config import RunConfig
+from edge_app.station.shared import Shared
 from edge_app.station.state import LastPlcCommand
 
 PLC = "PLC"
@@ -22,9 +20,9 @@ _NO_VALUE = "-"
 class PlcJobs:
     """Once the PLC may have moved on to another product, the old job must not judge it."""
 
-    def __init__(self, run: RunConfig, records: Writer, recorder: Recorder, jobs: Jobs) -> None:
-        self._run, self._records, self._recorder, self._jobs = run, records, recorder, jobs
-        self._last = records.reader.state(LastPlcCommand)
+    def __init__(self, shared: Shared, jobs: Jobs) -> None:
+        self._run, self._records, self._recorder = shared.run, shared.records, shared.recorder
+        self._jobs, self._last = jobs, shared.records.reader.state(LastPlcCommand)
 
     def load(self, number: int, given: Mapping[str, str]) -> None:
         try:

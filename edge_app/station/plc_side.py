@@ -17,13 +17,11 @@ from edge_app.records.queries import Filter
 from edge_app.records.rows import Record
 from edge_app.records.state import Numbering
 from edge_app.records.writer import Writer
-from edge_app.station.alarms import Alarms
 from edge_app.station.carton_queue import Carton
 from edge_app.station.modes import STATION
 from edge_app.station.outcomes import Outcomes, is_reject, plc_verdict, reason_bits
 from edge_app.station.read_back import values_read
-from edge_app.station.recorder import Recorder
-from edge_app.station.run_config import RunConfig
+from edge_app.station.shared import Shared
 from edge_app.station.state import LatchedStop, PurgedTracking
 from edge_app.station.worker import Post
 
@@ -35,7 +33,8 @@ _AGAINST_THE_JOB = (Code.UNEXPECTED_VALUE, Code.WRONG_LABEL)
 
 
 class PlcSide:
-    def __init__(self, run: RunConfig, records: Writer, recorder: Recorder, alarms: Alarms) -> None:
+    def __init__(self, shared: Shared) -> None:
+        run, records, recorder, alarms = shared.run, shared.records, shared.recorder, shared.alarms
         self._run, self._records, self._recorder, self._alarms = run, records, recorder, alarms
         self._outcomes = Outcomes(records, recorder)
         line, latched = run.config.line, records.reader.state(LatchedStop)

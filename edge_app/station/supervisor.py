@@ -13,7 +13,6 @@ from edge_app.errors import UserError
 from edge_app.label.base import Frozen
 from edge_app.plc.wakeup import Wakeup
 from edge_app.reader.images import encode_jpeg
-from edge_app.records.reader import Reader
 from edge_app.records.writer import Writer
 from edge_app.station.alarms import Alarms
 from edge_app.station.channel import NotRunning, serving_commands
@@ -25,9 +24,10 @@ from edge_app.station.recorder import Recorder
 from edge_app.station.replay import Replay
 from edge_app.station.run_config import RunConfig
 from edge_app.station.service_manager import ServiceManager
+from edge_app.station.shared import Shared
 from edge_app.station.state import UnacknowledgedAlarms
 from edge_app.station.status import Alarm, Status
-from edge_app.station.worker import Answer, Post
+from edge_app.station.worker import Answer
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +43,7 @@ class Background(Protocol):
     def is_finished(self, drained_at: float, is_shutting_down: bool) -> bool: ...
 
 
-OpenBackground = Callable[[RunConfig, Reader, Alarms, Post, ExitStack], Background]
+OpenBackground = Callable[[Shared], Background]
 
 
 class Supervisor:
@@ -84,11 +84,11 @@ class Supervisor:
 
     def start(self, resources: ExitStack) -> None:
         resources.callback(self._wakeup.close)
-        run, records, post = self._run, self._records, self._post
+        run, records = self._run, self._records
         alarms = Alarms(records.reader.state(UnacknowledgedAlarms).alarms, self._save_alarms)
-        kind = Replay if run.is_replay else Line
-        self._line = kind(run, records, self._recorder, alarms, post, resources)
-        self._background = self._open_background(run, records.reader, alarms, post, resources)
+        shared = Shared(run, records, self._recorder, alarms, self._post, resources)
+        self._line = Replay(shared) if run.is_replay else Line(shared)
+        self._background = self._open_background(shared)
         self._line.refresh()
 
     def _save_alarms(self, alarms: tuple[Alarm, ...]) -> None:
