@@ -25,9 +25,8 @@ class CameraService:
             return end
         if frame is None:
             return None
-        if frame.fault or frame.image is None:
-            return Shot(replace(frame, image=None), None)
-        return Shot(replace(frame, image=None), SharedFrame.of(frame.image))
+        pixels = None if frame.fault or frame.image is None else SharedFrame.of(frame.image)
+        return Shot(replace(frame, image=None), pixels)
 
     def preview(self) -> SharedFrame | None:
         image = self._camera.preview()

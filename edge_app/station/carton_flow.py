@@ -4,7 +4,6 @@ import math
 import time
 from collections import Counter, deque
 from collections.abc import Callable
-from concurrent.futures import Future
 from typing import Any, NamedTuple
 
 from edge_app.label.reasons import Code
@@ -13,9 +12,7 @@ from edge_app.records.rows import Record
 from edge_app.settings.lens import load_lens
 from edge_app.station.capture import Capture
 from edge_app.station.carton_queue import Carton, CartonQueue
-from edge_app.station.frames import SharedFrame
 from edge_app.station.pictures import Pictures
-from edge_app.station.reader_service import Loaded
 from edge_app.station.readers import Readers, Workload
 from edge_app.station.shared import Shared
 from edge_app.station.status import AlarmCode, Counts, Health
@@ -50,55 +47,49 @@ class CartonFlow:
         self._latencies_ms: deque[float] = deque(maxlen=1000)
         self._last_carton_id = records.reader.last_carton_id()
         self.last_record_id = records.reader.last_id() or None
-        self._queue = CartonQueue(
+        self.queue = CartonQueue(
             capacity=run.pace.queue_size,
             picture_window_s=run.config.line.picture_window_ms / 1000,
             lead_s=run.config.line.plc_scan_ms / 1000 if run.is_camera_wired else 0,
         )
         # Loaded here, so that a broken lens file stops the start.
         lens = load_lens(run.folder)
-        self._readers = Readers(run, lens, self._queue, shared.post)
-        resources.callback(self._readers.close)
-        self._pictures = Pictures(shared)
-        resources.callback(self._pictures.close)
-        self._capture = Capture(shared, lens, self._queue, self._number_carton)
-        resources.callback(self._capture.worker.close)
+        self.readers = Readers(run, lens, self.queue, shared.post)
+        resources.callback(self.readers.close)
+        self.pictures = Pictures(shared)
+        resources.callback(self.pictures.close)
+        self.capture = Capture(shared, lens, self.queue, self._number_carton)
+        resources.callback(self.capture.worker.close)
 
     def __len__(self) -> int:
         """The cartons that await a verdict."""
-        return len(self._queue)
+        return len(self.queue)
 
     def _number_carton(self, seen_at: float) -> Carton:
         self._last_carton_id = next_id(self._last_carton_id)
         return self._on_seen(self._last_carton_id, seen_at)
 
-    def note_trigger(self, earliest: float) -> None:
-        self._queue.note_trigger(earliest)
-
     def add(self, carton: Carton) -> None:
         self._counts["test" if carton.is_test else "triggers"] += 1
-        self._queue.add(carton)
-
-    def preview(self, reply: Future[SharedFrame]) -> None:
-        self._capture.preview(reply)
+        self.queue.add(carton)
 
     def abandon(self, message: str) -> None:
         """Every carton that has no record yet becomes a reject."""
-        self._queue.abandon(message)
+        self.queue.abandon(message)
         self._recorder.abandon(message)
         self._queue_records()
 
     def reject_test_cartons(self, message: str) -> None:
-        for carton in (*self._queue, *self._recorder.cartons):
+        for carton in (*self.queue, *self._recorder.cartons):
             if carton.is_test:
                 carton.reject(Code.NOT_READY, message)
         self._queue_records()
 
     def step(self, now: float, workload: Workload, may_grab: bool) -> None:
         """The camera and the readers get their next cartons first, and work during the commit."""
-        self._queue.expire(now)
-        self._capture.step(now, may_grab)
-        self._readers.step(now, workload)
+        self.queue.expire(now)
+        self.capture.step(now, may_grab)
+        self.readers.step(now, workload)
         self._queue_records()
         self._write_some(now)
 
@@ -110,8 +101,8 @@ class CartonFlow:
                 return
 
     def _queue_records(self) -> None:
-        for carton in self._queue.take_decided():
-            carton.model_hashes = self.loaded.model_hashes
+        for carton in self.queue.take_decided():
+            carton.model_hashes = self.readers.loaded.model_hashes
             self._on_decided(carton)
             self._recorder.add(carton)
 
@@ -123,7 +114,7 @@ class CartonFlow:
     def _recorded(self, carton: Carton, record: Record) -> None:
         inspection = record.inspection
         if carton.frame is not None:
-            self._pictures.save(record, carton.frame)
+            self.pictures.save(record, carton.frame)
         self.last_record_id = record.id
         if not record.is_test:
             self._counts[inspection.kind or "passed"] += 1
@@ -134,19 +125,18 @@ class CartonFlow:
                 self._alarms.note(_ALARMS[reason.code], f"{reason.message}. {reason.code.remedy}")
 
     def camera(self, now: float) -> Part:
-        worker = self._capture.worker
-        problem = self._problem("camera", worker, now) or self._capture.problem
+        worker = self.capture.worker
+        problem = self._problem("camera", worker, now) or self.capture.problem
         return Part("down" if problem else worker.health, problem)
 
     def reader(self, now: float) -> Part:
-        inspector = self._readers
         # Loading takes as long as it takes.
         problems = (
             self._problem("reader", each.worker, 0 if each.is_loading else now)
-            for each in inspector.readers
+            for each in self.readers.readers
         )
         problem = next(filter(None, problems), None)
-        return Part("down" if problem else "ok" if inspector.is_warm else "starting", problem)
+        return Part("down" if problem else "ok" if self.readers.is_warm else "starting", problem)
 
     def _problem(self, name: str, worker: Worker[Any], now: float) -> str | None:
         if worker.health == "down":
@@ -156,40 +146,25 @@ class CartonFlow:
 
     def reader_failure(self, patience_s: float) -> str | None:
         """Why it never started, or has been down for so long."""
-        is_long = time.monotonic() - self._readers.warm_at > patience_s
-        for worker in (reader.worker for reader in self._readers.readers):
+        is_long = time.monotonic() - self.readers.warm_at > patience_s
+        for worker in (reader.worker for reader in self.readers.readers):
             if worker.health == "down" and (is_long or not worker.starts):
                 return worker.problem
         return None
 
-    def has_loaded(self, workload: Workload) -> bool:
-        return self._readers.has_loaded(workload)
-
     @property
     def camera_failure(self) -> str | None:
-        worker = self._capture.worker
+        worker = self.capture.worker
         return worker.problem if worker.health == "down" else None
 
     @property
-    def loaded(self) -> Loaded:
-        return self._readers.loaded
-
-    @property
-    def has_ended(self) -> bool:
-        return self._capture.has_ended
-
-    @property
     def is_drained(self) -> bool:
-        waiting = (len(self._queue), len(self._recorder), self._pictures.waiting_bytes)
-        return not (any(waiting) or self._capture.is_grabbing)
+        waiting = (len(self.queue), len(self._recorder), self.pictures.waiting_bytes)
+        return not (any(waiting) or self.capture.is_grabbing)
 
     @property
     def held_bytes(self) -> int:
-        return self._queue.frame_bytes + self._pictures.waiting_bytes
-
-    @property
-    def last_pictured_id(self) -> int | None:
-        return self._pictures.last_saved_id
+        return self.queue.frame_bytes + self.pictures.waiting_bytes
 
     @property
     def counts(self) -> Counts:

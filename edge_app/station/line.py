@@ -87,7 +87,7 @@ class Line:
             is_enabled=self._plc_signals(PlcBit.ENABLE),
             is_bypassed=self._modes.bypass is not None,
             is_testing=self._modes.is_testing,
-            is_changing_job=not flow.has_loaded(self._workload),
+            is_changing_job=not flow.readers.has_loaded(self._workload),
             is_clock_trusted=self._clock.is_trusted,
             storage=self._recorder.fault or self._unreadable,
             camera=camera.problem,
@@ -97,7 +97,7 @@ class Line:
             no_job=self._no_job() if self._set_up.labels or self._is_any_layout else _UNTAUGHT,
             recipe=self._set_up.problem,
             set_up=self._set_up.doubt,
-            catalog=self._catalogs.problem or flow.loaded.catalog_problem,
+            catalog=self._catalogs.problem or flow.readers.loaded.catalog_problem,
             sign_off=procedures.sign_off,
             has_all_test_cartons=procedures.has_all_test_cartons,
         )
@@ -132,7 +132,7 @@ class Line:
         held = self._hold(facts)
         lasting = readiness.lasting_alarms(facts)
         lasting["catalog"] = lasting["catalog"] or self._catalogs.refusal
-        lasting["gpu"] = self._flow.loaded.lost_gpu
+        lasting["gpu"] = self._flow.readers.loaded.lost_gpu
         lasting["barcode_quality"] = self._barcodes.warning
         if now - self._started_at < _LINK_GRACE_S:
             lasting["plc"] = None
@@ -175,7 +175,7 @@ class Line:
             deadline_ms=round(1000 * deadline_s) if math.isfinite(deadline_s) else None,
             latency_p99_ms=flow.latency_p99_ms,
             last_record_id=flow.last_record_id,
-            last_pictured_id=flow.last_pictured_id,
+            last_pictured_id=flow.pictures.last_saved_id,
             undelivered=plc.undelivered if plc else 0,
             from_plc=plc.handshake.plc._asdict() if plc else {},
             to_plc=plc.block._asdict() if plc else {},
@@ -244,9 +244,8 @@ class Line:
     def is_finished(self) -> bool:
         """Whether it has been told to stop or has no more cartons, and none is under way."""
         is_told = self._plc is None or not self._plc.handshake.results_waiting
-        return (
-            (self._is_shutting_down or self._flow.has_ended) and self._flow.is_drained and is_told
-        )
+        is_ending = self._is_shutting_down or self._flow.capture.has_ended
+        return is_ending and self._flow.is_drained and is_told
 
     def raise_if_fatal(self) -> None:
         """A live station waits for any fault to be mended, except models that never worked."""
@@ -324,7 +323,7 @@ class Line:
     # Commands
 
     def preview(self, reply: Future[SharedFrame]) -> None:
-        self._flow.preview(reply)
+        self._flow.capture.preview(reply)
 
     def reload(self, models_too: bool = False) -> None:
         self._set_up.reload(self._jobs.job.recipe, models_too)

@@ -13,7 +13,7 @@ from edge_app.station.recorder import Addition, Recorder
 TRACKED = 512
 """More cartons than any belt holds between the camera and the exit."""
 
-_OUTCOMES: dict[int, Outcome] = {
+OUTCOMES: dict[int, Outcome] = {
     Disposition.PASSED_EXIT: "passed_exit",
     Disposition.REJECT_CONFIRMED: "reject_confirmed",
     Disposition.REJECT_FAILED: "reject_failed",
@@ -80,11 +80,8 @@ class Outcomes:
 
     def is_news(self, carton_id: int, disposition: int) -> bool:
         """A disposition can still stand in its register after the station restarts (rule 7)."""
-        trace, outcome = self.of(carton_id), _OUTCOMES.get(disposition)
+        trace, outcome = self.of(carton_id), OUTCOMES.get(disposition)
         return outcome is not None and (trace is None or trace.outcome != outcome)
-
-    def disposed(self, carton_id: int, disposition: int) -> None:
-        self.note(carton_id, _OUTCOMES[disposition])
 
     def note(self, carton_id: int, outcome: Outcome) -> None:
         if trace := self.of(carton_id):

@@ -36,7 +36,7 @@ class PlcDialogue:
     def hear(self, plc: PlcSide, event: Event) -> None:
         now = time.monotonic()
         if isinstance(event, Triggered):
-            self._flow.note_trigger(event.earliest)
+            self._flow.queue.note_trigger(event.earliest)
             # A wired camera has its picture already, however long the loop took to hear of it.
             heard_at = plc.received_at if self._run.is_camera_wired else now
             is_gone = heard_at - event.earliest > self._run.config.line.picture_window_ms / 1000

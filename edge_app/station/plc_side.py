@@ -19,7 +19,7 @@ from edge_app.records.state import Numbering
 from edge_app.records.writer import Writer
 from edge_app.station.carton_queue import Carton
 from edge_app.station.modes import STATION
-from edge_app.station.outcomes import Outcomes, is_reject, plc_verdict, reason_bits
+from edge_app.station.outcomes import OUTCOMES, Outcomes, is_reject, plc_verdict, reason_bits
 from edge_app.station.read_back import values_read
 from edge_app.station.shared import Shared
 from edge_app.station.state import LatchedStop, PurgedTracking
@@ -173,7 +173,7 @@ class PlcSide:
         self._interlock.disposed(carton_id, disposition, trace is not None and trace.was_rejected)
         # First: once the outcome is stored, a restart would not hear of it again.
         self._save_stop()
-        self._outcomes.disposed(carton_id, disposition)
+        self._outcomes.note(carton_id, OUTCOMES[disposition])
         if disposition == Disposition.LOST:
             self._alarms.note("carton_lost", f"Carton {carton_id} left the belt unseen: find it")
 
