@@ -3,11 +3,10 @@
 import hashlib
 import logging
 import math
-import queue
 import shutil
-import threading
 import time
 from collections import deque
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -33,8 +32,6 @@ _SMALL_SIDE_PX = 640
 _SMALL_QUALITY = 50
 _SMALL_MARGIN = 0.03
 
-_Request = tuple[Record, SharedFrame, Path | None]
-
 
 def small_picture(frame: Image, corners: Corners | None) -> bytes:
     """The label upright and grey, or the whole frame if it has no outline, as a JPEG."""
@@ -55,9 +52,7 @@ class Pictures:
         self._most_bytes = math.inf if run.is_replay else _MAX_WAITING_BYTES
         self._station, self._shared = station, shared
         self._recent = deque(path for _, path in reversed(recent_pictures(station)))
-        self._waiting: queue.SimpleQueue[_Request | None] = queue.SimpleQueue()
-        self._thread = threading.Thread(target=self._run, daemon=True)
-        self._thread.start()
+        self._thread = ThreadPoolExecutor(max_workers=1)
 
     def save(self, record: Record, frame: SharedFrame) -> None:
         """Other passes make way for the frames that are kept, when the disk is slow."""
@@ -66,7 +61,7 @@ class Pictures:
         if self.waiting_bytes < self._most_bytes / (1 if is_kept else 4):
             self.waiting_bytes += frame.size
             path = kept_path(self._station, record.id, is_reject) if is_kept else None
-            self._waiting.put((record, frame, path))
+            self._thread.submit(self._save, record, frame, path)
         elif is_kept or self._config.keep_small:
             log.warning("The disk is too slow: record %d has no picture", record.id)
 
@@ -77,13 +72,7 @@ class Pictures:
         return every is not None and (self._passes - 1) % every == 0
 
     def close(self) -> None:
-        self._waiting.put(None)
-        self._thread.join()
-
-    def _run(self) -> None:
-        while request := self._waiting.get():
-            self._save(*request)
-            del request
+        self._thread.shutdown()
 
     def _save(self, record: Record, frame: SharedFrame, kept_as: Path | None) -> None:
         try:
