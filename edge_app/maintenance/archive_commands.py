@@ -43,26 +43,23 @@ class ReleaseHold(Change[Done]):
     hold_id: int
 
 
-def note_export(context: CommandContext, command: NoteExport) -> Done:
+def note_export(context: CommandContext, command: NoteExport) -> None:
     context.records.append(tables.exports, name=command.name, up_to=command.up_to.model_dump())
-    return Done()
 
 
-def note_night(context: CommandContext, command: NoteNight) -> Done:
+def note_night(context: CommandContext, command: NoteNight) -> None:
     night = command.night.isoformat()
     with context.records.together():
         context.records.store(LastNight(night=command.night))
         context.records.audit(STATION, "nightly_export", night, new={"records": command.records})
-    return Done()
 
 
-def note_purge(context: CommandContext, command: NotePurge) -> Done:
+def note_purge(context: CommandContext, command: NotePurge) -> None:
     with context.records.together() as connection:
         if retention.newest_hold(connection) != command.newest_hold:
             raise UserError("A hold was placed while pictures were being purged")
         for key in command.image_ids:
             context.records.append(tables.purges, image_id=key, why=command.why)
-    return Done()
 
 
 def place_hold(context: CommandContext, command: PlaceHold) -> Placed:
@@ -74,14 +71,13 @@ def place_hold(context: CommandContext, command: PlaceHold) -> Placed:
     return Placed(hold_id=key)
 
 
-def release_hold(context: CommandContext, command: ReleaseHold) -> Done:
+def release_hold(context: CommandContext, command: ReleaseHold) -> None:
     records, key = context.records, command.hold_id
     with records.together() as connection:
         if key not in {hold.id for hold in retention.active_holds(connection)}:
             raise UserError(f"There is no hold {key} in force")
         records.append(tables.releases, hold_id=key, who=command.who, why=command.why)
         records.audit(command.who, "hold_released", f"hold {key}", why=command.why)
-    return Done()
 
 
 HANDLERS: Handlers = {

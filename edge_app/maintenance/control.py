@@ -13,7 +13,7 @@ from edge_app.settings.config import require_station
 from edge_app.station import handlers
 from edge_app.station.channel import NotRunning, send
 from edge_app.station.command_context import CommandContext, Handlers
-from edge_app.station.commands import Command, Reply
+from edge_app.station.commands import Command, Done, Reply
 from edge_app.station.quality import handlers as quality_handlers
 
 HANDLERS: Handlers = {
@@ -28,7 +28,7 @@ HANDLERS: Handlers = {
 
 
 def carry_out(context: CommandContext, command: Command[Reply]) -> Reply:
-    return cast(Reply, HANDLERS[type(command)](context, command))
+    return cast(Reply, HANDLERS[type(command)](context, command) or Done())
 
 
 def submit(station: Path, command: Command[Reply]) -> Reply:

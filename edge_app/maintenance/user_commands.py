@@ -50,15 +50,14 @@ class NoteSignIn(Change[Done]):
     """For an attempt whose PIN was not even looked at."""
 
 
-def add_user(context: CommandContext, command: AddUser) -> Done:
+def add_user(context: CommandContext, command: AddUser) -> None:
     if find_user(context.records.reader, command.name):
         raise UserError("There is already a user of that name")
     user = User(name=command.name, role=command.role, pin_hash=command.pin_hash)
     store_user(context.records, user, None, command.who, command.why)
-    return Done()
 
 
-def change_user(context: CommandContext, command: ChangeUser) -> Done:
+def change_user(context: CommandContext, command: ChangeUser) -> None:
     before = find_user(context.records.reader, command.name)
     if before is None:
         raise UserError("There is no user of that name")
@@ -68,22 +67,20 @@ def change_user(context: CommandContext, command: ChangeUser) -> Done:
     if admins == [before] and not _is_admin(user):
         raise UserError("The last admin must stay an admin")
     store_user(context.records, user, before, command.who, command.why)
-    return Done()
 
 
 def _is_admin(user: User) -> bool:
     return user.role == "admin" and user.is_active
 
 
-def note_sign_in(context: CommandContext, command: NoteSignIn) -> Done:
+def note_sign_in(context: CommandContext, command: NoteSignIn) -> None:
     if command.refused_as:
         context.records.audit(command.who, "sign_in_refused", new={"user": command.refused_as})
-        return Done()
+        return
     action = "signed_in" if command.succeeded else "sign_in_failed"
     with context.records.together():
         context.records.audit(command.who, action, subject_of(command.who))
         (forget_wrong_pins if command.succeeded else count_wrong_pin)(context.records, command.who)
-    return Done()
 
 
 HANDLERS: Handlers = {

@@ -41,5 +41,5 @@ class CommandContext:
         return self.running
 
 
-Handlers = Mapping[type[Command[Any]], Callable[[CommandContext, Any], Frozen]]
-"""A handler runs between cartons, so it must be quick."""
+Handlers = Mapping[type[Command[Any]], Callable[[CommandContext, Any], Frozen | None]]
+"""A handler runs between cartons, so it must be quick. With no reply of its own it is `Done`."""

@@ -17,7 +17,7 @@ from edge_app.records.writer import Writer
 from edge_app.station.alarms import Alarms
 from edge_app.station.channel import NotRunning, serving_commands
 from edge_app.station.command_context import CommandContext, Handlers
-from edge_app.station.commands import Change, Command, GetStatus, Picture, TakePicture
+from edge_app.station.commands import Change, Command, Done, GetStatus, Picture, TakePicture
 from edge_app.station.frames import SharedFrame
 from edge_app.station.line import Line
 from edge_app.station.recorder import Recorder
@@ -141,7 +141,7 @@ class Supervisor:
             return self._line.status(time.monotonic())
         context = CommandContext(self._run.folder, self._records, self._line)
         try:
-            return self._handlers[type(command)](context, command)
+            return self._handlers[type(command)](context, command) or Done()
         finally:
             if isinstance(command, Change):
                 self._line.refresh()

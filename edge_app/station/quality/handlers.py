@@ -4,27 +4,24 @@ from edge_app.errors import UserError
 from edge_app.records import tables
 from edge_app.records.rows import Step, StoredJob
 from edge_app.station.command_context import CommandContext, Handlers
-from edge_app.station.commands import Done
 from edge_app.station.quality import challenge, commands
 from edge_app.station.quality.procedures import first_carton
 
 _WHY = "Challenge test"
 
 
-def sign_line_clearance(context: CommandContext, command: commands.SignLineClearance) -> Done:
+def sign_line_clearance(context: CommandContext, command: commands.SignLineClearance) -> None:
     job = _job_awaiting(context, command.job_id, "line_cleared")
     context.records.add_job_step(job.id, "line_cleared", command.who, why=command.why)
-    return Done()
 
 
-def approve_first_carton(context: CommandContext, command: commands.ApproveFirstCarton) -> Done:
+def approve_first_carton(context: CommandContext, command: commands.ApproveFirstCarton) -> None:
     job = _job_awaiting(context, command.job_id, "first_carton_approved")
     carton = first_carton(context.records.reader, job.id)
     if carton is None or carton.record.id != command.record_id:
         raise UserError("That is not the job's first good carton")
     step: Step = "first_carton_approved"
     context.records.add_job_step(job.id, step, command.who, command.record_id, command.why)
-    return Done()
 
 
 def _job_awaiting(context: CommandContext, job_id: int, step: Step) -> StoredJob:
@@ -36,7 +33,7 @@ def _job_awaiting(context: CommandContext, job_id: int, step: Step) -> StoredJob
     return job
 
 
-def start_challenge(context: CommandContext, command: commands.StartChallenge) -> Done:
+def start_challenge(context: CommandContext, command: commands.StartChallenge) -> None:
     if set(command.plan) == {"good"}:
         raise UserError("A challenge test needs at least one bad carton")
     records = context.records
@@ -50,14 +47,13 @@ def start_challenge(context: CommandContext, command: commands.StartChallenge) -
         key = records.append(tables.challenges, who=command.who, awaits_plc=awaits_plc, **details)
         records.audit(command.who, "challenge_started", f"test {key}", new=command.plan)
         context.line.start_test(command.who, _WHY)
-    return Done()
 
 
-def check_test_carton(context: CommandContext, command: commands.CheckTestCarton) -> Done:
+def check_test_carton(context: CommandContext, command: commands.CheckTestCarton) -> None:
     reader = context.records.reader
     failed = challenge.unreleased_failure(reader)
     if failed and command.record_id in (check.inspection_id for check in failed.checks):
-        return Done()  # The station has failed the test before the answer came.
+        return  # The station has failed the test before the answer came.
     test = challenge.open_challenge(reader)
     carton = next(iter(challenge.unchecked(reader, test)), None) if test else None
     if test is None or carton is None or carton.record.id != command.record_id:
@@ -66,12 +62,10 @@ def check_test_carton(context: CommandContext, command: commands.CheckTestCarton
     challenge.add_checks(context.records, test, command.who, [(carton.record.id, result)])
     if challenge.open_challenge(reader) is None:
         context.line.end_test(command.who, _WHY)
-    return Done()
 
 
-def abandon_challenge(context: CommandContext, command: commands.AbandonChallenge) -> Done:
+def abandon_challenge(context: CommandContext, command: commands.AbandonChallenge) -> None:
     _abandon(context, command.who)
-    return Done()
 
 
 def _abandon(context: CommandContext, who: str) -> None:
