@@ -14,11 +14,11 @@ from edge_app.station import handlers
 from edge_app.station.channel import NotRunning, send
 from edge_app.station.command_context import CommandContext, Handlers
 from edge_app.station.commands import Command, Done, Reply
-from edge_app.station.quality import handlers as quality_handlers
+from edge_app.station.quality import commands as quality_commands
 
 HANDLERS: Handlers = {
     **handlers.HANDLERS,
-    **quality_handlers.HANDLERS,
+    **quality_commands.HANDLERS,
     **recipe_commands.HANDLERS,
     **reviews.HANDLERS,
     **archive_commands.HANDLERS,

@@ -1,4 +1,4 @@
-"""The line's own commands. Those of the quality procedures are in quality/handlers.py."""
+"""The line's own commands. Those of the quality procedures are in quality/commands.py."""
 
 from edge_app.errors import UserError
 from edge_app.settings.config import load_config
