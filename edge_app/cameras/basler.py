@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from pypylon import genicam, pylon
 
 from edge_app.cameras.camera import CameraError
 from edge_app.cameras.clock import CameraClock
 from edge_app.cameras.device import Shot
-from edge_app.cameras.features import Refused, choose_serial, configure
+from edge_app.cameras.features import Features, choose_serial, configure
 from edge_app.settings.camera_config import CameraConfig
 
 _EMULATOR_SERIALS = "0815-"
@@ -22,26 +21,6 @@ def _reporting() -> Iterator[None]:
         yield
     except genicam.GenericException as error:
         raise CameraError(f"The Basler camera failed: {error}") from None
-
-
-class _Features:
-    def __init__(self, camera: Any) -> None:
-        self._camera = camera
-
-    def get(self, name: str) -> Any:
-        return self._call(name, "GetValue")
-
-    def set(self, name: str, value: object) -> None:
-        self._call(name, "SetValue", value)
-
-    def execute(self, name: str) -> None:
-        self._call(name, "Execute")
-
-    def _call(self, name: str, method: str, *arguments: object) -> Any:
-        try:
-            return getattr(getattr(self._camera, name), method)(*arguments)
-        except (genicam.GenericException, AttributeError) as error:
-            raise Refused(str(error)) from None
 
 
 class BaslerDevice:
@@ -58,7 +37,7 @@ class BaslerDevice:
             self.camera = pylon.InstantCamera(finder.CreateDevice(found[chosen]))
             try:
                 self.camera.Open()
-                features = _Features(self.camera)
+                features = Features(self.camera, (genicam.GenericException,), "Value", "Execute")
                 configure(features, config)
                 self._clock = CameraClock(features)
                 self.camera.StartGrabbing(pylon.GrabStrategy_OneByOne)

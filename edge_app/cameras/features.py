@@ -1,7 +1,9 @@
 """Setting an industrial camera up, by the standard GenICam feature names."""
 
-from contextlib import suppress
-from typing import Any, Protocol
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
 
 from edge_app.cameras.camera import CameraError
 from edge_app.settings.camera_config import CameraConfig
@@ -18,14 +20,34 @@ class Refused(Exception):
     """The camera lacks the feature, or does not take the value."""
 
 
-class Features(Protocol):
-    """Each call may raise Refused."""
+@dataclass(frozen=True)
+class Features:
+    """A camera's features, through a maker's library. Each call may raise Refused."""
 
-    def get(self, name: str) -> Any: ...
+    nodes: Any
+    errors: tuple[type[Exception], ...]
+    """Those that the library raises."""
+    value_name: str
+    execute_name: str
 
-    def set(self, name: str, value: object) -> None: ...
+    def get(self, name: str) -> Any:
+        with self._refusing():
+            return getattr(getattr(self.nodes, name), self.value_name)
 
-    def execute(self, name: str) -> None: ...
+    def set(self, name: str, value: object) -> None:
+        with self._refusing():
+            setattr(getattr(self.nodes, name), self.value_name, value)
+
+    def execute(self, name: str) -> None:
+        with self._refusing():
+            getattr(getattr(self.nodes, name), self.execute_name)()
+
+    @contextmanager
+    def _refusing(self) -> Iterator[None]:
+        try:
+            yield
+        except (*self.errors, AttributeError) as error:
+            raise Refused(str(error)) from None
 
 
 def configure(features: Features, config: CameraConfig) -> None:

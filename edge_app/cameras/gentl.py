@@ -13,7 +13,7 @@ from harvesters.core import Harvester
 from edge_app.cameras.camera import CameraError
 from edge_app.cameras.clock import CameraClock
 from edge_app.cameras.device import Shot
-from edge_app.cameras.features import Refused, choose_serial, configure
+from edge_app.cameras.features import Features, choose_serial, configure
 from edge_app.label.base import Image
 from edge_app.settings.camera_config import CameraConfig
 
@@ -51,31 +51,6 @@ class _IncompleteFrames:
         self.count += 1
 
 
-@contextmanager
-def _refusing() -> Iterator[None]:
-    try:
-        yield
-    except (*_DRIVER_ERRORS, AttributeError) as error:
-        raise Refused(str(error)) from None
-
-
-class _Features:
-    def __init__(self, node_map: Any) -> None:
-        self._node_map = node_map
-
-    def get(self, name: str) -> Any:
-        with _refusing():
-            return getattr(self._node_map, name).value
-
-    def set(self, name: str, value: object) -> None:
-        with _refusing():
-            getattr(self._node_map, name).value = value
-
-    def execute(self, name: str) -> None:
-        with _refusing():
-            getattr(self._node_map, name).execute()
-
-
 class GenTlDevice:
     def __init__(self, config: CameraConfig, producer: Path) -> None:
         if not producer.is_file():
@@ -96,7 +71,8 @@ class GenTlDevice:
         self._acquirer = self._harvester.create(choose_serial(serials, config.source))
         self._acquirer.add_callback(self._acquirer.Events.INCOMPLETE_BUFFER, self._incomplete)
         self._acquirer.num_buffers = _BUFFERS
-        features = _Features(self._acquirer.remote_device.node_map)
+        nodes = self._acquirer.remote_device.node_map
+        features = Features(nodes, _DRIVER_ERRORS, "value", "execute")
         configure(features, config)
         self._clock = CameraClock(features)
         self._acquirer.start()

@@ -18,29 +18,18 @@ def ticks(moment):
     return round((moment + 1234) * TICKS_PER_S)
 
 
-class Feature:
-    def __init__(self, value=None):
-        self.value = value
-
-    def GetValue(self):
-        return self.value
-
-    def SetValue(self, value):
-        self.value = value
-
-
 class InstantCamera:
     def __init__(self, serial):
         self.belt = BeltCamera(Path(os.environ["BELT"]), is_wired=True)
         self.has_clock, self.count = serial != "clockless", 0
-        self.TriggerMode, self.TriggerSource = Feature(), Feature()
+        self.TriggerMode, self.TriggerSource = Parts(Value=None), Parts(Value=None)
         self.Open = self.DestroyDevice = self.IsCameraDeviceRemoved = lambda: None
         self.StartGrabbing = lambda strategy: None
         if self.has_clock:
-            self.GevTimestampTickFrequency = Feature(TICKS_PER_S)
-            self.GevTimestampValue = latched = Feature()
+            self.GevTimestampTickFrequency = Parts(Value=TICKS_PER_S)
+            self.GevTimestampValue = latched = Parts(Value=None)
             self.GevTimestampControlLatch = Parts(
-                Execute=lambda: latched.SetValue(ticks(time.monotonic()))
+                Execute=lambda: setattr(latched, "Value", ticks(time.monotonic()))
             )
 
     def RetrieveResult(self, wait_ms, on_timeout):
