@@ -1,11 +1,10 @@
 """Basler cameras, through pypylon."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from functools import partial
 
 from pypylon import genicam, pylon
 
-from edge_app.cameras.camera import CameraError
+from edge_app.cameras.camera import CameraError, raising
 from edge_app.cameras.clock import CameraClock
 from edge_app.cameras.device import Shot
 from edge_app.cameras.features import Features, choose_serial, configure
@@ -13,14 +12,8 @@ from edge_app.settings.camera_config import CameraConfig
 
 _EMULATOR_SERIALS = "0815-"
 _NO_BLOCK_ID = 2**64 - 1
-
-
-@contextmanager
-def _reporting() -> Iterator[None]:
-    try:
-        yield
-    except genicam.GenericException as error:
-        raise CameraError(f"The Basler camera failed: {error}") from None
+_DRIVER_ERRORS = (genicam.GenericException,)
+_reporting = partial(raising, CameraError, _DRIVER_ERRORS, "The Basler camera failed: ")
 
 
 class BaslerDevice:
@@ -37,9 +30,9 @@ class BaslerDevice:
             self.camera = pylon.InstantCamera(finder.CreateDevice(found[chosen]))
             try:
                 self.camera.Open()
-                features = Features(self.camera, (genicam.GenericException,), "Value", "Execute")
-                configure(features, config)
-                self._clock = CameraClock(features)
+                self.features = Features(self.camera, _DRIVER_ERRORS, "Value", "Execute")
+                configure(self.features, config)
+                self._clock = CameraClock(self.features)
                 self.camera.StartGrabbing(pylon.GrabStrategy_OneByOne)
             except BaseException:
                 self.close()

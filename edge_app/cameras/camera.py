@@ -1,5 +1,7 @@
 """What the station knows about a source of frames."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -14,6 +16,17 @@ class CameraError(UserError):
 
 class EndOfSource(Exception):
     """A folder or a video has no more cartons."""
+
+
+@contextmanager
+def raising(
+    kind: type[Exception], errors: tuple[type[Exception], ...], prefix: str = ""
+) -> Iterator[None]:
+    """Turn the errors of a maker's library into one of ours."""
+    try:
+        yield
+    except errors as error:
+        raise kind(f"{prefix}{error}") from None
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,10 @@
 """Setting an industrial camera up, by the standard GenICam feature names."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from edge_app.cameras.camera import CameraError
+from edge_app.cameras.camera import CameraError, raising
 from edge_app.settings.camera_config import CameraConfig
 
 # Colour comes first, as a colour camera offers Mono8 too.
@@ -31,23 +30,16 @@ class Features:
     execute_name: str
 
     def get(self, name: str) -> Any:
-        with self._refusing():
+        with raising(Refused, (*self.errors, AttributeError)):
             return getattr(getattr(self.nodes, name), self.value_name)
 
     def set(self, name: str, value: object) -> None:
-        with self._refusing():
+        with raising(Refused, (*self.errors, AttributeError)):
             setattr(getattr(self.nodes, name), self.value_name, value)
 
     def execute(self, name: str) -> None:
-        with self._refusing():
+        with raising(Refused, (*self.errors, AttributeError)):
             getattr(getattr(self.nodes, name), self.execute_name)()
-
-    @contextmanager
-    def _refusing(self) -> Iterator[None]:
-        try:
-            yield
-        except (*self.errors, AttributeError) as error:
-            raise Refused(str(error)) from None
 
 
 def configure(features: Features, config: CameraConfig) -> None:

@@ -1,7 +1,7 @@
 """Any GenICam camera, through harvesters and its maker's GenTL producer."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 from genicam import genapi, gentl
 from harvesters.core import Harvester
 
-from edge_app.cameras.camera import CameraError
+from edge_app.cameras.camera import CameraError, raising
 from edge_app.cameras.clock import CameraClock
 from edge_app.cameras.device import Shot
 from edge_app.cameras.features import Features, choose_serial, configure
@@ -20,6 +20,7 @@ from edge_app.settings.camera_config import CameraConfig
 _BUFFERS = 10
 _SHORTEST_WAIT_S = 0.001  # To harvesters, 0 means for ever.
 _DRIVER_ERRORS = (gentl.GenericException, genapi.GenericException)
+_reporting = partial(raising, CameraError, _DRIVER_ERRORS, "The GenICam camera failed: ")
 # Bytes a pixel, and the conversion. OpenCV names a Bayer pattern by its second row.
 _PIXEL_FORMATS: dict[str, tuple[int, int | None]] = {
     "Mono8": (1, None),
@@ -32,14 +33,6 @@ _PIXEL_FORMATS: dict[str, tuple[int, int | None]] = {
     "BayerGR8": (1, cv2.COLOR_BayerGB2BGR),
     "BayerGB8": (1, cv2.COLOR_BayerGR2BGR),
 }
-
-
-@contextmanager
-def _reporting() -> Iterator[None]:
-    try:
-        yield
-    except _DRIVER_ERRORS as error:
-        raise CameraError(f"The GenICam camera failed: {error}") from None
 
 
 class _IncompleteFrames:

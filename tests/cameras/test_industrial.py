@@ -82,10 +82,8 @@ def test_basler_says_which_setting_is_wrong(change, cause):
 
 @pytest.mark.peer
 def test_basler_is_taken_out_of_12_bits_and_gets_its_trigger_edge(basler):
-    from edge_app.cameras.basler import _Features
-
     basler.camera.StopGrabbing()
-    features = _Features(basler.camera)
+    features = basler.features
     features.set("PixelFormat", "Mono12")
     wired = {"trigger": "hardware", "trigger_line": "Software", "trigger_edge": "falling"}
     configure(features, CameraConfig(**BASLER | wired))
