@@ -1,9 +1,10 @@
 """Setting an industrial camera up, by the standard GenICam feature names."""
 
 from contextlib import suppress
-from typing import Any, Protocol
+from dataclasses import dataclass
+from typing import Any
 
-from edge_app.cameras.camera import CameraError
+from edge_app.cameras.camera import CameraError, raising
 from edge_app.settings.camera_config import CameraConfig
 
 # Colour comes first, as a colour camera offers Mono8 too.
@@ -18,14 +19,27 @@ class Refused(Exception):
     """The camera lacks the feature, or does not take the value."""
 
 
-class Features(Protocol):
-    """Each call may raise Refused."""
+@dataclass(frozen=True)
+class Features:
+    """A camera's features, through a maker's library. Each call may raise Refused."""
 
-    def get(self, name: str) -> Any: ...
+    nodes: Any
+    errors: tuple[type[Exception], ...]
+    """Those that the library raises."""
+    value_name: str
+    execute_name: str
 
-    def set(self, name: str, value: object) -> None: ...
+    def get(self, name: str) -> Any:
+        with raising(Refused, (*self.errors, AttributeError)):
+            return getattr(getattr(self.nodes, name), self.value_name)
 
-    def execute(self, name: str) -> None: ...
+    def set(self, name: str, value: object) -> None:
+        with raising(Refused, (*self.errors, AttributeError)):
+            setattr(getattr(self.nodes, name), self.value_name, value)
+
+    def execute(self, name: str) -> None:
+        with raising(Refused, (*self.errors, AttributeError)):
+            getattr(getattr(self.nodes, name), self.execute_name)()
 
 
 def configure(features: Features, config: CameraConfig) -> None:

@@ -1,7 +1,7 @@
 """Any GenICam camera, through harvesters and its maker's GenTL producer."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,16 +10,17 @@ import numpy as np
 from genicam import genapi, gentl
 from harvesters.core import Harvester
 
-from edge_app.cameras.camera import CameraError
+from edge_app.cameras.camera import CameraError, raising
 from edge_app.cameras.clock import CameraClock
 from edge_app.cameras.device import Shot
-from edge_app.cameras.features import Refused, choose_serial, configure
+from edge_app.cameras.features import Features, choose_serial, configure
 from edge_app.label.base import Image
 from edge_app.settings.camera_config import CameraConfig
 
 _BUFFERS = 10
 _SHORTEST_WAIT_S = 0.001  # To harvesters, 0 means for ever.
 _DRIVER_ERRORS = (gentl.GenericException, genapi.GenericException)
+_reporting = partial(raising, CameraError, _DRIVER_ERRORS, "The GenICam camera failed: ")
 # Bytes a pixel, and the conversion. OpenCV names a Bayer pattern by its second row.
 _PIXEL_FORMATS: dict[str, tuple[int, int | None]] = {
     "Mono8": (1, None),
@@ -34,14 +35,6 @@ _PIXEL_FORMATS: dict[str, tuple[int, int | None]] = {
 }
 
 
-@contextmanager
-def _reporting() -> Iterator[None]:
-    try:
-        yield
-    except _DRIVER_ERRORS as error:
-        raise CameraError(f"The GenICam camera failed: {error}") from None
-
-
 class _IncompleteFrames:
     """harvesters drops an incomplete frame, and tells only a callback."""
 
@@ -49,31 +42,6 @@ class _IncompleteFrames:
 
     def emit(self, context: object = None) -> None:
         self.count += 1
-
-
-@contextmanager
-def _refusing() -> Iterator[None]:
-    try:
-        yield
-    except (*_DRIVER_ERRORS, AttributeError) as error:
-        raise Refused(str(error)) from None
-
-
-class _Features:
-    def __init__(self, node_map: Any) -> None:
-        self._node_map = node_map
-
-    def get(self, name: str) -> Any:
-        with _refusing():
-            return getattr(self._node_map, name).value
-
-    def set(self, name: str, value: object) -> None:
-        with _refusing():
-            getattr(self._node_map, name).value = value
-
-    def execute(self, name: str) -> None:
-        with _refusing():
-            getattr(self._node_map, name).execute()
 
 
 class GenTlDevice:
@@ -96,7 +64,8 @@ class GenTlDevice:
         self._acquirer = self._harvester.create(choose_serial(serials, config.source))
         self._acquirer.add_callback(self._acquirer.Events.INCOMPLETE_BUFFER, self._incomplete)
         self._acquirer.num_buffers = _BUFFERS
-        features = _Features(self._acquirer.remote_device.node_map)
+        nodes = self._acquirer.remote_device.node_map
+        features = Features(nodes, _DRIVER_ERRORS, "value", "execute")
         configure(features, config)
         self._clock = CameraClock(features)
         self._acquirer.start()

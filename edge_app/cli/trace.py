@@ -1,13 +1,12 @@
 """labelgate trace and labelgate forward."""
 
 from contextlib import ExitStack, closing
-from enum import Enum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
-from edge_app.cli.common import JsonOption, StationOption, console, messages, reporting_errors
+from edge_app.cli.common import JsonOption, StationOption, console, messages
 from edge_app.cli.moments import SinceOption, UntilOption, parse_span
 from edge_app.errors import UserError
 
@@ -18,25 +17,10 @@ DatabaseOption = Annotated[
 ]
 
 
-class VerdictName(str, Enum):
-    PASS = "pass"
-    REJECT = "reject"
-
-
-class OutcomeName(str, Enum):
-    PASSED_EXIT = "passed_exit"
-    REJECT_CONFIRMED = "reject_confirmed"
-    REJECT_FAILED = "reject_failed"
-    LOST = "lost"
-    LATE = "late"
-    UNKNOWN = "unknown"
-
-
-class ReviewName(str, Enum):
-    CONFIRMED = "confirmed"
-    OVERTURNED = "overturned"
-    WRONG_PASS = "wrong_pass"
-    UNREVIEWED = "unreviewed"
+# Spelt out, as the records' own types are slow to import.
+VerdictName = Literal["pass", "reject"]
+OutcomeName = Literal["passed_exit", "reject_confirmed", "reject_failed", "lost", "late", "unknown"]
+ReviewName = Literal["confirmed", "overturned", "wrong_pass", "unreviewed"]
 
 
 @commands.command()
@@ -69,12 +53,11 @@ def trace(
     from edge_app.records.search import trace_of
     from edge_app.records.trace import Trace
 
-    with reporting_errors(), ExitStack() as parts:
+    with ExitStack() as parts:
         if csv and json:
             raise UserError("Choose one of --csv and --json")
         start, end = parse_span(since, until)
-        chosen = {"verdict": verdict, "outcome": outcome, "review": review}
-        listed = {name: each.value for name, each in chosen.items() if each}
+        listed = {"verdict": verdict, "outcome": outcome, "review": review}
         question = ask(batch, serial, record, since=start, before=end, **listed)
         reader = None if plant or database else parts.enter_context(Reader(station))
 
@@ -107,7 +90,7 @@ def forward(database: DatabaseOption = None, station: StationOption = Path()) ->
     from edge_app.maintenance.priority import low_priority
     from edge_app.records.reader import Reader
 
-    with reporting_errors(), Reader(station) as reader, low_priority(station):
+    with Reader(station) as reader, low_priority(station):
         url = _url(station, database)
         from edge_app.records.plant import Forwarder
 

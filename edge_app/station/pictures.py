@@ -3,11 +3,10 @@
 import hashlib
 import logging
 import math
-import queue
 import shutil
-import threading
 import time
 from collections import deque
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -18,12 +17,10 @@ from edge_app.reader.images import encode_jpeg, to_grey
 from edge_app.records.picture_files import kept_path, recent_path, recent_pictures, small_path
 from edge_app.records.retention import RESERVE_BYTES, limit_bytes
 from edge_app.records.rows import Record
-from edge_app.records.writer import Writer
 from edge_app.settings.yaml_file import write_atomically
 from edge_app.station.frames import SharedFrame
-from edge_app.station.recorder import Addition, Recorder
-from edge_app.station.run_config import RunConfig
-from edge_app.station.worker import Post
+from edge_app.station.recorder import Addition
+from edge_app.station.shared import Shared
 
 log = logging.getLogger(__name__)
 
@@ -34,8 +31,6 @@ _NOTE_WAITS_S = 0.12
 _SMALL_SIDE_PX = 640
 _SMALL_QUALITY = 50
 _SMALL_MARGIN = 0.03
-
-_Request = tuple[Record, SharedFrame, Path | None]
 
 
 def small_picture(frame: Image, corners: Corners | None) -> bytes:
@@ -48,18 +43,16 @@ def small_picture(frame: Image, corners: Corners | None) -> bytes:
 
 
 class Pictures:
-    def __init__(self, run: RunConfig, records: Writer, recorder: Recorder, post: Post) -> None:
-        station = run.folder
+    def __init__(self, shared: Shared) -> None:
+        run, station = shared.run, shared.run.folder
         self._config, self._passes = run.config.pictures, 0
         self.last_saved_id: int | None = None
         self.waiting_bytes = 0
         # A folder waits for its pictures to be saved.
         self._most_bytes = math.inf if run.is_replay else _MAX_WAITING_BYTES
-        self._station, self._records, self._recorder, self._post = station, records, recorder, post
+        self._station, self._shared = station, shared
         self._recent = deque(path for _, path in reversed(recent_pictures(station)))
-        self._waiting: queue.SimpleQueue[_Request | None] = queue.SimpleQueue()
-        self._thread = threading.Thread(target=self._run, daemon=True)
-        self._thread.start()
+        self._thread = ThreadPoolExecutor(max_workers=1)
 
     def save(self, record: Record, frame: SharedFrame) -> None:
         """Other passes make way for the frames that are kept, when the disk is slow."""
@@ -68,7 +61,7 @@ class Pictures:
         if self.waiting_bytes < self._most_bytes / (1 if is_kept else 4):
             self.waiting_bytes += frame.size
             path = kept_path(self._station, record.id, is_reject) if is_kept else None
-            self._waiting.put((record, frame, path))
+            self._thread.submit(self._save, record, frame, path)
         elif is_kept or self._config.keep_small:
             log.warning("The disk is too slow: record %d has no picture", record.id)
 
@@ -79,13 +72,7 @@ class Pictures:
         return every is not None and (self._passes - 1) % every == 0
 
     def close(self) -> None:
-        self._waiting.put(None)
-        self._thread.join()
-
-    def _run(self) -> None:
-        while request := self._waiting.get():
-            self._save(*request)
-            del request
+        self._thread.shutdown()
 
     def _save(self, record: Record, frame: SharedFrame, kept_as: Path | None) -> None:
         try:
@@ -102,7 +89,7 @@ class Pictures:
                     self._save_kept(record.id, small, small_path(self._station, record.id))
         except Exception as error:  # OpenCV's as well as the disk's: the line goes on without it.
             log.warning("Record %d has no picture: %s", record.id, error)
-        self._post(partial(self._release, frame.size))
+        self._shared.post(partial(self._release, frame.size))
 
     def _release(self, size: int) -> None:
         self.waiting_bytes -= size
@@ -111,8 +98,9 @@ class Pictures:
         path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(path, jpeg)
         name, digest = path.relative_to(self._station).as_posix(), hashlib.sha256(jpeg).hexdigest()
-        note = partial(self._records.add_image, record_id, name, digest)
-        self._post(partial(self._recorder.add, Addition(note, time.monotonic() + _NOTE_WAITS_S)))
+        note = partial(self._shared.records.add_image, record_id, name, digest)
+        addition = Addition(note, time.monotonic() + _NOTE_WAITS_S)
+        self._shared.post(partial(self._shared.recorder.add, addition))
 
     def _save_recent(self, record_id: int, jpeg: bytes) -> None:
         """Save a recent picture. It is not synced, as that would delay the next record's commit."""

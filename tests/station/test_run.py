@@ -34,7 +34,7 @@ def labelgate(station, *arguments):
 def records_of(station):
     with Reader(station) as reader:
         assert verify(reader).problems == []
-        return reader.records()
+        return [detail.record for detail in reader.stream()]
 
 
 @pytest.fixture
