@@ -66,9 +66,9 @@ def test_a_neighbours_code_passes_no_can(models, own):
         return np.hstack([neighbour[:, 110:], middle, can()[:, :370]])
 
     whole = can("2027/03/14", "L362 17:18")
-    requests = [FieldRequest("date", "2027/03/14"), FieldRequest("time", "17:18")]
+    requests = [FieldRequest("date", "2027/03/14"), FieldRequest("line", "L{362}", "code")]
     taught = teach_code("can", {"can": in_a_row(whole, can())}, requests, models).taught
-    assert inspect(in_a_row(whole, can("2027/03/15", "17:17")), taught, models).reasons == ()
-    assert ("time", "missing_field") in faults_of(
+    assert inspect(in_a_row(whole, can("2027/03/15", "L361 17:17")), taught, models).reasons == ()
+    assert ("line", "missing_field") in faults_of(
         inspect(in_a_row(can(*own), whole), taught, models)
     )

@@ -71,7 +71,7 @@ def test_a_change_that_checks_less_needs_a_yes(station):
 def test_the_readmes_five_lines_run(tmp_path):
     readme = (Path(__file__).parents[1] / "README.md").read_text("utf-8")
     (program,) = re.findall(r"^```python\n(.*?)^```", readme, re.S | re.M)
-    assert len(program.strip().split("\n")) == 5
+    assert len([line for line in program.split("\n") if line]) == 5
     subprocess.run([*LABELGATE, "samples", tmp_path / "try"], check=True)
     done = subprocess.run(
         [sys.executable, "-c", program], cwd=tmp_path / "try", capture_output=True, text=True

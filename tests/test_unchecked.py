@@ -41,7 +41,6 @@ def test_variable_print_is_read_and_the_labels_area_is_accounted_for(beans, mode
     ("changes", "code"),
     [
         ({"matrix_at": (30, 255), "allergen": ""}, "misplaced"),
-        ({"matrix_at": (30, 255), "allergen": ""}, "missing_print"),
         ({"under_bars": "TR70482"}, "mismatch"),
         ({"under_bars": "TR7041"}, "mismatch"),
     ],

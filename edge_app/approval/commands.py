@@ -33,7 +33,7 @@ class UseRecipe(Change[Done]):
     version: int
 
 
-def approve_recipe(context: CommandContext, command: ApproveRecipe) -> Done:
+def approve_recipe(context: CommandContext, command: ApproveRecipe) -> None:
     name, active = command.recipe.name, context.records.reader.active_job()
     if file_digest(context.folder, name) != command.file_digest:
         raise UserError("The recipe has been changed in the meantime. Check it again")
@@ -42,17 +42,15 @@ def approve_recipe(context: CommandContext, command: ApproveRecipe) -> Done:
     old, new = changes.as_audited(command.differences)
     new["replayed"] = {**command.replayed}
     context.records.audit(command.who, "recipe_approved", f"recipe {name}", old, new, command.why)
-    return Done()
 
 
-def use_recipe(context: CommandContext, command: UseRecipe) -> Done:
+def use_recipe(context: CommandContext, command: UseRecipe) -> None:
     subject, new = f"recipe {command.name}", {"version": command.version}
     with context.records.together():
         context.records.audit(command.who, "recipe_saved", subject, new=new, why=command.why)
         accept(context.records, command.name, command.version)
     if context.running:
         context.running.reload()
-    return Done()
 
 
 def conflict_with(job: Job, old: Recipe | None, new: Recipe) -> str | None:

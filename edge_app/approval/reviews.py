@@ -25,7 +25,7 @@ class ConfirmValues(Change[Done]):
     printed: dict[str, Text]
 
 
-def review_carton(context: CommandContext, command: ReviewCarton) -> Done:
+def review_carton(context: CommandContext, command: ReviewCarton) -> None:
     carton = context.records.reader.detail(command.record_id)
     if carton is None:
         raise UserError(f"There is no record {command.record_id}")
@@ -44,13 +44,11 @@ def review_carton(context: CommandContext, command: ReviewCarton) -> Done:
         context.records.append(tables.reviews, inspection_id=command.record_id, **review)
         subject = f"record {command.record_id}"
         context.records.audit(command.who, "reviewed", subject, old, command.decision, command.why)
-    return Done()
 
 
-def confirm_values(context: CommandContext, command: ConfirmValues) -> Done:
+def confirm_values(context: CommandContext, command: ConfirmValues) -> None:
     subject = f"record {command.record_id}"
     context.records.audit(command.who, CONFIRMED, subject, new=command.printed, why=command.why)
-    return Done()
 
 
 HANDLERS: Handlers = {ReviewCarton: review_carton, ConfirmValues: confirm_values}

@@ -14,7 +14,6 @@ from edge_app.cli.common import (
     ModelsOption,
     StationOption,
     messages,
-    reporting_errors,
     station_weights,
 )
 
@@ -35,17 +34,16 @@ def bench(
     from edge_app.settings.config import load_config
     from edge_app.simulator.speed import measure, rendered_trials, stock_ocr, table
 
-    with reporting_errors():
-        config = load_config(station)
-        choice = config.engine_choice(station)
-        weights = station_weights(station, config, models)
-        loaded = load_models(weights, config.threads, messages.print, choice)
-        if stock and not find_spec("rapidocr"):
-            messages.print("Install rapidocr to time stock OCR beside it.")
-            stock = False
-        with messages.status("Timing rendered 1280x1024 frames"):
-            trials = rendered_trials(layouts, frames, loaded)
-            rows = measure(trials, loaded, stock_ocr() if stock else None)
+    config = load_config(station)
+    choice = config.engine_choice(station)
+    weights = station_weights(station, config, models)
+    loaded = load_models(weights, config.threads, messages.print, choice)
+    if stock and not find_spec("rapidocr"):
+        messages.print("Install rapidocr to time stock OCR beside it.")
+        stock = False
+    with messages.status("Timing rendered 1280x1024 frames"):
+        trials = rendered_trials(layouts, frames, loaded)
+        rows = measure(trials, loaded, stock_ocr() if stock else None)
     cores = config.threads or os.cpu_count()
     if as_json:
         print(json.dumps({"backend": loaded.backend, "cores": cores, "rows": [*map(asdict, rows)]}))

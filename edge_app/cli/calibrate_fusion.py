@@ -14,7 +14,6 @@ from edge_app.cli.common import (
     announce_candidate,
     console,
     parse_pairs,
-    reporting_errors,
     station_models,
 )
 from edge_app.cli.evaluate import RenameOption
@@ -51,7 +50,7 @@ def fusion(
     from edge_app.simulator.freeform.photo import VALIDATION_SEEDS
 
     target = new_candidate(station) if candidate is None else existing_candidate(station, candidate)
-    with reporting_errors(), TemporaryDirectory() as rendered, target as draft:
+    with TemporaryDirectory() as rendered, target as draft:
         config, names = load_config(station), parse_pairs("--rename", rename)
         if folder is None:
             folder = Path(rendered)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from edge_app.cli.common import StationOption, console, messages, printable, reporting_errors
+from edge_app.cli.common import StationOption, console, messages, printable
 from edge_app.errors import UserError
 
 commands = typer.Typer()
@@ -28,32 +28,31 @@ def lens(
     from edge_app.reader.lens import find_board, fit_lens
     from edge_app.settings.lens import save_lens
 
-    with reporting_errors():
-        counts = _counts(corners)
-        paths = [file for p in photos for file in (image_files(p) if p.is_dir() else [p])]
-        if not paths:
-            raise UserError(f"There are no images in {', '.join(map(str, photos))}")
-        boards: list[Points] = []
-        size = (0, 0)
-        for path in paths:
-            name = printable(str(path))
-            try:
-                photo = load_image(path)
-            except BadImage as error:
-                raise UserError(f"{name}: {error}") from None
-            height, width = photo.shape[:2]
-            if boards and (width, height) != size:
-                raise UserError(
-                    f"{name} is {width}x{height} pixels, and the photos before it are "
-                    f"{size[0]}x{size[1]}. All must be whole frames from one camera."
-                )
-            size = width, height
-            if (board := find_board(photo, counts)) is None:
-                messages.print(f"{name} is left out: it shows no whole board of that size.")
-            else:
-                boards.append(board)
-        fitted, error_px = fit_lens(boards, counts, size)
-        saved = save_lens(station, fitted)
+    counts = _counts(corners)
+    paths = [file for p in photos for file in (image_files(p) if p.is_dir() else [p])]
+    if not paths:
+        raise UserError(f"There are no images in {', '.join(map(str, photos))}")
+    boards: list[Points] = []
+    size = (0, 0)
+    for path in paths:
+        name = printable(str(path))
+        try:
+            photo = load_image(path)
+        except BadImage as error:
+            raise UserError(f"{name}: {error}") from None
+        height, width = photo.shape[:2]
+        if boards and (width, height) != size:
+            raise UserError(
+                f"{name} is {width}x{height} pixels, and the photos before it are "
+                f"{size[0]}x{size[1]}. All must be whole frames from one camera."
+            )
+        size = width, height
+        if (board := find_board(photo, counts)) is None:
+            messages.print(f"{name} is left out: it shows no whole board of that size.")
+        else:
+            boards.append(board)
+    fitted, error_px = fit_lens(boards, counts, size)
+    saved = save_lens(station, fitted)
     console.print(
         f"The lens moves print by up to {fitted.largest_shift_px():.1f} px. The corners in "
         f"{len(boards)} photos fit it to {error_px:.2f} px.\n"

@@ -20,7 +20,6 @@ from edge_app.cli.common import (
     console,
     messages,
     printable,
-    reporting_errors,
     station_weights,
     who,
 )
@@ -54,17 +53,16 @@ def add(
     from edge_app.approval.candidates.files import new_candidate
     from edge_app.settings.config import load_config
 
-    with reporting_errors():
-        if not (recognizer or detector or recipe or fusion):
-            raise UserError("Give --recognizer, --detector, --recipe or --fusion")
-        with new_candidate(station) as draft:
-            for path in recipe or []:
-                proposing.add_recipe(draft, station, path)
-            if fusion:
-                proposing.add_matrix(draft, fusion)
-            if recognizer or detector:
-                weights = station_weights(station, load_config(station), models)
-                proposing.add_ocr(draft, weights, detector, recognizer, messages.print)
+    if not (recognizer or detector or recipe or fusion):
+        raise UserError("Give --recognizer, --detector, --recipe or --fusion")
+    with new_candidate(station) as draft:
+        for path in recipe or []:
+            proposing.add_recipe(draft, station, path)
+        if fusion:
+            proposing.add_matrix(draft, fusion)
+        if recognizer or detector:
+            weights = station_weights(station, load_config(station), models)
+            proposing.add_ocr(draft, weights, detector, recognizer, messages.print)
     announce_candidate(draft.number)
 
 
@@ -73,8 +71,7 @@ def list_candidates(station: StationOption = Path()) -> None:
     """Show each candidate, and whether it could be approved."""
     from edge_app.approval.candidates.history import describe_candidates
 
-    with reporting_errors():
-        lines = describe_candidates(station)
+    lines = describe_candidates(station)
     for line in lines or ["There is no candidate"]:
         console.print(printable(line), soft_wrap=True)
 
@@ -107,7 +104,7 @@ def replay(
     from edge_app.settings.config import load_config
     from edge_app.simulator.suite import rendered_cases
 
-    with reporting_errors(), TemporaryDirectory() as scratch:
+    with TemporaryDirectory() as scratch:
         folder, config = files.candidate_folder(station, number), load_config(station)
         samples = {path: load_dataset(path) for path in dataset or []}
         # Before anything is loaded, so that a change during the replay makes it stale.
@@ -187,11 +184,10 @@ def approve(
     from edge_app.approval.candidates.commands import ApproveCandidate
     from edge_app.maintenance.control import submit
 
-    with reporting_errors():
-        submit(
-            station,
-            ApproveCandidate(who=who(), why=given_reason(why), number=number, accepts_losses=yes),
-        )
+    submit(
+        station,
+        ApproveCandidate(who=who(), why=given_reason(why), number=number, accepts_losses=yes),
+    )
     console.print(f"Candidate {number} is in service")
 
 
@@ -206,8 +202,7 @@ def rollback(
     from edge_app.approval.candidates.commands import RollBack
     from edge_app.maintenance.control import submit
 
-    with reporting_errors():
-        undone = submit(
-            station, RollBack(who=who(), why=given_reason(why), number=number, accepts_losses=yes)
-        )
+    undone = submit(
+        station, RollBack(who=who(), why=given_reason(why), number=number, accepts_losses=yes)
+    )
     console.print(f"Candidate {undone.number} is out of service")

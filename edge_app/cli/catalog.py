@@ -12,7 +12,6 @@ from edge_app.cli.common import (
     console,
     messages,
     printable,
-    reporting_errors,
     station_models,
     who,
 )
@@ -103,32 +102,30 @@ def load(
     from edge_app.settings.config import load_config, require_station
     from edge_app.station.commands import UseCatalog
 
-    with reporting_errors():
-        require_station(station)
-        config, shelf, columns = load_config(station), station_shelf(station), _by_hand(column)
-        if named := named_table(config, source, table, encoding):
-            found, mark = shelf.read(named.model_copy(update={"columns": columns})), None
-        elif config.catalog.source:
-            found, mark = shelf.read_source(list(columns))
-        else:
-            raise UserError("Name a table, or set catalog.source in the config")
-        columns = shelf.inherited(found) | columns
-        if learn_from:
-            cartons = _cartons(learn_from, station, config, models)
-            learned = learn_columns(found, cartons, shelf.recipes, columns | config.catalog.columns)
-            if not learned:
-                messages.print(f"{len(cartons)} cartons passed, and tie no further column.")
-            columns |= learned
-        index = shelf.index_of(found, columns, accept_fewer)
-        submit(station, UseCatalog(who=who(), why=why, edition=shelf.keep(found, columns, mark)))
+    require_station(station)
+    config, shelf, columns = load_config(station), station_shelf(station), _by_hand(column)
+    if named := named_table(config, source, table, encoding):
+        found, mark = shelf.read(named.model_copy(update={"columns": columns})), None
+    elif config.catalog.source:
+        found, mark = shelf.read_source(list(columns))
+    else:
+        raise UserError("Name a table, or set catalog.source in the config")
+    columns = shelf.inherited(found) | columns
+    if learn_from:
+        cartons = _cartons(learn_from, station, config, models)
+        learned = learn_columns(found, cartons, shelf.recipes, columns | config.catalog.columns)
+        if not learned:
+            messages.print(f"{len(cartons)} cartons passed, and tie no further column.")
+        columns |= learned
+    index = shelf.index_of(found, columns, accept_fewer)
+    submit(station, UseCatalog(who=who(), why=why, edition=shelf.keep(found, columns, mark)))
     _describe(index)
 
 
 @catalog.command()
 def show(station: StationOption = Path()) -> None:
     """Show the catalog, and what each column is tied to."""
-    with reporting_errors():
-        index = station_shelf(station).current(lambda warning: messages.print(printable(warning)))
+    index = station_shelf(station).current(lambda warning: messages.print(printable(warning)))
     if index is None:
         console.print("No catalog is loaded")
     else:
@@ -142,9 +139,8 @@ def remove(why: WhyOption = "", station: StationOption = Path()) -> None:
     from edge_app.settings.config import require_station
     from edge_app.station.commands import UseCatalog
 
-    with reporting_errors():
-        require_station(station)
-        submit(station, UseCatalog(who=who(), why=why, edition=None))
+    require_station(station)
+    submit(station, UseCatalog(who=who(), why=why, edition=None))
     console.print("No catalog is loaded")
 
 

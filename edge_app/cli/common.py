@@ -1,17 +1,14 @@
 """Options and error handling that the commands share."""
 
 import getpass
-from collections.abc import Iterator
-from contextlib import contextmanager
-from enum import Enum
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 from rich.console import Console
 
-from edge_app.errors import Refusal, UserError
+from edge_app.errors import UserError
 
 if TYPE_CHECKING:
     from edge_app.engines.weights import Weights
@@ -23,13 +20,9 @@ console = Console(markup=False, highlight=False, emoji=False)
 messages = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
-class ReadingDepth(str, Enum):
-    fast = "fast"
-    full = "full"
-
-
 ReadingOption = Annotated[
-    ReadingDepth | None, typer.Option("--reading", help="full also runs OCR on the whole label.")
+    Literal["fast", "full"] | None,
+    typer.Option("--reading", help="full also runs OCR on the whole label."),
 ]
 StationOption = Annotated[
     Path,
@@ -43,16 +36,6 @@ RecipeOption = Annotated[
     str | None, typer.Option("--recipe", help="Accept only labels of this recipe.")
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
-
-
-@contextmanager
-def reporting_errors() -> Iterator[None]:
-    """Turn a wrong call or config into one message and exit status 2, and a refusal into 1."""
-    try:
-        yield
-    except UserError as error:
-        messages.print(f"Error: {error}", style="red")
-        raise typer.Exit(1 if isinstance(error, Refusal) else 2) from None
 
 
 def who() -> str:

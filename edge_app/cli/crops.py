@@ -11,7 +11,6 @@ from edge_app.cli.common import (
     StationOption,
     console,
     parse_pairs,
-    reporting_errors,
     station_models,
     who,
 )
@@ -44,7 +43,7 @@ def crops(
     from edge_app.learning.crops import save_crops
     from edge_app.settings.config import load_config
 
-    with reporting_errors(), writing(out):
+    with writing(out):
         if out.exists() and any(out.iterdir()):
             raise UserError(f"{out} is not empty; name a new folder")
         finder = detector and station_models(station, load_config(station), models).detector
@@ -85,21 +84,20 @@ def review(
     from edge_app.maintenance.control import submit
     from edge_app.records.reader import Reader
 
-    with reporting_errors():
-        printed, why = parse_pairs("--field", field), (faulty or "").strip()[:500]
-        if bool(why) == bool(sound or printed):
-            raise UserError("Give --sound, --field or both; or else --faulty with its reason")
-        with Reader(station) as reader:
-            stored = reader.record(record)
-        if stored is None:
-            raise UserError(f"There is no record {record}")
-        _check_printed(station, stored, printed)
-        if sound or why:
-            bad = "wrong_pass" if stored.inspection.verdict == "pass" else "confirmed"
-            said = {"decision": "overturned" if sound else bad, "why": why or SOUND}
-            submit(station, ReviewCarton.model_validate({"who": who(), "record_id": record} | said))
-        if printed:
-            submit(station, ConfirmValues(who=who(), record_id=record, printed=printed))
+    printed, why = parse_pairs("--field", field), (faulty or "").strip()[:500]
+    if bool(why) == bool(sound or printed):
+        raise UserError("Give --sound, --field or both; or else --faulty with its reason")
+    with Reader(station) as reader:
+        stored = reader.record(record)
+    if stored is None:
+        raise UserError(f"There is no record {record}")
+    _check_printed(station, stored, printed)
+    if sound or why:
+        bad = "wrong_pass" if stored.inspection.verdict == "pass" else "confirmed"
+        said = {"decision": "overturned" if sound else bad, "why": why or SOUND}
+        submit(station, ReviewCarton.model_validate({"who": who(), "record_id": record} | said))
+    if printed:
+        submit(station, ConfirmValues(who=who(), record_id=record, printed=printed))
     console.print(f"Record {record} is reviewed.")
 
 

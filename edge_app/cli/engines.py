@@ -12,7 +12,6 @@ from edge_app.cli.common import (
     StationOption,
     console,
     messages,
-    reporting_errors,
     station_weights,
 )
 from edge_app.errors import UserError
@@ -46,20 +45,19 @@ def build(
     """Compile each network that has no valid engine, and check it against ONNX Runtime."""
     from edge_app.settings.config import load_config
 
-    with reporting_errors():
-        config = load_config(station)
-        choice = config.engine_choice(station)
-        choice = replace(
-            choice,
-            backend=backend.value if backend else choice.backend,
-            precision=precision.value if precision else choice.precision,
+    config = load_config(station)
+    choice = config.engine_choice(station)
+    choice = replace(
+        choice,
+        backend=backend.value if backend else choice.backend,
+        precision=precision.value if precision else choice.precision,
+    )
+    if not choice.gpu_backends:
+        raise UserError(
+            "There is nothing to compile with: install TensorRT or TensorRT-RTX, and name it "
+            "with --backend or `backend` in the config. ONNX Runtime needs no engines."
         )
-        if not choice.gpu_backends:
-            raise UserError(
-                "There is nothing to compile with: install TensorRT or TensorRT-RTX, and name it "
-                "with --backend or `backend` in the config. ONNX Runtime needs no engines."
-            )
-        _build(choice.gpu_backends[0], choice, station_weights(station, config, models))
+    _build(choice.gpu_backends[0], choice, station_weights(station, config, models))
 
 
 def _build(name: "GpuBackend", choice: "EngineChoice", weights: "Weights") -> None:

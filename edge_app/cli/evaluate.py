@@ -18,7 +18,6 @@ from edge_app.cli.common import (
     messages,
     parse_pairs,
     printable,
-    reporting_errors,
     station_models,
 )
 
@@ -64,20 +63,19 @@ def evaluate(
     from edge_app.settings.recipes import load_for_job
 
     quiet = as_json or not console.is_terminal
-    with reporting_errors():
-        config = load_config(station)
-        rows = renamed(load_dataset(folder), parse_pairs("--rename", rename))
-        labels = load_for_job(station, recipe)
-        if not labels:
-            messages.print(f"No label has been taught in {station.resolve()}, so none can pass.")
-        loaded = station_models(station, config, models)
-        depth = reading.value if reading else config.reading
-        inspector = Inspector(labels, loaded, depth, None, station)
-        namer = inspector.namer if depth == "full" or not labels else None
-        baselines = _baselines(station, namer) if namer else None
-        with Progress(console=console, transient=True, disable=quiet) as progress:
-            trial = try_dataset(folder, rows, inspector, namer, baselines, recipe)
-            cartons = list(progress.track(trial, len(rows), description="Evaluating"))
+    config = load_config(station)
+    rows = renamed(load_dataset(folder), parse_pairs("--rename", rename))
+    labels = load_for_job(station, recipe)
+    if not labels:
+        messages.print(f"No label has been taught in {station.resolve()}, so none can pass.")
+    loaded = station_models(station, config, models)
+    depth = reading or config.reading
+    inspector = Inspector(labels, loaded, depth, None, station)
+    namer = inspector.namer if depth == "full" or not labels else None
+    baselines = _baselines(station, namer) if namer else None
+    with Progress(console=console, transient=True, disable=quiet) as progress:
+        trial = try_dataset(folder, rows, inspector, namer, baselines, recipe)
+        cartons = list(progress.track(trial, len(rows), description="Evaluating"))
     report = summarise(cartons, namer.tagger.spec.fields if namer else None)
     if report.naming and not labels:
         # With no recipe a field can be named that is not there, which this counts too.

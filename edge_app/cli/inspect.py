@@ -25,7 +25,6 @@ from edge_app.cli.common import (
     messages,
     parse_pairs,
     printable,
-    reporting_errors,
     station_models,
     warn,
 )
@@ -66,17 +65,16 @@ def inspect(
     from edge_app.settings.config import load_config
     from edge_app.settings.recipes import load_for_job
 
-    with reporting_errors():
-        paths, config = _image_paths(images), load_config(station)
-        wanted = any_layout_of(any_layout, require, date_order, recipe)
-        labels = {label.recipe.name: label for label in load_for_job(station, recipe)}
-        recipes = [label.recipe for label in labels.values()]
-        job = job_of(recipes, recipe, wanted, parse_pairs("--expect", expect))
-        named = named_table(config, catalog, table, encoding)
-        index = catalog_for(station, config, recipes, job, warn, named)
-        loaded = station_models(station, config, models)
-        depth = reading.value if reading else config.reading
-        inspector = Inspector(labels.values(), loaded, depth, index, station)
+    paths, config = _image_paths(images), load_config(station)
+    wanted = any_layout_of(any_layout, require, date_order, recipe)
+    labels = {label.recipe.name: label for label in load_for_job(station, recipe)}
+    recipes = [label.recipe for label in labels.values()]
+    job = job_of(recipes, recipe, wanted, parse_pairs("--expect", expect))
+    named = named_table(config, catalog, table, encoding)
+    index = catalog_for(station, config, recipes, job, warn, named)
+    loaded = station_models(station, config, models)
+    depth = reading or config.reading
+    inspector = Inspector(labels.values(), loaded, depth, index, station)
     if not (labels or wanted):
         messages.print(f"No label has been taught in {station.resolve()}; see `labelgate teach`.")
 
@@ -93,7 +91,7 @@ def inspect(
 
     rejects = 0
     quiet = len(paths) < 2 or not console.is_terminal or as_json
-    with reporting_errors(), Progress(console=console, transient=True, disable=quiet) as progress:
+    with Progress(console=console, transient=True, disable=quiet) as progress:
         for path, frame in progress.track(
             loaded_ahead(paths), len(paths), description="Inspecting"
         ):

@@ -37,7 +37,8 @@ from edge_app.cli import (
     train_unwarp,
     users,
 )
-from edge_app.cli.common import reporting_errors
+from edge_app.cli.common import messages
+from edge_app.errors import Refusal, UserError
 
 SECTIONS = {
     "Start here": ("demo", "samples", "teach", "inspect"),
@@ -56,8 +57,12 @@ SECTIONS = {
 
 class _Commands(TyperGroup):
     def invoke(self, ctx: Any) -> Any:
-        with reporting_errors():
+        """Turn a wrong call or config into one message and exit status 2, and a refusal into 1."""
+        try:
             return super().invoke(ctx)
+        except UserError as error:
+            messages.print(f"Error: {error}", style="red")
+            raise typer.Exit(1 if isinstance(error, Refusal) else 2) from None
 
     def list_commands(self, ctx: Any) -> list[str]:
         order = [name for names in SECTIONS.values() for name in names]

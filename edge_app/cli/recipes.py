@@ -24,7 +24,6 @@ from edge_app.cli.common import (
     console,
     messages,
     printable,
-    reporting_errors,
     station_models,
 )
 from edge_app.cli.teach import load_photo, save_and_show
@@ -57,7 +56,7 @@ def list_recipes(station: StationOption = Path()) -> None:
     from edge_app.approval.into_service import records_of
     from edge_app.approval.recipe_history import standings
 
-    with reporting_errors(), records_of(station) as reader:
+    with records_of(station) as reader:
         listed = standings(station, reader)
     for each in listed:
         fields = ", ".join(each.fields) or "no fields"
@@ -79,7 +78,7 @@ def show(name: NameArgument, station: StationOption = Path()) -> None:
     from edge_app.teaching.report import describe_format, describe_link, describe_parts
     from edge_app.teaching.sensitivity import sensitivities
 
-    with reporting_errors(), records_of(station) as reader:
+    with records_of(station) as reader:
         recipe, history = peek_recipe(station, name), versions(station, name, reader)
         keenness = sensitivities(recipe, good_readings(station, name, reader))
     table = Table("Field", "Format", "Barcode", "Sensitivity", "Margin", box=None)
@@ -132,7 +131,7 @@ def prove(
     from edge_app.settings.recipes import peek_label, recipe_file
     from edge_app.teaching.report import describe_parts
 
-    with reporting_errors(), proving() as progress:
+    with proving() as progress:
         label = peek_label(station, name)
         if label.recipe.awaits_upgrade:
             raise UserError(f"First run: labelgate recipes upgrade {name}")
@@ -175,10 +174,9 @@ def keep(
     from edge_app.approval import pictures
     from edge_app.settings.recipes import peek_recipe
 
-    with reporting_errors():
-        peek_recipe(station, name)
-        for jpeg in [pictures.as_kept(load_photo(path)) for path in photos]:
-            pictures.keep(station, name, "good" if is_good else "bad", jpeg)
+    peek_recipe(station, name)
+    for jpeg in [pictures.as_kept(load_photo(path)) for path in photos]:
+        pictures.keep(station, name, "good" if is_good else "bad", jpeg)
     console.print(f"{name} keeps them")
 
 
@@ -194,7 +192,7 @@ def diff(
     from edge_app.settings.recipes import kept_versions, load_version, peek_label
     from edge_app.teaching.changes import changes
 
-    with reporting_errors(), records_of(station) as reader:
+    with records_of(station) as reader:
         new = peek_label(station, name) if second is None else load_version(station, name, second)
         target = "its file" if second is None else f"version {second}"
         if first is None and (current := in_service(station, name, reader)):
@@ -221,10 +219,9 @@ def rollback(
     from edge_app.settings.config import load_config
     from edge_app.settings.recipes import load_version
 
-    with reporting_errors():
-        reason, label = given_reason(why), load_version(station, name, version)
-        loaded = station_models(station, load_config(station), models)
-        saved = approve(station, label, "restored", loaded, reason, yes)
+    reason, label = given_reason(why), load_version(station, name, version)
+    loaded = station_models(station, load_config(station), models)
+    saved = approve(station, label, "restored", loaded, reason, yes)
     console.print(f"Version {version} of {name} is back in service as version {saved}")
 
 
@@ -237,9 +234,8 @@ def approve_file(
     models: ModelsOption = None,
 ) -> None:
     """Test an edited recipe.yaml on stored cartons, and put it into service."""
-    with reporting_errors():
-        if not approve_edits(station, [name], models, given_reason(why), yes):
-            console.print("Its file has no edit that awaits approval")
+    if not approve_edits(station, [name], models, given_reason(why), yes):
+        console.print("Its file has no edit that awaits approval")
 
 
 @commands.command()
@@ -257,18 +253,17 @@ def widen(
     from edge_app.settings.recipes import peek_label
     from edge_app.teaching.teach import add_photos
 
-    with reporting_errors():
-        label = peek_label(station, name)
-        with records_of(station) as reader:
-            cartons = overturned_rejects(station, name, reader) if reader else []
-        frames = {f"Record {each.record.id}": each.frame() for each in cartons}
-        photos = {key: frame for key, frame in frames.items() if frame is not None}
-        if not photos:
-            raise UserError(f"No reject of {name} with a picture was overturned as right")
-        loaded = station_models(station, load_config(station), models)
-        with messages.status("Learning from the overturned rejects"):
-            result = add_photos(label, photos, loaded)
-        save_and_show(station, result, "widened", loaded, why, yes)
+    label = peek_label(station, name)
+    with records_of(station) as reader:
+        cartons = overturned_rejects(station, name, reader) if reader else []
+    frames = {f"Record {each.record.id}": each.frame() for each in cartons}
+    photos = {key: frame for key, frame in frames.items() if frame is not None}
+    if not photos:
+        raise UserError(f"No reject of {name} with a picture was overturned as right")
+    loaded = station_models(station, load_config(station), models)
+    with messages.status("Learning from the overturned rejects"):
+        result = add_photos(label, photos, loaded)
+    save_and_show(station, result, "widened", loaded, why, yes)
 
 
 @commands.command()
@@ -283,26 +278,25 @@ def upgrade(
     from edge_app.settings.recipes import load_recipes, recipe_names
     from edge_app.teaching.upgrade import upgraded, with_what_often_varies
 
-    with reporting_errors():
-        config = load_config(station)
-        labels = [load_recipes(station, name)[0] for name in names or recipe_names(station)]
-        loaded, count = station_models(station, config, models), 0
-        for label in labels:
-            name = label.recipe.name
-            with messages.status(f"Upgrading {name}"):
-                passes = _stored_passes(station, name) if label.recipe.awaits_upgrade else {}
-                result = with_what_often_varies(upgraded(label, loaded), passes, loaded)
-            if result.taught.recipe != label.recipe:
-                count += 1
-                save_and_show(station, result, "edited", loaded, "Upgraded", yes)
-            if label.recipe.awaits_upgrade:
-                console.print(
-                    f"It was tried on {len(passes)} stored passes. If good labels are rejected, "
-                    f"show it some: labelgate teach {name} PHOTO... --add",
-                    soft_wrap=True,
-                )
-        if not count:
-            console.print("No recipe needs it.")
+    config = load_config(station)
+    labels = [load_recipes(station, name)[0] for name in names or recipe_names(station)]
+    loaded, count = station_models(station, config, models), 0
+    for label in labels:
+        name = label.recipe.name
+        with messages.status(f"Upgrading {name}"):
+            passes = _stored_passes(station, name) if label.recipe.awaits_upgrade else {}
+            result = with_what_often_varies(upgraded(label, loaded), passes, loaded)
+        if result.taught.recipe != label.recipe:
+            count += 1
+            save_and_show(station, result, "edited", loaded, "Upgraded", yes)
+        if label.recipe.awaits_upgrade:
+            console.print(
+                f"It was tried on {len(passes)} stored passes. If good labels are rejected, "
+                f"show it some: labelgate teach {name} PHOTO... --add",
+                soft_wrap=True,
+            )
+    if not count:
+        console.print("No recipe needs it.")
 
 
 def _stored_passes(station: Path, name: str) -> dict[str, "Image"]:

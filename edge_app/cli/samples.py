@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from edge_app.cli.common import console, printable, reporting_errors
+from edge_app.cli.common import console, printable
 
 commands = typer.Typer()
 
@@ -15,7 +15,6 @@ def samples(folder: Annotated[Path, typer.Argument(help="A new or empty folder."
     """Write sample pictures, to try the other commands with no camera."""
     from edge_app.simulator.samples import write_samples
 
-    with reporting_errors():
-        write_samples(folder)
+    write_samples(folder)
     teach_from, cartons = folder / "photo.jpg", folder / "photos"
     console.print(printable(f"Teach from {teach_from}, and inspect {cartons}"), soft_wrap=True)

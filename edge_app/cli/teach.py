@@ -19,7 +19,6 @@ from edge_app.cli.common import (
     messages,
     parse_pairs,
     printable,
-    reporting_errors,
     station_models,
 )
 from edge_app.errors import UserError
@@ -102,59 +101,58 @@ def teach(
     from edge_app.teaching.request import Choices, Pick, check_name, understand
     from edge_app.teaching.survey import survey
 
-    with reporting_errors():
-        check_name("recipe", name)
-        about_label = {
-            "--varies": varies,
-            "--optional": optional,
-            "--fixed": fixed,
-            "--ignore": ignore,
-            "--outline": outline,
-            "--no-fields": no_fields,
-        }
-        _refuse_together(
-            "--add",
-            add,
-            {"--field": field, "--format": format, "--code-only": code_only, **about_label},
-        )
-        _refuse_together("--code-only", code_only, about_label)
-        _refuse_together("--no-fields", no_fields, {"--field": field, "--format": format})
-        patterns = parse_pairs("--format", format)
-        requests = parse_fields(parse_pairs("--field", field), patterns) if field else []
-        wanted = [understand(request).printed for request in requests]
-        choices = Choices(
-            varies=tuple(map(Pick, varies or ())),
-            optional=tuple(map(Pick, optional or ())),
-            fixed=tuple(map(Pick, fixed or ())),
-            ignore=tuple(parse_box("--ignore", each) for each in ignore or ()),
-            unlinked=tuple(unlink or ()),
-        )
-        corners = parse_outline(outline) if outline else None
-        config, pictures = load_config(station), {str(path): load_photo(path) for path in photos}
-        loaded = station_models(station, config, models)
-        if add:
-            with messages.status("Learning from the photos"):
-                result = teaching.add_photos(
-                    peek_label(station, name), pictures, loaded, choices.unlinked
-                )
-        elif code_only:
-            result = teaching.teach_code(name, pictures, requests, loaded)
+    check_name("recipe", name)
+    about_label = {
+        "--varies": varies,
+        "--optional": optional,
+        "--fixed": fixed,
+        "--ignore": ignore,
+        "--outline": outline,
+        "--no-fields": no_fields,
+    }
+    _refuse_together(
+        "--add",
+        add,
+        {"--field": field, "--format": format, "--code-only": code_only, **about_label},
+    )
+    _refuse_together("--code-only", code_only, about_label)
+    _refuse_together("--no-fields", no_fields, {"--field": field, "--format": format})
+    patterns = parse_pairs("--format", format)
+    requests = parse_fields(parse_pairs("--field", field), patterns) if field else []
+    wanted = [understand(request).printed for request in requests]
+    choices = Choices(
+        varies=tuple(map(Pick, varies or ())),
+        optional=tuple(map(Pick, optional or ())),
+        fixed=tuple(map(Pick, fixed or ())),
+        ignore=tuple(parse_box("--ignore", each) for each in ignore or ()),
+        unlinked=tuple(unlink or ()),
+    )
+    corners = parse_outline(outline) if outline else None
+    config, pictures = load_config(station), {str(path): load_photo(path) for path in photos}
+    loaded = station_models(station, config, models)
+    if add:
+        with messages.status("Learning from the photos"):
+            result = teaching.add_photos(
+                peek_label(station, name), pictures, loaded, choices.unlinked
+            )
+    elif code_only:
+        result = teaching.teach_code(name, pictures, requests, loaded)
+    else:
+        first = pictures.pop(str(photos[0]))
+        if requests or no_fields:
+            with messages.status("Reading the label"):
+                seen = survey(first, loaded, wanted, corners)
         else:
-            first = pictures.pop(str(photos[0]))
-            if requests or no_fields:
-                with messages.status("Reading the label"):
-                    seen = survey(first, loaded, wanted, corners)
-            else:
-                seen, requests = _proposed(first, corners, patterns, loaded, station)
-                _confirm_proposal(yes, replaces=name in recipe_names(station))
-            with messages.status("Learning the label"):
-                result = teaching.teach(name, seen, requests, loaded, pictures, choices)
-        if not add:
-            result = replace(result, taught=in_place_of_saved(station, result.taught))
-        # Dropping a link is a choice to check less, and its escapes are accepted like any other's.
-        origin: Origin = "taught" if not add else "edited" if unlink else "widened"
-        save_and_show(station, result, origin, loaded, why, yes)
-        ensure_config(station)
+            seen, requests = _proposed(first, corners, patterns, loaded, station)
+            _confirm_proposal(yes, replaces=name in recipe_names(station))
+        with messages.status("Learning the label"):
+            result = teaching.teach(name, seen, requests, loaded, pictures, choices)
+    if not add:
+        result = replace(result, taught=in_place_of_saved(station, result.taught))
+    # Dropping a link is a choice to check less, and its escapes are accepted like any other's.
+    origin: Origin = "taught" if not add else "edited" if unlink else "widened"
+    save_and_show(station, result, origin, loaded, why, yes)
+    ensure_config(station)
 
 
 def save_and_show(

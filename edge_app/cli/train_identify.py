@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from edge_app.cli.common import check_training, console, reporting_errors
+from edge_app.cli.common import check_training, console
 
 commands = typer.Typer()
 
@@ -27,9 +27,8 @@ def identify(
     threads: Annotated[int, typer.Option(min=1)] = 1,
 ) -> None:
     """Train the network that tells label types apart, on generated layouts."""
-    with reporting_errors():
-        check_training("torch", "transformers", out=out)
-        from edge_app.training.identify.train import train_identifier
+    check_training("torch", "transformers", out=out)
+    from edge_app.training.identify.train import train_identifier
 
-        train_identifier(out, layouts, steps, teacher, seed, threads, console.print)
+    train_identifier(out, layouts, steps, teacher, seed, threads, console.print)
     console.print(f"Wrote {out}. To use it, put it in place of models/identifier.onnx.")

@@ -19,7 +19,6 @@ from edge_app.cli.common import (
     check_training,
     console,
     messages,
-    reporting_errors,
     station_models,
     warn,
 )
@@ -49,42 +48,39 @@ def match(
     models: ModelsOption = None,
 ) -> None:
     """Learn to match print to the catalog's descriptive text."""
-    with reporting_errors():
-        check_training("torch", "transformers")
-        import torch
+    check_training("torch", "transformers")
+    import torch
 
-        from edge_app.catalog.editions import matcher_file
-        from edge_app.evaluation.dataset import load_dataset
-        from edge_app.label.job import Job
-        from edge_app.library.inspecting import catalog_for
-        from edge_app.settings.config import load_config
-        from edge_app.training.encoder import Encoder
-        from edge_app.training.match.fit import train_matcher
-        from edge_app.training.match.pairs import check_enough, pair_of, read_print, true_rows
+    from edge_app.catalog.editions import matcher_file
+    from edge_app.evaluation.dataset import load_dataset
+    from edge_app.label.job import Job
+    from edge_app.library.inspecting import catalog_for
+    from edge_app.settings.config import load_config
+    from edge_app.training.encoder import Encoder
+    from edge_app.training.match.fit import train_matcher
+    from edge_app.training.match.pairs import check_enough, pair_of, read_print, true_rows
 
-        torch.set_num_threads(threads)
-        config = load_config(station)
-        # The matcher that is being replaced may be missing or broken.
-        fuzzy = config.catalog.model_copy(update={"matcher": "fuzzy"})
-        config = config.model_copy(update={"catalog": fuzzy, "threads": threads})
-        named = named_table(config, catalog, table, encoding)
-        index = catalog_for(station, config, station_shelf(station).recipes, Job(), warn, named)
-        if index is None or not index.descriptive_columns:
-            raise UserError(
-                "Training needs a catalog with a column of words: name one with --catalog"
-            )
-        truths = [truth for truth in load_dataset(dataset) if truth.defect is None]
-        rows = true_rows(index, truths)
-        check_enough(list(rows.values()))
-        console.print(f"{len(rows)} of {len(truths)} images have their row in {index.table.name}")
-        encode, loaded = Encoder(encoder), station_models(station, config, models)
-        pairs = [
-            pair_of(index, read_print(dataset, truth, loaded), rows[truth.image])
-            for truth in track(truths, description="Reading", console=messages)
-            if truth.image in rows
-        ]
-        alignment = train_matcher(index, pairs, encode, epochs, seed)
-        alignment.save(matcher_file(station))
+    torch.set_num_threads(threads)
+    config = load_config(station)
+    # The matcher that is being replaced may be missing or broken.
+    fuzzy = config.catalog.model_copy(update={"matcher": "fuzzy"})
+    config = config.model_copy(update={"catalog": fuzzy, "threads": threads})
+    named = named_table(config, catalog, table, encoding)
+    index = catalog_for(station, config, station_shelf(station).recipes, Job(), warn, named)
+    if index is None or not index.descriptive_columns:
+        raise UserError("Training needs a catalog with a column of words: name one with --catalog")
+    truths = [truth for truth in load_dataset(dataset) if truth.defect is None]
+    rows = true_rows(index, truths)
+    check_enough(list(rows.values()))
+    console.print(f"{len(rows)} of {len(truths)} images have their row in {index.table.name}")
+    encode, loaded = Encoder(encoder), station_models(station, config, models)
+    pairs = [
+        pair_of(index, read_print(dataset, truth, loaded), rows[truth.image])
+        for truth in track(truths, description="Reading", console=messages)
+        if truth.image in rows
+    ]
+    alignment = train_matcher(index, pairs, encode, epochs, seed)
+    alignment.save(matcher_file(station))
     learned, alone = alignment.top_1
     console.print(f"Top-1 on rows held out: learned {learned:.1%}, fuzzy matching {alone:.1%}")
     use = "is used" if alignment.is_better else "is no better, so only `matcher: learned` uses it"

@@ -13,7 +13,6 @@ from edge_app.cli.common import (
     check_training,
     console,
     messages,
-    reporting_errors,
     station_weights,
 )
 from edge_app.cli.crops import NOTHING_CONFIRMED, OnlyOption
@@ -49,30 +48,29 @@ def recognizer(
     from edge_app.reader.models import load_models
     from edge_app.settings.config import load_config
 
-    with reporting_errors():
-        crops = _gather(folders or [], station, recipe)
-        held_out = [crop for crop in crops if is_held_out(crop.text)]
-        taught = [crop for crop in crops if not is_held_out(crop.text)]
-        if (texts := len({packed(crop.text) for crop in taught})) < _LEAST_TEXTS:
-            raise UserError(f"It takes {_LEAST_TEXTS} different texts to learn from, not {texts}")
-        check_training("torch")
-        import torch
+    crops = _gather(folders or [], station, recipe)
+    held_out = [crop for crop in crops if is_held_out(crop.text)]
+    taught = [crop for crop in crops if not is_held_out(crop.text)]
+    if (texts := len({packed(crop.text) for crop in taught})) < _LEAST_TEXTS:
+        raise UserError(f"It takes {_LEAST_TEXTS} different texts to learn from, not {texts}")
+    check_training("torch")
+    import torch
 
-        from edge_app.training.recognizer.adapt import Effort, adapt
+    from edge_app.training.recognizer.adapt import Effort, adapt
 
-        torch.set_num_threads(threads)
-        weights = station_weights(station, load_config(station), models)
-        before = load_models(weights, threads, messages.print).recognizer
-        with new_candidate(station) as draft, Progress(console=messages, transient=True) as bar:
-            model = adapt(
-                weights.recognizer,
-                taught,
-                Effort().times(effort),
-                seed,
-                lambda items, stage: bar.track(items, description=stage),
-            )
-            draft.write(OWN_RECOGNIZER, model)
-            after = load_models(with_own(weights, draft.folder), threads, messages.print).recognizer
+    torch.set_num_threads(threads)
+    weights = station_weights(station, load_config(station), models)
+    before = load_models(weights, threads, messages.print).recognizer
+    with new_candidate(station) as draft, Progress(console=messages, transient=True) as bar:
+        model = adapt(
+            weights.recognizer,
+            taught,
+            Effort().times(effort),
+            seed,
+            lambda items, stage: bar.track(items, description=stage),
+        )
+        draft.write(OWN_RECOGNIZER, model)
+        after = load_models(with_own(weights, draft.folder), threads, messages.print).recognizer
     console.print(f"Learned from {len(taught)} crops.")
     if held_out:
         was, now = (sum(crop.is_read_by(each) for crop in held_out) for each in (before, after))

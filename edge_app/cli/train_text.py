@@ -16,7 +16,6 @@ from edge_app.cli.common import (
     check_training,
     console,
     messages,
-    reporting_errors,
     station_models,
 )
 from edge_app.errors import UserError, writing
@@ -80,7 +79,7 @@ def text(
     from edge_app.approval.candidates.files import new_candidate
     from edge_app.settings.config import load_config
 
-    with reporting_errors(), ExitStack() as stack:
+    with ExitStack() as stack:
         sees = sees or vancl is not None
         variants = [
             Variant(name, backbone, sees, vancl.value if vancl else None)

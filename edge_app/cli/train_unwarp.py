@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from edge_app.cli.common import check_training, console, reporting_errors
+from edge_app.cli.common import check_training, console
 
 commands = typer.Typer()
 
@@ -19,9 +19,8 @@ def unwarp(
     threads: Annotated[int, typer.Option(min=1)] = 1,
 ) -> None:
     """Train the network that estimates how a label is bent, on generated sheets."""
-    with reporting_errors():
-        check_training("torch", out=out)
-        from edge_app.training.unwarp.fit import train_unwarper
+    check_training("torch", out=out)
+    from edge_app.training.unwarp.fit import train_unwarper
 
-        train_unwarper(out, steps, layouts, seed, threads, console.print)
+    train_unwarper(out, steps, layouts, seed, threads, console.print)
     console.print(f"Wrote {out}. To use it, put it in place of models/unwarper.onnx.")

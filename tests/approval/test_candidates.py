@@ -179,7 +179,7 @@ def test_a_recipe_that_forgets_the_barcode_is_shown_to_let_a_reject_through(stat
     assert escapes == {"stored", "spoiled"}
     assert any(line.startswith("-") and "link" in line for line in report["recipes"])
     assert "record 3" in (station / "candidates" / "1" / "replay.html").read_text()
-    assert "new escapes" in refusal(station, "approve", 1, "--why", "Fewer rejects")
+    assert "1 new escape" in refusal(station, "approve", 1, "--why", "Fewer rejects")
 
 
 @pytest.mark.slow

@@ -92,8 +92,10 @@ def test_an_edit_is_replayed_approved_and_rolled_back(station):
     approval = ("recipes", "approve", NAME, "--why", "No barcode")
     refused = labelgate(station, *approval)
     assert refused.exit_code == 2 and "--yes" in refused.stderr
-    assert refused.stdout.index("lose") < refused.stdout.index("Defective, and now passed")
-    assert "painted in" in refused.stdout and kept_versions(station, NAME) == [1]
+    assert refused.stdout.index("lose") < refused.stdout.index("It would newly miss")
+    assert "a character replaced in the field" in refused.stdout and kept_versions(
+        station, NAME
+    ) == [1]
     assert labelgate(station, *approval, "--yes").exit_code == 0
     assert start(station).doubt is None and not entries(station, "recipe_held")
     (entry,) = entries(station, "recipe_approved")
@@ -118,7 +120,7 @@ def test_a_change_is_held_against_its_photo_the_job_and_the_catalog(station, car
     label = peek_label(station, NAME)
     renamed = replace(label, recipe=with_names(label.recipe, {"batch": "code"}))
     assessment = assess(station, renamed, "edited", models)
-    assert not (assessment.objections or assessment.needs_consent)
+    assert not (assessment.objections or assessment.to_accept)
     assert labelgate(station, "job", "start", NAME, "--expect", f"batch={batch}").exit_code == 0
     assert "running job could not continue" in objections(renamed)
     (station / "recipes/other").mkdir()
@@ -149,14 +151,15 @@ def test_a_changed_config_is_logged_once_and_without_its_secrets(station):
 
 
 @pytest.mark.slow
-def test_widening_is_logged_and_refused_if_it_lets_a_defect_through(tmp_path, models):
+def test_widening_is_logged_and_what_it_lets_through_needs_a_yes(tmp_path, models):
     def teach(*arguments, **values):
         save_image(tmp_path / "photo.png", drawn.frame(drawn.label(**values)))
         return labelgate(tmp_path, "teach", "flour", tmp_path / "photo.png", *arguments)
 
     assert teach("--field", "batch=K4072-118", "--field", "net=208.5").exit_code == 0
     assert labelgate(tmp_path, "job", "start", "flour").exit_code == 0
-    widened = teach("--add", "--why", "A new plant code", batch="74072-118")
+    assert "X9999-999" in teach("--add", batch="74072-118").stdout
+    widened = teach("--add", "--yes", "--why", "A new plant code", batch="74072-118")
     assert widened.exit_code == 0 and "New escapes: 0" in widened.stdout
     (entry,) = entries(tmp_path, "recipe_approved")
     assert entry.new["fields.batch.format.shapes"] == ["X9999-999"]
@@ -165,7 +168,7 @@ def test_widening_is_logged_and_refused_if_it_lets_a_defect_through(tmp_path, mo
     label = peek_label(tmp_path, "flour")
     for key in ("changed", "doubted", "added"):
         label = edited(label, SetLimit(key=key, value=500), [], [], models)
-    assert "pass defects" in assess(tmp_path, label, "widened", models).objections[0]
+    assert len(assess(tmp_path, label, "widened", models).proof.new_misses) > 20
     refused = teach("--field", "batch=K4072-118")
     assert refused.exit_code == 2 and "the field net is removed" in refused.stdout
 

@@ -43,17 +43,16 @@ class RollBack(Change[RolledBack]):
     accepts_losses: bool = False
 
 
-def note_replay(context: CommandContext, command: NoteReplay) -> Done:
+def note_replay(context: CommandContext, command: NoteReplay) -> None:
     records, number, outcome = context.records, command.number, command.outcome
     known = records.reader.state(Candidates)
     with records.together():
         subject = f"candidate {number}"
         records.audit(command.who, "candidate_replayed", subject, new=outcome.model_dump())
         records.store(known.model_copy(update={"replays": {**known.replays, number: outcome}}))
-    return Done()
 
 
-def approve_candidate(context: CommandContext, command: ApproveCandidate) -> Done:
+def approve_candidate(context: CommandContext, command: ApproveCandidate) -> None:
     station, records, number = context.folder, context.records, command.number
     folder, known = files.candidate_folder(station, number), records.reader.state(Candidates)
     if known.approval_of(number):
@@ -76,7 +75,6 @@ def approve_candidate(context: CommandContext, command: ApproveCandidate) -> Don
         records.audit(command.who, "candidate_approved", subject, old, new, command.why)
         records.store(known.model_copy(update={"approvals": (*known.approvals, approval)}))
     _switch(context, new, command)
-    return Done()
 
 
 def roll_back(context: CommandContext, command: RollBack) -> RolledBack:

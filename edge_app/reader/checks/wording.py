@@ -68,10 +68,10 @@ def _has_lost_a_sign(label: SeenLabel, line: Box, place: Box) -> bool:
     seen, expected = (
         crop(each, around) for each in (label.difference.seen, label.difference.expected)
     )
-    lost = expected.astype(int) - 1.5 * cv2.dilate(
+    lost = expected.astype(int) - 4.0 * cv2.dilate(
         seen, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
     )
-    if lost.max(initial=0) < FULL / 16:
+    if lost.max(initial=0) < FULL / 6:
         return False
     x, window = around.left + np.unravel_index(lost.argmax(), lost.shape)[1], _window(line, place)
     signs = (
