@@ -1,11 +1,12 @@
 """Setting a recipe's limits just wide enough for the good photos."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Literal, get_args
 
 from edge_app.judge.variable_print import disagreement
+from edge_app.label.base import Box
 from edge_app.label.formats import FieldFormat, has_shape, shape_of
 from edge_app.label.limits import HEADROOM, Limits, Tolerance
 from edge_app.label.reading import FieldReading, Flaw, Reading
@@ -97,8 +98,11 @@ def accepting_zones(label: SeenLabel) -> tuple[Zone, ...]:
     return tuple(map(widened, label.recipe.zones))
 
 
-def near_misses(label: SeenLabel) -> list[Flaw]:
-    """The findings that a good photo would have if the limits left it no headroom."""
+def near_misses(label: SeenLabel, legible: Callable[[], Sequence[Box]]) -> list[Flaw]:
+    """The findings that a good photo would have if the limits left it no headroom.
+
+    `legible` gives the places of the reference's words that can be read.
+    """
     recipe = label.recipe
     limits = {key: getattr(recipe.limits, key) / HEADROOM for key in _OF_PLACES}
     places = tuple(t.model_copy(update={"limit": t.limit / HEADROOM}) for t in recipe.tolerances)
@@ -107,15 +111,17 @@ def near_misses(label: SeenLabel) -> list[Flaw]:
     )
     label = replace(label, recipe=strict)
     found = [flaw for each in (blur, outline, fixed_print, colour) for flaw in each.check(label)]
-    return [flaw for flaw in found if flaw.code is Code.BLURRED or _may_be_wear(flaw, label)]
+    return [
+        flaw for flaw in found if flaw.code is Code.BLURRED or _may_be_wear(flaw, recipe, legible)
+    ]
 
 
-def _may_be_wear(flaw: Flaw, label: SeenLabel) -> bool:
+def _may_be_wear(flaw: Flaw, recipe: Recipe, legible: Callable[[], Sequence[Box]]) -> bool:
     """Whether a tolerance may cover it, and still leave a useful check.
 
-    In small print it must be slight and local, and print that a person fixed gets none.
+    In a word it must be slight and local, and print that a person fixed gets none.
     """
-    recipe, box, score = label.recipe, flaw.taught_box, flaw.score or 0
+    box, score = flaw.taught_box, flaw.score or 0
     of_the_whole = recipe.limits.stock_colour, recipe.limits.ink_colour
     if box is None or flaw.code not in _CHECKS or flaw.limit in of_the_whole:
         return False
@@ -124,9 +130,7 @@ def _may_be_wear(flaw: Flaw, label: SeenLabel) -> bool:
     place = _place(flaw, recipe).box
     if any(place.meets(zone.box) for zone in recipe.zones_of("fixed")):
         return False
-    golden = label.golden
-    letters = (part.moved(*b.box[:2]) for b in golden.blocks for part in b.small_print)
-    if any(map(golden.on_canvas(place).meets, letters)):
+    if any(map(place.meets, legible())):
         is_local = max(box.width, box.height) < _LOCAL * recipe.text_height_px
         return is_local and score < _WORST_IN_LETTERS
     return score < _WORST_WEAR

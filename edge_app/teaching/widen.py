@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import reduce
+from functools import cache, partial, reduce
+from statistics import median
 
 import numpy as np
 
 from edge_app.errors import Refusal
 from edge_app.judge.barcode_quality import accepting
-from edge_app.label.base import Image
+from edge_app.label.base import Box, Image
 from edge_app.label.reading import FieldReading, Reading
 from edge_app.label.recipe import FieldSpec, Recipe, TaughtLabel
 from edge_app.reader.code_only import read_code
@@ -22,6 +23,7 @@ from edge_app.reader.models import Models
 from edge_app.reader.register.flat import Registration
 from edge_app.reader.register.layout import Layout, find_layout
 from edge_app.reader.template import Template
+from edge_app.reader.values import SURE
 from edge_app.reader.variable import read_variable
 from edge_app.teaching.tolerances import (
     accepting_field,
@@ -74,13 +76,13 @@ def with_tolerances(
     At the `first` teaching nobody has picked them out as false rejects, so a lone flaw is left out.
     """
     template, findings, readings = Template(taught), [], []
-    barcodes = dict(taught.recipe.barcodes)
+    barcodes, legible = dict(taught.recipe.barcodes), cache(partial(_legible, taught, models))
     for name, photo in photos.items():
         label, sheets = seen_on(template, name, photo, models)
         if (zones := accepting_zones(label)) != template.recipe.zones:
             template = Template(_with(template.taught, zones=zones))
             label, sheets = seen_on(template, name, photo, models)
-        findings.append(near_misses(label))
+        findings.append(near_misses(label, legible))
         readings.append(read_fields(label, models))
         for code in label.barcodes:
             if code.name:
@@ -98,6 +100,11 @@ def with_tolerances(
     recipe = accepting_findings(template.recipe, [flaw for each in findings for flaw in each])
     fields = _accepting_fields(recipe, readings, is_first)
     return _with(replace(taught, recipe=recipe), fields=fields, barcodes=barcodes)
+
+
+def _legible(taught: TaughtLabel, models: Models) -> list[Box]:
+    lines = taught_lines(taught, models)
+    return [e.box for e in lines if median(c.glyph.confidence for c in e.characters) > SURE]
 
 
 def with_field_limits(

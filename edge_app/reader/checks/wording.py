@@ -59,6 +59,10 @@ def _reads_otherwise(label: SeenLabel, line: Box, place: Box, score: float) -> b
     window, inks = _window(line, place), (label.difference.seen, label.difference.expected)
     near = place.grown(line.height / 3, 0).moved(-window.left, 0)
     seen, taught = (_read(label, ink, window) for ink in inks)
+    is_worn = crop(label.tolerances("print", STEP_PX), place.scaled(1 / STEP_PX)).any()
+    # Where worn print is illegible in the reference too, any two readings of it differ.
+    if is_worn and sum(each.confidence > _SURE for each in taught) <= 0.75 * len(taught):
+        return False
     return _differs(taught, seen, near, min(score / 8, 0.5))
 
 
