@@ -36,7 +36,6 @@ from edge_app.teaching.changes import (
     describe,
     has_same_picture,
     renamed_fields,
-    with_former_names,
 )
 from edge_app.teaching.report import picture_of
 from edge_app.teaching.upgrade import upgraded
@@ -49,7 +48,6 @@ _REPLAYED: dict[Group, int] = {"reviewed": 30, "reject": 20, "pass": 10}
 @dataclass(frozen=True)
 class Assessment:
     label: TaughtLabel
-    """As it would be saved."""
     photos: list[bytes]
     """The good ones that it would keep."""
     changes: list[Change]
@@ -128,8 +126,7 @@ def assess(
         cartons: list[Stored] = []
         for group, most in _REPLAYED.items():
             cartons += cartons_of(station, reader, name, group, most) if reader else []
-    earlier, new = (old.recipe, with_former_names(old, new)) if old else (None, new)
-    found = changes(old, new, origin == "taught")
+    earlier, found = old.recipe if old else None, changes(old, new, origin == "taught")
     if old and old.recipe.awaits_upgrade and not new.recipe.awaits_upgrade:
         # It passes nothing, so the measure is what its own reference teaches.
         old = upgraded(old, models)

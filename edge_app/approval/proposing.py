@@ -15,13 +15,9 @@ from edge_app.reader.networks import dictionary_of, with_dictionary
 from edge_app.settings.recipes import (
     RecipeFile,
     load_recipes,
-    peek_label,
     recipe_file,
-    recipe_names,
-    save_recipe,
 )
 from edge_app.settings.yaml_file import load_yaml
-from edge_app.teaching.changes import with_former_names
 
 
 def add_ocr(
@@ -59,13 +55,9 @@ def add_recipe(draft: Draft, station: Path, path: Path) -> None:
     draft.write(part.with_name(file.reference).as_posix(), _content(reference))
     draft.write(part.as_posix(), _content(path))
     try:
-        (label,) = load_recipes(draft.folder, file.name)
+        load_recipes(draft.folder)
     except UserError as error:
         raise UserError(str(error).replace(str(draft.folder / part), str(path))) from None
-    if file.name in recipe_names(station):
-        remembering = with_former_names(peek_label(station, file.name), label)
-        if remembering.recipe != label.recipe:
-            save_recipe(draft.folder, remembering, None)
 
 
 def _onnx_file(path: Path) -> Path:

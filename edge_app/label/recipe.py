@@ -31,8 +31,8 @@ class FieldSpec(Frozen):
     """Light print on a dark panel, or the other way round if the stock is dark."""
     known_as: Name | None = None
     """What the text branch called this print on the teaching photo."""
-    former_names: tuple[Name, ...] = ()
-    """Serials that passed under one of these are still used up."""
+    former_names: tuple[Name, ...] = Field(default=(), exclude=True)
+    """Serials that passed under one of these are still used up. The line fills them in."""
     link: BarcodeLink | None = None
     limits: Limits = Limits()
 

@@ -11,6 +11,7 @@ from edge_app.records.writer import Writer
 from edge_app.settings.recipe_versions import copy_version, version_folder, version_hash
 from edge_app.settings.recipes import load_for_job
 from edge_app.station.config_log import log_config
+from edge_app.station.former_names import with_former_names
 from edge_app.station.recipe_edits import take_up_edits
 from edge_app.station.state import AppliedRecipe, KnownSetUp
 
@@ -97,7 +98,13 @@ class SetUp:
             )
         )
         if list(applied.items()) != list(self.applied.items()):
-            self.labels, self.applied = labels, applied
+            held = {(each.recipe.name, each.recipe.version): each for each in self.labels}
+            self.labels = [
+                held.get((each.recipe.name, each.recipe.version))
+                or with_former_names(self._station, each)
+                for each in labels
+            ]
+            self.applied = applied
             self.generation += 1
 
     def _store(self, known: KnownSetUp) -> None:

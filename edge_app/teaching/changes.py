@@ -1,7 +1,7 @@
 """What differs between two versions of a recipe, and which of it checks less."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
@@ -69,20 +69,6 @@ def renamed_fields(old: Recipe, new: Recipe) -> dict[str, str]:
     added = {spec.box: name for name, spec in new.fields.items() if name not in old.fields}
     gone = ((name, spec.box) for name, spec in old.fields.items() if name not in new.fields)
     return {name: added[box] for name, box in gone if box in added}
-
-
-def with_former_names(old: TaughtLabel, new: TaughtLabel) -> TaughtLabel:
-    """The new label, whose fields remember what the print in their places has been called."""
-    fields = dict(new.recipe.fields)
-    for name, spec in fields.items():
-        place, names = _as_shares(spec.box, new), set(spec.former_names)
-        for was, earlier in old.recipe.fields.items():
-            is_there = _as_shares(earlier.box, old).contains(place.centre)
-            is_same = earlier.format.examples[:1] == spec.format.examples[:1]
-            if was == name or is_there or (is_same and was not in fields):
-                names |= {was, *earlier.former_names}
-        fields[name] = spec.model_copy(update={"former_names": tuple(sorted(names - {name}))})
-    return replace(new, recipe=new.recipe.model_copy(update={"fields": fields}))
 
 
 def with_names(recipe: Recipe, names: Mapping[str, str]) -> Recipe:
@@ -210,9 +196,7 @@ class _Comparison:
         old, new = self.old.recipe, self.new.recipe
         names = renamed_fields(old, new)
         for was, now in names.items():
-            # Its serials would be forgotten.
-            is_loss = was not in new.fields[now].former_names
-            yield Change(path=f"fields.{was}.name", old=was, new=now, is_loss=is_loss)
+            yield Change(path=f"fields.{was}.name", old=was, new=now)
         old = with_names(old, names)
         for name in old.fields | new.fields:
             yield from self._field(f"fields.{name}", old.fields.get(name), new.fields.get(name))
@@ -274,12 +258,9 @@ class _Comparison:
                 yield from self._format(f"{path}.format", was, now)
             elif key == "limits":
                 yield from self._limits(f"{path}.limits", was, now)
-            elif key == "former_names":
-                if not set(was) - {path.partition(".")[2]} <= set(now):
-                    yield from _change(f"{path}.{key}", was, now, True)
             elif key == "link":
                 yield from _change(f"{path}.link", was, now, was is not None)
-            elif not self.taught_again:
+            elif not (self.taught_again or key == "former_names"):
                 yield from _change(f"{path}.{key}", was, now, key != "known_as" or now is None)
 
     def _format(self, path: str, old: FieldFormat, new: FieldFormat) -> Iterator[Change]:
@@ -345,11 +326,11 @@ class _Comparison:
             return old.box == new.box
         if old.text and loosely(old.text) == loosely(new.text):
             return True
-        first, second = _as_shares(old.box, self.old), _as_shares(new.box, self.new)
+        first, second = as_shares(old.box, self.old), as_shares(new.box, self.new)
         return first.overlap_x(second) > 0 and first.overlap_y(second) > 0.3 * second.height
 
 
-def _as_shares(box: Box, label: TaughtLabel) -> Box:
+def as_shares(box: Box, label: TaughtLabel) -> Box:
     height, width = label.reference.shape[:2]
     return Box(box.left / width, box.top / height, box.right / width, box.bottom / height)
 

@@ -137,6 +137,8 @@ def test_a_renamed_field_keeps_its_serials_there_and_back(beans):
     assert labelgate(beans, "recipes", "rollback", "beans", 1, "--why", "As before").exit_code == 0
     assert "box_number" in load_recipes(beans)[0].recipe.fields
     assert run_on(beans, second) == [{"duplicate_serial"}]
+    edit(beans, lambda text: text.replace("box_number", "carton_number"))  # With no approval.
+    assert run_on(beans, photo(), second) == [{"duplicate_serial"}] * 2
 
 
 def as_format_1(station):

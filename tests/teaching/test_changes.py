@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from edge_app.label.recipe import Recipe, TaughtLabel
-from edge_app.teaching.changes import as_audited, changes, describe, with_former_names, with_names
+from edge_app.teaching.changes import as_audited, changes, describe, with_names
 
 PICTURE = np.zeros((100, 200), np.uint8)
 RECIPE = {
@@ -75,8 +75,7 @@ def test_each_edit_is_one_change_and_is_known_to_check_less_or_not(path, value, 
 def test_a_renamed_field_keeps_its_rules_and_loses_nothing():
     renamed = with_names(label().recipe, {"net": "net_weight", "batch": "lot"})
     assert (renamed.rules[0].field, renamed.serials[0].source) == ("net_weight", "lot")
-    assert all(each.is_loss for each in changes(label(), TaughtLabel(renamed, PICTURE)))
-    found = changes(label(), with_former_names(label(), TaughtLabel(renamed, PICTURE)))
+    found = changes(label(), TaughtLabel(renamed, PICTURE))
     assert [(each.old, each.new, each.is_loss) for each in found] == [
         ("batch", "lot", False),
         ("net", "net_weight", False),

@@ -58,7 +58,6 @@ const settingNames = () => ({
   examples: t("Taught values"),
   unit: t("Unit"),
   is_given: t("Format as typed"),
-  former_names: t("Former names"),
   align: t("Alignment"),
   box: t("Place"),
   elements: t("GS1 elements"),
