@@ -59,7 +59,8 @@ def find_companions(
         elif _is_square(flat) and _has_text(own.frame, outline, models):
             detail, corners = "more than one whole label is in view", own.frame.placed(outline)
             found.append((seen, Flaw(code=Code.TWO_LABELS, detail=detail, corners=corners)))
-    if Companion() not in allowed and (box := _print_under(own)):
+    box = None if Companion() in allowed else _print_under(own)
+    if box and _has_text(own.frame, project(own.to_frame, box.corners), models):
         detail, corners = "another label shows from under this one", own.corners(box)
         found.append((Companion(), Flaw(code=Code.TWO_LABELS, detail=detail, corners=corners)))
     return found
@@ -141,4 +142,9 @@ def _print_under(label: Registration) -> Box | None:
     marks = [Box(x, y, x + w, y + h) for x, y, w, h, _ in stats if min(w, h) > _TEXT_PX / 3]
     if sum(max(mark.width, mark.height) / _TEXT_PX for mark in marks) < _LEAST_MARKS:
         return None
-    return bounds([mark.corners for mark in marks]).scaled(1 / zoom).moved(*around[:2])
+    return (
+        bounds([mark.corners for mark in marks])
+        .grown(_TEXT_PX, _TEXT_PX)
+        .scaled(1 / zoom)
+        .moved(*around[:2])
+    )
