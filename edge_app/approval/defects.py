@@ -24,8 +24,8 @@ Inspected = tuple[TaughtLabel, Reading]
 _IN_TURN: tuple[Kind, ...] = ("erased", "added", "blot")
 _DETECTION_SIDE_PX = 1280
 _LONGEST_WORD = 12
-_CELL = (5, 2.2)
-"""In text heights: what is neither field nor word is spoiled in cells of this size."""
+_CELL = 2.5
+"""In text heights: what is neither field nor word is spoiled in cells of this length."""
 _MOST_CELLS = 40
 
 
@@ -177,13 +177,18 @@ def _between(
         return
     height = float(np.quantile([box.height for box in boxes], 0.3))
     model = min(boxes, key=lambda box: abs(box.height - height) + abs(box.width - 3 * height) / 4)
-    model = model._replace(right=min(model.right, model.left + (_CELL[0] - 1) * height))
+    model = model._replace(right=min(model.right, model.left + _CELL * height))
     inner = sheet.box.grown(*[-0.03 * max(sheet.box) - height / 2] * 2)
-    xs = np.arange(inner.left, inner.right - model.width, _CELL[0] * height)
-    ys = np.arange(inner.top, inner.bottom - height, _CELL[1] * height)
-    cells = [Box(x, y, x + model.width, y + model.height) for y, x in product(ys, xs)]
-    cells = [c for c in cells if not any(map(c.grown(2, height / 3).meets, (*boxes, *taken)))]
-    for number, cell in enumerate(random.sample(cells, min(len(cells), _MOST_CELLS)), turn):
+    xs = np.arange(inner.left, inner.right - model.width, height)
+    ys = np.arange(inner.top, inner.bottom - height, height / 2)
+    places = [Box(x, y, x + model.width, y + model.height) for y, x in product(ys, xs)]
+    cells: list[Box] = []
+    random.shuffle(places)
+    for each in places:
+        is_taken = any(map(each.grown(2, height / 3).meets, (*taken, *boxes)))
+        if not (is_taken or any(map(each.grown(2 * height, height).meets, cells))):
+            cells.append(each)
+    for number, cell in enumerate(cells[:_MOST_CELLS], turn):
         part = next((part for part, box in parts if box.meets(cell)), None)
         is_bare = sheet.is_bare(cell.grown(2, height / 4), model)
         kind: Kind = "erased" if not is_bare else "blot" if number % 3 == 0 else "further_line"

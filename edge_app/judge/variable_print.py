@@ -30,7 +30,7 @@ def variable_reasons(
 
 
 def disagreement(line: VariablePrint, wanted: str, is_part: bool = False) -> Code | None:
-    """Letters and digits are compared. An unsure one may be any of its rivals, or none."""
+    """Letters and digits are compared. An unsure one may be any of its rivals."""
     kept = [(loosely(c)[:1], line.unsure.get(i)) for i, c in enumerate(line.text) if c.isalnum()]
     own, pieces = "".join(c for c, _ in kept), [_bare(each) for each in re.split("[()]", wanted)]
     other, brackets = "".join(pieces), set(accumulate(map(len, pieces[:-1])))
@@ -41,7 +41,7 @@ def disagreement(line: VariablePrint, wanted: str, is_part: bool = False) -> Cod
     costs = [0.0, *[0.0 if is_part else _CERTAIN] * len(other)]
     for (character, rivals), (_, following) in pairwise([*kept, ("", None)]):
         surplus = _CERTAIN if rivals is None else slight
-        dropped = _CERTAIN if rivals is None and following is None else slight
+        is_sure = rivals is None and following is None
         last, costs = costs, []
         for place in range(len(other) + 1):
             is_bracket = place in brackets and character in _LIKE_A_BRACKET
@@ -49,6 +49,8 @@ def disagreement(line: VariablePrint, wanted: str, is_part: bool = False) -> Cod
             if place:
                 due = other[place - 1]
                 swapped = _CERTAIN if rivals is None else slight if due in loosely(rivals) else 1
+                # Two like characters may run together. Any other that is gone was not read.
+                dropped = _CERTAIN if is_sure else slight if due == character else 1
                 ways += [last[place - 1] + swapped * (due != character), costs[-1] + dropped]
             costs.append(min(ways))
     cost = (min(costs) if is_part else costs[-1]) if own else 1
