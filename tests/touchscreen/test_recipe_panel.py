@@ -242,3 +242,30 @@ def test_teaching_has_every_option_and_loses_no_work(open_panel, office, tmp_pat
         panel.sees(advice)
     expect(panel.page.locator(".notice-over")).to_be_hidden()
     panel.look("camera-blurred")
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_a_wrong_pass_is_marked_and_a_new_miss_is_pictured(open_panel, office, models, language):
+    taught = lesson(frame(label()), models, batch="K4072-118").taught
+    store(office, Template(save_recipe(office.station, taught, None)), frame(label()), models)
+    panel = open_panel(office.serve(), language)
+    panel.switch_to("quality", PIN)
+
+    panel.go("Search", "Batch")
+    panel.key_in("K4072-118")
+    panel.page.locator(".card").tap()
+    panel.look("pass")
+    panel.tap("Wrong pass", "The data is wrong")
+    expect(panel.page.locator(".card")).to_contain_text(panel.words("Wrong pass"))
+    assert (office.station / "recipes/flour/bad/record-1.jpg").exists()
+
+    panel.go("More", "Recipes")
+    panel.tap("flour")
+    panel.tap_print("MILLS")
+    panel.tap("Not a field…", "Variable", "Try it")
+    panel.sees(
+        "{defect} in {place} would pass", defect=panel.words("A wrong character"), place="MILLS"
+    )
+    expect(panel.page.locator(".miss img").first).not_to_have_js_property("naturalWidth", 0)
+    expect(panel.button("Approve")).to_be_disabled()
+    panel.look("new-miss")
