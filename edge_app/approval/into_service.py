@@ -155,8 +155,11 @@ def assess(
     warnings = [*stoppers, *catalog.warnings, *numbered_jobs(config, earlier, new.recipe)]
     if origin == "taught":
         warnings += _overwritten(station, new, found)
-    if old and not has_same_picture(old, new) and _inspected(old, new, models).reasons:
-        warnings.append("The version in service rejects this label, which would now pass")
+    if old and not has_same_picture(old, new):
+        # A reference has been flattened once, and may not read as well as its photo.
+        case = Case("kept", "", given[0] if given else on_a_carton(new), Job(), None, "sound")
+        if inspections(Inspector([old.anywhere()], models), case)[0].reasons:
+            warnings.append("The version in service rejects this label, which would now pass")
     lost = {each.source for each in outcome.of("false_reject")}
     if "kept" in lost:
         warnings.append("Good pictures that the recipe keeps would now be rejected")
@@ -177,20 +180,19 @@ def assess(
     )
 
 
-def _inspected(by: TaughtLabel, label: TaughtLabel, models: Models) -> Inspection:
-    """A label's reference, by some version of its recipe."""
-    case = Case("kept", "its reference", on_a_carton(label), Job(), None, "sound")
-    return inspections(Inspector([by.anywhere()], replace(models, lens=None)), case)[0]
+def _on_its_reference(label: TaughtLabel, models: Models) -> Inspection:
+    case = Case("kept", "", on_a_carton(label), Job(), None, "sound")
+    return inspections(Inspector([label.anywhere()], replace(models, lens=None)), case)[0]
 
 
 def _on_its_own_picture(
     old: TaughtLabel | None, new: TaughtLabel, models: Models
 ) -> tuple[Inspection, list[Reason]]:
     """The new recipe on its reference, and what the recipe is to blame for."""
-    trial = _inspected(new, new, models)
+    trial = _on_its_reference(new, models)
     if old and has_same_picture(old, new):
         names = renamed_fields(old.recipe, new.recipe)
-        earlier = _inspected(old, old, models).reasons
+        earlier = _on_its_reference(old, models).reasons
         known = {(r.code, names.get(r.field or "", r.field)) for r in earlier}
         return trial, [r for r in trial.reasons if (r.code, r.field) not in known]
     # A picture that was flattened once may not read as well as the photo that teaching tried.

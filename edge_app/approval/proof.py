@@ -131,7 +131,7 @@ def _prove_on(
     proof.missed.update(each.part for each in missed if not each.is_chosen)
     for each in missed:
         if (is_new := each not in still_missed) or not each.is_chosen:
-            pair = np.hstack([each.patch.sound, each.patch.spoiled])
+            pair = np.hstack([each.patch.sound, 0 * each.patch.sound[:, :4], each.patch.spoiled])
             jpeg = encode_jpeg(
                 cv2.resize(pair, (_SHOWN_PX * pair.shape[1] // len(pair), _SHOWN_PX))
             )

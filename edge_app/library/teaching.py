@@ -7,6 +7,8 @@ from functools import partial
 from os import PathLike
 from pathlib import Path
 
+import numpy as np
+
 from edge_app.approval.into_service import assess, put_into_service
 from edge_app.approval.proof import Proof
 from edge_app.errors import ConsentNeeded, UserError
@@ -63,7 +65,7 @@ def teach(
     """
     check_name("recipe", name)
     folder, pictures = Path(station), _named(photos)
-    of_a_label = any((varies, optional, fixed, ignore, outline))
+    of_a_label = outline is not None or any(map(len, (varies, optional, fixed, ignore)))
     if (fields is None) != add or (add and (formats or code_only or of_a_label)):
         raise UserError("Give the fields as printed, or {} for none; or else add=True alone")
     if code_only and of_a_label:
@@ -75,7 +77,7 @@ def teach(
     picks = (tuple(map(Pick, [e] if isinstance(e, str) else e)) for e in (varies, optional, fixed))
     areas = tuple(parse_box("ignore", ",".join(map(str, box))) for box in ignore)
     choices = Choices(next(picks), next(picks), next(picks), areas, tuple(unlink))
-    corners = outline and parse_outline(",".join(str(x) for point in outline for x in point))
+    corners = None if outline is None else parse_outline(",".join(map(str, np.ravel(outline))))
     loaded = models_of(folder, load_config(folder), Path(models) if models else None, announce)
     with loaded.pool:
         if add:

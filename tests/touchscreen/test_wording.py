@@ -59,7 +59,7 @@ UNSPOKEN = ("station/replay.py", "station/commands.py")
 # An audit entry's subject, stored keys, and what only a programmer meets.
 NO_SENTENCES = (
     r"(after record|record|test|recipe|on) \{\}|only decided|Value error|it was asked for"
-    r"|it would now pass|its reference"
+    r"|it would now pass"
 )
 MESSAGES = json.loads((STATIC / "messages.json").read_text(encoding="utf-8"))
 
