@@ -51,7 +51,9 @@ def disagreement(line: VariablePrint, wanted: str, is_part: bool = False) -> Cod
                 swapped = _CERTAIN if rivals is None else slight if due in loosely(rivals) else 1
                 # Two like characters may run together. Any other that is gone was not read.
                 dropped = _CERTAIN if is_sure else slight if due == character else 1
-                ways += [last[place - 1] + swapped * (due != character), costs[-1] + dropped]
+                # A plain 1 and its closing bracket make a D.
+                is_same = due == character or (is_bracket and due + character == "1D")
+                ways += [last[place - 1] + swapped * (not is_same), costs[-1] + dropped]
             costs.append(min(ways))
     cost = (min(costs) if is_part else costs[-1]) if own else 1
     return None if cost < 1 else Code.UNREADABLE if cost < _CERTAIN else Code.MISMATCH
