@@ -1,6 +1,7 @@
 """A job's values and each carton's weight from the PLC, and the values that it reads back."""
 
 import time
+from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 
@@ -9,6 +10,7 @@ import pytest
 from edge_app.label.rules import ScaleRule
 from edge_app.plc.registers import CommandStatus, PlcCommand, StationBit, Verdict
 from edge_app.settings.recipes import load_recipes, save_recipe
+from edge_app.station.channel import NotRunning
 from edge_app.station.read_back import values_read
 from tests.judge.labels import CASE, GTIN, SYMBOL, VALUES, clear, inspect
 from tests.station.rig import BATCH, wait_until
@@ -74,4 +76,9 @@ def test_the_plc_gives_the_batch_and_the_weight_and_reads_the_box_number(rig, st
     session_id = rig.seen().session_id
     rig.start()
     wait_until(lambda: rig.seen().session_id != session_id, "the station")
-    wait_until(lambda: rig.status().job is None, "the last batch's job to end")
+
+    def has_no_job():
+        with suppress(NotRunning):  # The PLC hears from it before its command channel opens.
+            return rig.status().job is None
+
+    wait_until(has_no_job, "the last batch's job to end")
