@@ -7,11 +7,11 @@ from itertools import chain
 from pathlib import Path
 from typing import Literal
 
+from edge_app.approval import pictures
 from edge_app.approval.cases import Case, good_photos, kept_cases, stored_cases
 from edge_app.approval.clashes import CatalogCheck, numbered_jobs
 from edge_app.approval.commands import ApproveRecipe, UseRecipe, conflict_with
 from edge_app.approval.differences import ESCAPES
-from edge_app.approval.pictures import as_kept, keep
 from edge_app.approval.proof import Progress, Proof, prove
 from edge_app.approval.replay import Outcome, inspections, replay
 from edge_app.errors import Refusal, UserError
@@ -50,6 +50,8 @@ class Assessment:
     label: TaughtLabel
     photos: list[bytes]
     """The good ones that it would keep."""
+    missing: list[str]
+    """The kept pictures that could not be replayed."""
     changes: list[Change]
     """Against the version in service, the losses first."""
     objections: list[str]
@@ -141,7 +143,8 @@ def assess(
     outcome = replay(
         chain(kept_cases(station, name), stored_cases(station, cartons)), before, after
     )
-    good = chain(given, good_photos(station, new, old))
+    sound = (case.frame for case in stored_cases(station, cartons) if case.standing == "sound")
+    good = chain(given, good_photos(station, new, old), sound)
     proof = prove((new, models), (old, models) if old else None, good, progress=progress)
     own_picture, own_faults = _on_its_own_picture(old, new, models)
 
@@ -153,6 +156,8 @@ def assess(
         objections.append("The widened recipe would pass defects that it now rejects")
 
     warnings = [*stoppers, *catalog.warnings, *numbered_jobs(config, earlier, new.recipe)]
+    missing = pictures.missing(station, name)
+    warnings += [*proof.warnings, *pictures.warnings_of([] if is_new else missing)]
     if origin == "taught":
         warnings += _overwritten(station, new, found)
     if old and not has_same_picture(old, new):
@@ -167,7 +172,8 @@ def assess(
         warnings.append("Good cartons like the running job's would now be rejected")
     return Assessment(
         label=new,
-        photos=[*map(as_kept, given)],
+        photos=[*map(pictures.as_kept, given)],
+        missing=missing,
         changes=found,
         objections=objections,
         warnings=warnings,
@@ -231,8 +237,9 @@ def put_into_service(
         (saved,) = recipes.load_recipes(station, recipe.name)
     else:
         saved = recipes.save_recipe(station, new, picture_of(new))
+    pictures.take_stock(station, recipe.name, assessment.missing)
     for jpeg in reversed(assessment.photos):
-        keep(station, recipe.name, "good", jpeg)
+        pictures.keep(station, recipe.name, "good", jpeg)
     if has_records:
         send(UseRecipe(who=who, why=why, name=recipe.name, version=saved.recipe.version))
     return saved.recipe.version

@@ -19,7 +19,7 @@ from edge_app.reader.geometry import bounds, crop
 from edge_app.reader.images import encode_jpeg
 from edge_app.reader.locate.outlines import shared_area
 from edge_app.reader.models import Models
-from edge_app.teaching.changes import renamed_fields
+from edge_app.teaching.changes import changes, renamed_fields
 
 Progress = Callable[[int, int], None]
 """Told how many defects have been settled, of how many."""
@@ -37,6 +37,10 @@ _KINDS: dict[Kind, str] = {
     "clipped_top": "the top cut off",
     "further_line": "a further word on",
 }
+_UNCOMPARED = (
+    "No good picture passes both this version and the one in service, "
+    "so it may miss defects that are now caught"
+)
 _PLACES = {"field": "the field {}", "mark": "the mark at {}", "bare": "the bare stock at {}"}
 
 
@@ -63,6 +67,8 @@ class Proof:
     misses: list[Miss] = field(default_factory=list)
     unbacked: list[str] = field(default_factory=list)
     """The fields that the job was told the values of, as no barcode holds them."""
+    warnings: list[str] = field(default_factory=list)
+    """Why having no new misses does not show that nothing is lost."""
 
     @property
     def new_misses(self) -> list[Miss]:
@@ -95,10 +101,21 @@ def prove(
             break
     usable.sort(key=lambda pair: pair[1] is None)
     proof = Proof(photos=min(rounds, len(usable)))
+    if old and not any(earlier for _, earlier in usable) and _may_lose_unseen(new, old):
+        proof.warnings.append(_UNCOMPARED)
     for turn in range(rounds * bool(usable)):
         photo, earlier = usable[turn % len(usable)]
         _prove_on(photo, after, earlier, turn, proof, progress)
     return proof
+
+
+def _may_lose_unseen(new: Version, old: Version) -> bool:
+    """Rules, serials and names change nothing that is read, so their differences say it all."""
+    if new[0].recipe.awaits_upgrade:  # It passes nothing.
+        return False
+    paths = (each.path.split(".") for each in changes(old[0], new[0]))
+    is_read_alike = all(path[0] in ("rules", "serials") or path[2:] == ["name"] for path in paths)
+    return new[1] is not old[1] or not is_read_alike
 
 
 def _prove_on(

@@ -136,6 +136,7 @@ def replay(
             new_escapes=outcome.new_escapes,
             new_false_rejects=len(outcome.of("false_reject")),
             new_misses=tuple(misses),
+            warnings=tuple(trial.warnings(proofs)),
         )
         submit(station, NoteReplay(who=who(), number=number, outcome=summary))
     if as_json:
@@ -145,7 +146,7 @@ def replay(
         ] + [{"kind": "escape", "source": "spoiled", "what": each} for each in misses]
         print(json.dumps(summary.model_dump() | {"differences": listed, "recipes": changes}))
     else:
-        _show(outcome, [*changes, *misses], number, folder / "replay.html")
+        _show(outcome, [*changes, *misses, *summary.warnings], number, folder / "replay.html")
     raise typer.Exit(1 if outcome.new_escapes or misses else 0)
 
 

@@ -122,6 +122,7 @@ def prove(
     models: ModelsOption = None,
 ) -> None:
     """Spoil the recipe's own good photos, and show what it catches and what it would miss."""
+    from edge_app.approval import pictures
     from edge_app.approval import proof as proofs
     from edge_app.approval.cases import good_photos, kept_cases
     from edge_app.approval.page import proof_page
@@ -146,6 +147,7 @@ def prove(
             for case in kept_cases(station, name)
             if (inspections(inspector, case)[0].verdict == "pass") != (case.standing == "sound")
         ]
+        missing = pictures.missing(station, name)
         with writing(page):
             page.write_text(proof_page(f"What {name} would miss", proof), "utf-8", "replace")
     parts = {part: [count - proof.missed[part], count] for part, count in proof.tried.items()}
@@ -153,12 +155,13 @@ def prove(
         misses = [{"kind": m.kind, "part": m.part, "place": m.place} for m in proof.misses]
         tried, caught = proof.tried.total(), proof.tried.total() - proof.missed.total()
         found = {"tried": tried, "caught": caught, "parts": parts, "misses": misses}
-        print(json.dumps(found | {"wrong_verdicts": wrong, "page": str(page)}))
+        of_pictures = {"wrong_verdicts": wrong, "missing_pictures": missing}
+        print(json.dumps(found | of_pictures | {"page": str(page)}))
     else:
         show_proof(proof, most=None)
         lines = [f"{_PARTS[part]}: {caught} of {tried}" for part, (caught, tried) in parts.items()]
         lines += [*describe_parts(label.recipe), *(f"The wrong verdict: {each}" for each in wrong)]
-        for line in (*lines, f"A picture of each miss: {page}"):
+        for line in (*lines, *pictures.warnings_of(missing), f"A picture of each miss: {page}"):
             console.print(printable(line), soft_wrap=True)
     raise typer.Exit(0 if proof.tried else 1)
 

@@ -97,15 +97,15 @@ def file_digest(station: Path, name: str) -> str | None:
 
 def is_unedited(station: Path, name: str, version: int) -> bool:
     """Whether the recipe's file says what this version does."""
-    return _holds(_versions_folder(station, name) / str(version), _read_current(station, name)[0])
+    return _holds(versions_folder(station, name) / str(version), _read_current(station, name)[0])
 
 
 def kept_versions(station: Path, name: str) -> list[int]:
-    return _numbers(_versions_folder(station, name))
+    return _numbers(versions_folder(station, name))
 
 
 def load_version(station: Path, name: str, version: int) -> TaughtLabel:
-    folder = _versions_folder(station, name) / str(version)
+    folder = versions_folder(station, name) / str(version)
     if not folder.is_dir():
         raise UserError(f"Recipe {name!r} has no version {version}")
     file = _read_kept(folder)
@@ -137,7 +137,7 @@ def _folder(station: Path, name: str) -> Path:
     return station / "recipes" / name
 
 
-def _versions_folder(station: Path, name: str) -> Path:
+def versions_folder(station: Path, name: str) -> Path:
     return _folder(station, name).parent / ".versions" / name
 
 
@@ -148,7 +148,7 @@ def _read_current(station: Path, name: str) -> tuple[RecipeFile, bytes]:
             taught = ", ".join(names) or "none"
             raise UserError(f"There is no recipe {name!r} in {station}; taught so far: {taught}")
     path = recipe_file(station, name)
-    file = _unedited(path, _versions_folder(station, name)) or load_yaml(path, RecipeFile)
+    file = _unedited(path, versions_folder(station, name)) or load_yaml(path, RecipeFile)
     if faults := recipe_faults(file):
         raise UserError("\n".join(f"{path}: {fault}" for fault in faults))
     if file.name != name:
@@ -168,7 +168,7 @@ def _unedited(path: Path, versions: Path) -> RecipeFile | None:
 
 def _load_current(station: Path, name: str) -> TaughtLabel:
     file, png = _read_current(station, name)
-    with writing(_versions_folder(station, name)):
+    with writing(versions_folder(station, name)):
         return _taught(station, file, _keep(station, file, png))
 
 
@@ -217,7 +217,7 @@ def _newest(versions: Path) -> int:
 
 def _keep(station: Path, file: RecipeFile, png: bytes, always: bool = False) -> int:
     """The version with this content: the newest, or a new one."""
-    versions = _versions_folder(station, file.name)
+    versions = versions_folder(station, file.name)
     while True:
         newest = _newest(versions)
         if newest and not always and _holds(versions / str(newest), file):
@@ -267,7 +267,7 @@ def as_recipe(file: RecipeFile, version: int = 1) -> Recipe:
 
 def _taught(station: Path, file: RecipeFile, version: int) -> TaughtLabel:
     # The kept copy, which teaching again or retiring the recipe leaves alone.
-    path = _versions_folder(station.absolute(), file.name) / str(version) / file.reference
+    path = versions_folder(station.absolute(), file.name) / str(version) / file.reference
     return TaughtLabel(as_recipe(file, version), partial(_decode, path))
 
 

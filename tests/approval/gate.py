@@ -6,7 +6,7 @@ from edge_app.approval.candidates.history import Replayed
 from edge_app.maintenance.control import submit
 
 
-def note_replay(station, number, new_escapes=0):
+def note_replay(station, number, new_escapes=0, warnings=()):
     folder = files.candidate_folder(station, number)
     outcome = Replayed(
         files=files.digests(folder, files.parts_of(folder)),
@@ -14,5 +14,6 @@ def note_replay(station, number, new_escapes=0):
         cartons={},
         new_escapes=new_escapes,
         new_false_rejects=0,
+        warnings=warnings,
     )
     submit(station, NoteReplay(who="test", number=number, outcome=outcome))

@@ -12,6 +12,7 @@ from edge_app.approval.candidates import files
 from edge_app.approval.cases import Case
 from edge_app.approval.defects import field_defects
 from edge_app.approval.differences import difference
+from edge_app.approval.pictures import keep
 from edge_app.engines.weights import OWN_RECOGNIZER, find_weights
 from edge_app.inspector import Inspector
 from edge_app.label.inspection import Inspection
@@ -127,6 +128,14 @@ def test_a_recipe_goes_in_and_out_as_new_versions(station):
     assert load_recipes(station)[0].recipe == first.recipe.model_copy(update={"version": 3})
 
 
+def test_what_a_replay_could_not_show_needs_a_yes(station):
+    add_matrix(station, 1)
+    note_replay(station, 1, warnings=["Kept pictures are missing"])
+    approval = ("approve", 1, "--why", "It is better")
+    assert "Kept pictures are missing" in refusal(station, *approval)
+    assert candidates(station, *approval, "--yes").exit_code == 0
+
+
 def inspection(verdict, value="18.6"):
     reasons = () if verdict == "pass" else (Reason(code=Code.MISMATCH, message="It is wrong"),)
     reading = Reading(label_type="case", fields={"net": FieldReading(value=value)})
@@ -172,11 +181,13 @@ def test_a_recipe_that_forgets_the_barcode_is_shown_to_let_a_reject_through(stat
 
     add_recipe(station, unlink)
     labelgate(station, "review", 3, "--faulty", "The data is wrong")
+    keep(station, LAYOUT.name, "bad", b"No picture")
     result = candidates(station, "replay", 1, "--layouts", 1, "--json")
     report = json.loads(result.stdout)
     assert result.exit_code == 1 and report["cartons"]["stored"] == 3
     escapes = {each["source"] for each in report["differences"] if each["kind"] == "escape"}
     assert escapes == {"stored", "spoiled"}
+    assert ["Kept pictures are missing" in each for each in report["warnings"]] == [True]
     assert any(line.startswith("-") and "link" in line for line in report["recipes"])
     assert "record 3" in (station / "candidates" / "1" / "replay.html").read_text()
     assert "1 new escape" in refusal(station, "approve", 1, "--why", "Fewer rejects")

@@ -9,7 +9,10 @@ import yaml
 
 from edge_app.approval import proof as proofs
 from edge_app.approval.cases import good_photos
+from edge_app.approval.pictures import missing
+from edge_app.errors import ConsentNeeded
 from edge_app.inspector import Inspector
+from edge_app.library import teaching as library
 from edge_app.records.reader import Reader
 from edge_app.settings.recipes import kept_versions, load_recipes, peek_label, recipe_file
 from tests import drawn
@@ -108,6 +111,56 @@ def test_a_change_that_rejects_a_kept_picture_needs_a_yes(beans):
     assert refused.exit_code == 2 and "Good, and now rejected: 1\n  beans/good/" in refused.stdout
 
 
+def test_a_change_that_no_picture_can_compare_needs_a_yes_unless_it_reads_alike(beans):
+    def approve(*options):
+        return labelgate(beans, "recipes", "approve", "beans", "--why", "Stricter", *options)
+
+    def tighten(limit):
+        content = yaml.safe_load(recipe_file(beans, "beans").read_text())
+        limits = content["limits"] | {"added": content["limits"]["added"] * limit}
+        edit(beans, lambda _: yaml.safe_dump(content | {"limits": limits}))
+
+    tighten(0.99)
+    assert approve().exit_code == 0
+    edit(beans, lambda t: t.replace("rules: []", "rules: [{kind: range, field: net, min: 20}]"))
+    load_recipes(beans)  # In service, it passes none of its good pictures.
+    edit(beans, lambda t: t.replace("net, min: 20", "mass, min: 21").replace("  net:", "  mass:"))
+    assert approve().exit_code == 0
+    tighten(0.99)
+    refused = approve()
+    assert refused.exit_code == 2 and "No good picture passes both" in refused.stdout
+    assert "lose" not in refused.stdout and kept_versions(beans, "beans") == [1, 2, 3, 4]
+    assert approve("--yes").exit_code == 0
+
+
+def test_a_kept_picture_that_is_gone_or_unreadable_is_listed_and_needs_a_yes(beans):
+    bad, folder = saved(beans, photo(**HEAVIER)), recipe_file(beans, "beans").parent
+    for quality in ("--good", "--bad"):  # To change its side is not to lose it.
+        assert labelgate(beans, "recipes", "keep", "beans", bad, quality).exit_code == 0
+    assert renamed(beans, "box_number", "carton").exit_code == 0
+    (good,), (bad,) = folder.glob("good/*"), folder.glob("bad/*")
+    shutil.rmtree(bad.parent)
+    good.write_bytes(b"")
+    listed = f"were not replayed: bad/{bad.name}, good/{good.name}"
+    with pytest.raises(ConsentNeeded, match=listed):
+        library.teach(beans, "beans", photo(content="TR1"), add=True)
+    proved = labelgate(beans, "recipes", "prove", "beans", "--rounds", 1, "--json").stdout
+    assert len(json.loads(proved)["missing_pictures"]) == 2
+
+    good.unlink()
+    refused = renamed(beans, "carton", "case")
+    assert refused.exit_code == 2 and listed in refused.stdout
+    assert kept_versions(beans, "beans") == [1, 2]
+    assert labelgate(beans, "recipes", "approve", "beans", "--why", "Gone", "--yes").exit_code == 0
+    assert renamed(beans, "case", "carton").exit_code == 0
+
+
+def test_a_retired_label_is_taught_again_without_its_pictures(beans):
+    shutil.rmtree(recipe_file(beans, "beans").parent)
+    assert teach(beans, photo(content="TR1")).exit_code == 0
+    assert renamed(beans, "box_number", "carton").exit_code == 0
+
+
 def test_a_widening_that_passes_a_kept_bad_picture_is_refused(beans):
     bad = saved(beans, photo(**HEAVIER))
     assert labelgate(beans, "recipes", "keep", "beans", bad, "--bad").exit_code == 0
@@ -126,7 +179,7 @@ def test_a_pass_that_is_marked_wrong_is_kept_as_bad_and_its_variable_print_is_st
     listed = teach(beans, photo(), options=["--add"]).stdout
     assert "Known to be bad, and still passed: beans/bad/record-1.jpg" in listed
     assert labelgate(beans, "review", 1, "--sound").exit_code == 0
-    assert not [*beans.glob("recipes/beans/bad/*")]
+    assert not [*beans.glob("recipes/beans/bad/*")] and not missing(beans, "beans")
 
 
 def test_a_renamed_field_keeps_its_serials_there_and_back(beans):

@@ -50,7 +50,7 @@ SPOKEN = (
     "reader/images", "reader/pipeline", "reader/values", "station/**/*", "plc/interlock",
     "cameras/triggers", "catalog/[eisw]*", "catalog/column", "touchscreen/lessons",
     "touchscreen/orders", "touchscreen/refusals", "approval/into_service", "approval/commands",
-    "approval/clashes", "reader/companions",
+    "approval/clashes", "approval/pictures", "reader/companions",
     "teaching/barcodes", "teaching/code_only", "teaching/edits", "teaching/fields",
     "teaching/teach", "teaching/twins", "teaching/widen",
     "naming/any_layout", "naming/doubts", "reader/quick_survey",

@@ -64,7 +64,8 @@ def approve_candidate(context: CommandContext, command: ApproveCandidate) -> Non
     old = files.digests(station, list(new))
     files.keep(station, station, old)
     files.keep(folder, station, new)
-    listed = [*_losses(station, new), *known.replays[number].new_misses]
+    replayed = known.replays[number]
+    listed = [*_losses(station, new), *replayed.new_misses, *replayed.warnings]
     if listed and not command.accepts_losses:
         raise ConsentNeeded(listed)
     signed = command.model_dump(exclude={"accepts_losses"})

@@ -22,6 +22,8 @@ class Replayed(Frozen):
     new_false_rejects: int
     new_misses: tuple[str, ...] = ()
     """The painted defects that would now pass, which a person may accept."""
+    warnings: tuple[str, ...] = ()
+    """What could not be replayed or compared, which a person may accept too."""
 
 
 class Approval(Frozen):

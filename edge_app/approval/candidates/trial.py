@@ -1,12 +1,13 @@
 """A candidate's replay and proof, against all that is in service."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
 from edge_app.approval.candidates.files import FITTED, parts_of
 from edge_app.approval.cases import Case, good_photos, kept_cases
+from edge_app.approval.pictures import missing, warnings_of
 from edge_app.approval.proof import Proof, prove
 from edge_app.approval.replay import Outcome, replay
 from edge_app.catalog.shelf import Shelf
@@ -40,6 +41,13 @@ class Trial:
                 versions = (label, self.after.models), (old, self.before.models)
                 found[label.recipe.name] = prove(*versions, good_photos(self.station, label, old))
         return found
+
+    def warnings(self, proofs: Mapping[str, Proof]) -> Iterator[str]:
+        """What the replay and these proofs could not show."""
+        for name in self.before.recipes:
+            unproved = proofs[name].warnings if name in proofs else []
+            for each in (*unproved, *warnings_of(missing(self.station, name))):
+                yield f"{name}: {each}"
 
 
 def load_trial(
