@@ -6,6 +6,8 @@ import pytest
 import yaml
 
 from edge_app.approval.into_service import assess
+from edge_app.cli.approval import approve
+from edge_app.errors import UserError
 from edge_app.label.rules import RangeRule
 from edge_app.reader.images import save_image
 from edge_app.records.reader import Reader
@@ -156,9 +158,15 @@ def test_widening_is_logged_and_what_it_lets_through_needs_a_yes(tmp_path, model
         save_image(tmp_path / "photo.png", drawn.frame(drawn.label(**values)))
         return labelgate(tmp_path, "teach", "flour", tmp_path / "photo.png", *arguments)
 
+    def verdict(label, **values):
+        return drawn.inspect(drawn.frame(drawn.label(**values)), label, models).verdict
+
     assert teach("--field", "batch=K4072-118", "--field", "net=208.5").exit_code == 0
     assert labelgate(tmp_path, "job", "start", "flour").exit_code == 0
-    assert "X9999-999" in teach("--add", batch="74072-118").stdout
+    refused = teach("--add", batch="74072-118")
+    assert refused.exit_code == 2 and "X9999-999" in refused.stdout
+    assert kept_versions(tmp_path, "flour") == [1] and not entries(tmp_path, "recipe_approved")
+    assert verdict(load_recipes(tmp_path)[0], batch="74072-118") == "reject"
     widened = teach("--add", "--yes", "--why", "A new plant code", batch="74072-118")
     assert widened.exit_code == 0 and "New escapes: 0" in widened.stdout
     (entry,) = entries(tmp_path, "recipe_approved")
@@ -169,6 +177,12 @@ def test_widening_is_logged_and_what_it_lets_through_needs_a_yes(tmp_path, model
     for key in ("changed", "doubted", "added"):
         label = edited(label, SetLimit(key=key, value=500), [], [], models)
     assert len(assess(tmp_path, label, "widened", models).proof.new_misses) > 20
+    with pytest.raises(UserError, match="Add --yes"):
+        approve(tmp_path, label, "widened", models, "Blind", yes=False)
+    assert kept_versions(tmp_path, "flour") == [1, 2]
+    assert len(entries(tmp_path, "recipe_approved")) == 1
+    both = label, load_recipes(tmp_path)[0]
+    assert [verdict(each, title="HARBOUR MILLS FINE FLOOR") for each in both] == ["pass", "reject"]
     refused = teach("--field", "batch=K4072-118")
     assert refused.exit_code == 2 and "the field net is removed" in refused.stdout
 

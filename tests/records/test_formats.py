@@ -25,6 +25,7 @@ def test_a_frozen_station_opens_and_goes_on_working(revision, tmp_path, models):
     assert load_config(tmp_path, required=True).name == "line-1"
     if revision == "0001":  # Its recipe is of format 1.
         assert labelgate(tmp_path, "recipes", "upgrade").exit_code == 0
+        # Its "Ref" line varies, which an upgrade does not learn from one stored pass.
         (picture,) = tmp_path.glob("images/passes/*/1.jpg")
         (name,) = recipe_names(tmp_path)
         assert labelgate(tmp_path, "teach", name, picture, "--add", "--yes").exit_code == 0

@@ -39,6 +39,7 @@ def test_a_recipe_of_format_1_passes_nothing_until_it_is_upgraded(tmp_path):
 
     result = labelgate(station, "recipes", "upgrade")
     assert result.exit_code == 0 and "Record 1 would be rejected" in result.stdout
+    # Its "Ref" line varies and its address is optional. One stored pass cannot free either.
     for seed in (0, 2, 4):
         if reasons(seed):
             labelgate(station, "teach", layout.name, tmp_path / "carton.png", "--add", "--yes")
