@@ -14,8 +14,10 @@ from edge_app.approval.commands import ApproveRecipe, UseRecipe, conflict_with
 from edge_app.approval.differences import ESCAPES
 from edge_app.approval.proof import Progress, Proof, prove
 from edge_app.approval.replay import Outcome, inspections, replay
+from edge_app.catalog.editions import Recorded
 from edge_app.errors import Refusal, UserError
 from edge_app.inspector import Inspector
+from edge_app.label.base import Image
 from edge_app.label.inspection import Inspection
 from edge_app.label.job import Job
 from edge_app.label.reasons import Reason
@@ -108,6 +110,29 @@ def unapproved_edit(station: Path, name: str, reader: Reader | None) -> list[Cha
     return [] if is_kept else changes(accepted, file)
 
 
+@dataclass(frozen=True)
+class _Standing:
+    """What the station has in service and on record, as far as it bears on one recipe."""
+
+    label: TaughtLabel | None
+    job: Job | None
+    catalog: Recorded
+    cartons: list[Stored]
+    stoppers: list[str]
+    """Why another recipe would stop the line."""
+
+
+def _standing(station: Path, name: str, is_new: bool) -> _Standing:
+    with records_of(station) as reader:
+        label = None if is_new else in_service(station, name, reader)
+        if reader is None:
+            return _Standing(label, None, None, [], [])
+        job = active.job if (active := reader.active_job()) else None
+        groups = (cartons_of(station, reader, name, *each) for each in _REPLAYED.items())
+        stoppers = [*_blocking_recipes(station, name, job, reader)] if job else []
+        return _Standing(label, job, reader.catalog_in_force(), [*chain(*groups)], stoppers)
+
+
 def assess(
     station: Path,
     new: TaughtLabel,
@@ -115,61 +140,40 @@ def assess(
     models: Models,
     photos: Photos | None = None,
     progress: Progress = lambda done, total: None,
+    upgrade: TaughtLabel | None = None,
 ) -> Assessment:
-    """Changes nothing. `photos` are the good ones that the change has learned from."""
+    """Changes nothing. `photos` are the good ones that the change has learned from, and `upgrade`
+    is what `upgraded` has already made of a kept version."""
     name, config, given = new.recipe.name, load_config(station), [*(photos or {}).values()]
     digest = recipes.file_digest(station, name)
-    with records_of(station) as reader:
-        is_new = digest is None and origin == "taught"  # Or retired, which ended its checks.
-        old = None if is_new else in_service(station, name, reader)
-        active = reader.active_job() if reader else None
-        recorded = reader.catalog_in_force() if reader else None
-        stoppers = [*_blocking_recipes(station, name, active.job, reader)] if active else []
-        cartons: list[Stored] = []
-        for group, most in _REPLAYED.items():
-            cartons += cartons_of(station, reader, name, group, most) if reader else []
-    earlier, found = old.recipe if old else None, changes(old, new, origin == "taught")
-    if old and old.recipe.awaits_upgrade and not new.recipe.awaits_upgrade:
-        # It passes nothing, so the measure is what its own reference teaches.
-        old = upgraded(old, models)
-        gains = [each.model_copy(update={"is_loss": False}) for each in found]
-        found = [each for each in changes(old, new, origin == "taught") if each.is_loss]
-        found += [each for each in gains if all(each.new != loss.new for loss in found)]
-    catalog = CatalogCheck(station, config, recorded, earlier, new.recipe)
+    is_new = digest is None and origin == "taught"  # Or retired, which ended its checks.
+    now, missing = _standing(station, name, is_new), pictures.missing(station, name)
+    earlier = now.label.recipe if now.label else None
+    old, found = _measure(now.label, new, origin, models, upgrade)
+    catalog = CatalogCheck(station, config, now.catalog, earlier, new.recipe)
     before, after = (
         Inspector(filter(None, [label]), models, config.reading, index, station)
         for label, index in zip((old, new), catalog.indexes, strict=True)
     )
-    outcome = replay(
-        chain(kept_cases(station, name), stored_cases(station, cartons)), before, after
-    )
-    sound = (case.frame for case in stored_cases(station, cartons) if case.standing == "sound")
+    cases = chain(kept_cases(station, name), stored_cases(station, now.cartons))
+    outcome = replay(cases, before, after)
+    sound = (case.frame for case in stored_cases(station, now.cartons) if case.standing == "sound")
     good = chain(given, good_photos(station, new, old), sound)
     proof = prove((new, models), (old, models) if old else None, good, progress=progress)
     own_picture, own_faults = _on_its_own_picture(old, new, models)
 
     objections = [f"The recipe would reject its own photo: {r.message}" for r in own_faults[:1]]
-    if conflict := active and conflict_with(active.job, earlier, new.recipe):
+    if conflict := now.job and conflict_with(now.job, earlier, new.recipe):
         objections.append(f"The running job could not continue: {conflict}")
     objections += catalog.objections
     if origin == "widened" and outcome.of("escape", "wrong_value"):
         objections.append("The widened recipe would pass defects that it now rejects")
 
-    warnings = [*stoppers, *catalog.warnings, *numbered_jobs(config, earlier, new.recipe)]
-    missing = pictures.missing(station, name)
+    warnings = [*now.stoppers, *catalog.warnings, *numbered_jobs(config, earlier, new.recipe)]
     warnings += [*proof.warnings, *pictures.warnings_of([] if is_new else missing)]
     if origin == "taught":
         warnings += _overwritten(station, new, found)
-    if old and not has_same_picture(old, new):
-        # A reference has been flattened once, and may not read as well as its photo.
-        case = Case("kept", "", given[0] if given else on_a_carton(new), Job(), None, "sound")
-        if inspections(Inspector([old.anywhere()], models), case)[0].reasons:
-            warnings.append("The version in service rejects this label, which would now pass")
-    lost = {each.source for each in outcome.of("false_reject")}
-    if "kept" in lost:
-        warnings.append("Good pictures that the recipe keeps would now be rejected")
-    if active and active.job.recipe in (None, name) and "stored" in lost:
-        warnings.append("Good cartons like the running job's would now be rejected")
+    warnings += [*_other_label(old, new, given, models), *_false_rejects(outcome, name, now.job)]
     return Assessment(
         label=new,
         photos=[*map(pictures.as_kept, given)],
@@ -184,6 +188,43 @@ def assess(
         file_digest=digest,
         is_the_file=origin == "edited" and _is_the_file(station, new),
     )
+
+
+def _measure(
+    old: TaughtLabel | None,
+    new: TaughtLabel,
+    origin: Origin,
+    models: Models,
+    upgrade: TaughtLabel | None,
+) -> tuple[TaughtLabel | None, list[Change]]:
+    """What the new recipe is held against, and how it differs."""
+    found = changes(old, new, origin == "taught")
+    if not (old and old.recipe.awaits_upgrade) or new.recipe.awaits_upgrade:
+        return old, found
+    # The old one passes nothing, so the measure is what its own reference teaches.
+    if upgrade is None or upgrade.recipe.version != old.recipe.version:
+        upgrade = upgraded(old, models)
+    lost = [each for each in changes(upgrade, new, origin == "taught") if each.is_loss]
+    gains = [each for each in found if all(each.new != loss.new for loss in lost)]
+    return upgrade, lost + [each.model_copy(update={"is_loss": False}) for each in gains]
+
+
+def _other_label(
+    old: TaughtLabel | None, new: TaughtLabel, photos: list[Image], models: Models
+) -> Iterator[str]:
+    if old and not has_same_picture(old, new):
+        # A reference has been flattened once, and may not read as well as its photo.
+        case = Case("kept", "", photos[0] if photos else on_a_carton(new), Job(), None, "sound")
+        if inspections(Inspector([old.anywhere()], models), case)[0].reasons:
+            yield "The version in service rejects this label, which would now pass"
+
+
+def _false_rejects(outcome: Outcome, name: str, job: Job | None) -> Iterator[str]:
+    sources = {each.source for each in outcome.of("false_reject")}
+    if "kept" in sources:
+        yield "Good pictures that the recipe keeps would now be rejected"
+    if job and job.recipe in (None, name) and "stored" in sources:
+        yield "Good cartons like the running job's would now be rejected"
 
 
 def _on_its_reference(label: TaughtLabel, models: Models) -> Inspection:

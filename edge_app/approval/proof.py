@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from edge_app.approval.defects import Defect, Part, defects_of
+from edge_app.approval.replay import of_a_photo
 from edge_app.approval.spoiling import Kind
 from edge_app.inspector import Inspector
 from edge_app.label.base import Image
@@ -95,8 +96,8 @@ def prove(
     after, before = _Prover(*new), _Prover(*old) if old else None
     usable: list[tuple[Image, _Prover | None]] = []
     for photo in map(after.close_up, photos):
-        if not after.faults(photo):
-            usable.append((photo, before if before and not before.faults(photo) else None))
+        if not after.inspect(photo).reasons:
+            usable.append((photo, before if before and not before.inspect(photo).reasons else None))
         if sum(earlier is before for _, earlier in usable) == rounds:
             break
     usable.sort(key=lambda pair: pair[1] is None)
@@ -162,12 +163,7 @@ class _Prover:
         self._inspector.most_findings = None
 
     def inspect(self, frame: Image, expected: dict[str, str] | None = None) -> Inspection:
-        return self._inspector.inspect(frame, Job(expected=expected or {}), now=None)
-
-    def faults(self, frame: Image, expected: dict[str, str] | None = None) -> list[Reason]:
-        """A photo has no time."""
-        reasons = self.inspect(frame, expected).reasons
-        return [each for each in reasons if each.code is not Code.CLOCK_UNTRUSTED]
+        return of_a_photo(self._inspector.inspect(frame, Job(expected=expected or {}), now=None))
 
     def close_up(self, photo: Image) -> Image:
         """The label and what is round it. The rest of a large photo only costs time."""
@@ -176,7 +172,7 @@ class _Prover:
             return photo
         box = bounds(corners)
         close = np.ascontiguousarray(crop(photo, box.grown(box.width / 4, box.height / 4)))
-        return photo if self.faults(close) else close
+        return photo if self.inspect(close).reasons else close
 
     def missed(
         self, photo: Image, defects: Sequence[Defect], expected: dict[str, str], progress: Progress
@@ -192,7 +188,7 @@ class _Prover:
             shared, frame = pictures.pop(), photo.copy()
             for defect in shared:
                 defect.patch.paint_on(frame)
-            reasons = self.faults(frame, expected)
+            reasons = self.inspect(frame, expected).reasons
             blamed = {_blamed(reason, shared) for reason in reasons}
             rest = [defect for defect in shared if defect not in blamed]
             if not reasons:

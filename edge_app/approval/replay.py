@@ -102,12 +102,16 @@ def inspections(inspector: Inspector, case: Case) -> list[Inspection]:
     }
     job = job.model_copy(update={"expected": known})
     first = inspector.inspect(case.frame, job, case.now)
-    bare = inspector.judge(first.reading, job, case.now, None)
-    if case.now is not None:
-        return [first, bare]
-    # A photo has no time, and belongs to no order.
-    reasons = tuple(each for each in bare.reasons if each.code is not Code.CLOCK_UNTRUSTED)
-    return [bare.model_copy(update={"reasons": reasons})] * 2
+    has_catalog = inspector.catalog is not None
+    bare = inspector.judge(first.reading, job, case.now, None) if has_catalog else first
+    # A photo belongs to no order.
+    return [of_a_photo(bare)] * 2 if case.now is None else [first, bare]
+
+
+def of_a_photo(inspection: Inspection) -> Inspection:
+    """A photo has no time, so the lack of a clock is no fault of its label."""
+    reasons = tuple(each for each in inspection.reasons if each.code is not Code.CLOCK_UNTRUSTED)
+    return inspection.model_copy(update={"reasons": reasons})
 
 
 def _named(inspector: Inspector, case: Case) -> Inspection:

@@ -33,13 +33,14 @@ def approve(
     why: str,
     yes: bool,
     photos: "Photos | None" = None,
+    upgrade: "TaughtLabel | None" = None,
 ) -> int:
     """Show what would change, ask if anything would be lost, and return the saved version."""
     from edge_app.approval.into_service import assess, put_into_service
     from edge_app.maintenance.control import submit
 
     with proving() as progress:
-        assessment = assess(station, label, origin, models, photos, progress)
+        assessment = assess(station, label, origin, models, photos, progress, upgrade)
     if assessment.earlier:
         _say(f"{label.recipe.name}, against version {assessment.earlier.version}:")
         show_changes(assessment.changes)

@@ -10,6 +10,7 @@ from edge_app.cli.common import (
     ModelsOption,
     StationOption,
     console,
+    load_photo,
     messages,
     printable,
     station_models,
@@ -161,18 +162,13 @@ def _cartons(
     from edge_app.catalog.column_learning import LEAST_CARTONS
     from edge_app.inspector import Inspector
     from edge_app.judge.catalog import passed_values
-    from edge_app.reader.images import BadImage, image_files, load_image
+    from edge_app.reader.images import image_files
     from edge_app.settings.recipes import load_for_job
 
     if not folder.is_dir():
         raise UserError(f"--learn-from {folder} is not a folder")
     inspector = Inspector(load_for_job(station, None), station_models(station, config, weights))
-    inspections = []
-    for path in image_files(folder):
-        try:
-            inspections.append(inspector.inspect(load_image(path)))
-        except BadImage as error:
-            raise UserError(f"{path}: {error}") from error
+    inspections = [inspector.inspect(load_photo(path)) for path in image_files(folder)]
     if len(cartons := passed_values(inspections)) < LEAST_CARTONS:
         raise UserError(f"Learning needs {LEAST_CARTONS} photos that pass; {len(cartons)} do")
     return cartons

@@ -12,6 +12,7 @@ from edge_app.errors import UserError
 
 if TYPE_CHECKING:
     from edge_app.engines.weights import Weights
+    from edge_app.label.base import Image
     from edge_app.reader.models import Models
     from edge_app.settings.config import Config
 
@@ -54,6 +55,15 @@ def station_models(station: Path, config: "Config", folder: Path | None) -> "Mod
     from edge_app.settings.station_models import models_of
 
     return models_of(station, config, folder, messages.print)
+
+
+def load_photo(path: Path) -> "Image":
+    from edge_app.reader.images import BadImage, load_image
+
+    try:
+        return load_image(path)
+    except BadImage as error:
+        raise UserError(f"{path}: {error}") from error
 
 
 def check_training(*modules: str, out: Path | None = None) -> None:

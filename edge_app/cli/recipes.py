@@ -22,11 +22,12 @@ from edge_app.cli.common import (
     ModelsOption,
     StationOption,
     console,
+    load_photo,
     messages,
     printable,
     station_models,
 )
-from edge_app.cli.teach import load_photo, save_and_show
+from edge_app.cli.teach import save_and_show
 from edge_app.errors import UserError, writing
 
 if TYPE_CHECKING:
@@ -288,10 +289,11 @@ def upgrade(
         name = label.recipe.name
         with messages.status(f"Upgrading {name}"):
             passes = _stored_passes(station, name) if label.recipe.awaits_upgrade else {}
-            result = with_what_often_varies(upgraded(label, loaded), passes, loaded)
+            plain = upgraded(label, loaded)
+            result = with_what_often_varies(plain, passes, loaded)
         if result.taught.recipe != label.recipe:
             count += 1
-            save_and_show(station, result, "edited", loaded, "Upgraded", yes)
+            save_and_show(station, result, "edited", loaded, "Upgraded", yes, plain)
         if label.recipe.awaits_upgrade:
             console.print(
                 f"It was tried on {len(passes)} stored passes. If good labels are rejected, "

@@ -16,6 +16,7 @@ from edge_app.cli.common import (
     ModelsOption,
     StationOption,
     console,
+    load_photo,
     messages,
     parse_pairs,
     printable,
@@ -26,6 +27,7 @@ from edge_app.errors import UserError
 if TYPE_CHECKING:
     from edge_app.approval.into_service import Origin
     from edge_app.label.base import Corners, Image
+    from edge_app.label.recipe import TaughtLabel
     from edge_app.reader.models import Models
     from edge_app.reader.survey import Survey
     from edge_app.teaching.request import FieldRequest
@@ -93,13 +95,11 @@ def teach(
     models: ModelsOption = None,
 ) -> None:
     """Make a recipe from a photo of a good label."""
+    from edge_app.library.teaching import Lesson
     from edge_app.settings.config import ensure_config, load_config
-    from edge_app.settings.recipes import peek_label, recipe_names
-    from edge_app.teaching import teach as teaching
+    from edge_app.settings.recipes import recipe_names
     from edge_app.teaching.options import parse_box, parse_fields, parse_outline
-    from edge_app.teaching.replace import in_place_of_saved
     from edge_app.teaching.request import Choices, Pick, check_name, understand
-    from edge_app.teaching.survey import survey
 
     check_name("recipe", name)
     about_label = {
@@ -119,7 +119,8 @@ def teach(
     _refuse_together("--no-fields", no_fields, {"--field": field, "--format": format})
     patterns = parse_pairs("--format", format)
     requests = parse_fields(parse_pairs("--field", field), patterns) if field else []
-    wanted = [understand(request).printed for request in requests]
+    for request in requests:  # Before the models are loaded.
+        understand(request)
     choices = Choices(
         varies=tuple(map(Pick, varies or ())),
         optional=tuple(map(Pick, optional or ())),
@@ -130,40 +131,32 @@ def teach(
     corners = parse_outline(outline) if outline else None
     config, pictures = load_config(station), {str(path): load_photo(path) for path in photos}
     loaded = station_models(station, config, models)
-    if add:
-        with messages.status("Learning from the photos"):
-            result = teaching.add_photos(
-                peek_label(station, name), pictures, loaded, choices.unlinked
-            )
-    elif code_only:
-        result = teaching.teach_code(name, pictures, requests, loaded)
-    else:
-        first = pictures.pop(str(photos[0]))
-        if requests or no_fields:
-            with messages.status("Reading the label"):
-                seen = survey(first, loaded, wanted, corners)
-        else:
-            seen, requests = _proposed(first, corners, patterns, loaded, station)
-            _confirm_proposal(yes, replaces=name in recipe_names(station))
-        with messages.status("Learning the label"):
-            result = teaching.teach(name, seen, requests, loaded, pictures, choices)
-    if not add:
-        result = replace(result, taught=in_place_of_saved(station, result.taught))
-    # Dropping a link is a choice to check less, and its escapes are accepted like any other's.
-    origin: Origin = "taught" if not add else "edited" if unlink else "widened"
-    save_and_show(station, result, origin, loaded, why, yes)
+    seen = None
+    if not (add or code_only or requests or no_fields):
+        seen, requests = _proposed(pictures[str(photos[0])], corners, patterns, loaded, station)
+        _confirm_proposal(yes, replaces=name in recipe_names(station))
+    lesson = Lesson(name, pictures, requests, choices, corners, code_only, add)
+    with messages.status("Learning from the photos"):
+        result = lesson.learn(station, loaded, seen)
+    save_and_show(station, result, lesson.origin, loaded, why, yes)
     ensure_config(station)
 
 
 def save_and_show(
-    station: Path, result: "TeachResult", origin: "Origin", models: "Models", why: str, yes: bool
+    station: Path,
+    result: "TeachResult",
+    origin: "Origin",
+    models: "Models",
+    why: str,
+    yes: bool,
+    upgrade: "TaughtLabel | None" = None,
 ) -> None:
     from edge_app.settings.recipes import picture_file, recipe_file
     from edge_app.teaching.report import describe_parts
     from edge_app.teaching.twins import twin_notes
 
     recipe, twins = result.taught.recipe, twin_notes(station, result.taught, models)
-    version = approve(station, result.taught, origin, models, why, yes, result.photos)
+    version = approve(station, result.taught, origin, models, why, yes, result.photos, upgrade)
     if recipe.fields and all(trial.fields for trial in result.trials[:1]) and result.trials:
         console.print(_summary(result))
     for line in describe_parts(recipe):
@@ -180,15 +173,6 @@ def save_and_show(
 def _refuse_together(option: str, is_given: bool, others: Mapping[str, object]) -> None:
     if is_given and (given := [name for name, value in others.items() if value]):
         raise UserError(f"{option} cannot go with {given[0]}")
-
-
-def load_photo(path: Path) -> "Image":
-    from edge_app.reader.images import BadImage, load_image
-
-    try:
-        return load_image(path)
-    except BadImage as error:
-        raise UserError(f"{path}: {error}") from error
 
 
 def _proposed(

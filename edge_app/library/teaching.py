@@ -9,22 +9,25 @@ from pathlib import Path
 
 import numpy as np
 
-from edge_app.approval.into_service import assess, put_into_service
+from edge_app.approval.into_service import Origin, assess, put_into_service
 from edge_app.approval.proof import Proof
 from edge_app.errors import ConsentNeeded, UserError
 from edge_app.label.base import Box, Corners, Image
 from edge_app.library.pictures import Picture, announce, pixels_of
 from edge_app.maintenance.control import submit
 from edge_app.reader.images import BadImage
+from edge_app.reader.models import Models
+from edge_app.reader.survey import Survey
 from edge_app.settings.config import ensure_config, load_config
 from edge_app.settings.recipes import peek_label
 from edge_app.settings.station_models import models_of
-from edge_app.teaching import teach as teaching
 from edge_app.teaching.options import parse_box, parse_fields, parse_outline
 from edge_app.teaching.replace import in_place_of_saved
 from edge_app.teaching.report import describe_parts
-from edge_app.teaching.request import Choices, Pick, check_name, understand
+from edge_app.teaching.request import Choices, FieldRequest, Pick, check_name, understand
 from edge_app.teaching.survey import survey
+from edge_app.teaching.teach import TeachResult, add_photos, teach_code
+from edge_app.teaching.teach import teach as teach_label
 from edge_app.teaching.twins import twin_notes
 
 
@@ -37,6 +40,38 @@ class Taught:
     """What it catches of the defects that were painted on its photo."""
     notes: list[str]
     """For a person to read: what may vary, what is not checked, and each photo that would fail."""
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """What `teach` is asked for, here or at the command line."""
+
+    name: str
+    photos: dict[str, Image]
+    fields: Sequence[FieldRequest]
+    choices: Choices
+    outline: Corners | None
+    code_only: bool
+    add: bool
+
+    @property
+    def origin(self) -> Origin:
+        # Dropping a link is a choice to check less, and its escapes are accepted like any other's.
+        return "taught" if not self.add else "edited" if self.choices.unlinked else "widened"
+
+    def learn(self, station: Path, models: Models, seen: Survey | None = None) -> TeachResult:
+        """`seen` is the first photo's survey, if there is one already."""
+        if self.add:
+            label = peek_label(station, self.name)
+            return add_photos(label, self.photos, models, self.choices.unlinked)
+        if self.code_only:
+            result = teach_code(self.name, self.photos, self.fields, models)
+        else:
+            (_, first), *more = self.photos.items()
+            wanted = [understand(field).printed for field in self.fields]
+            seen = seen or survey(first, models, wanted, self.outline)
+            result = teach_label(self.name, seen, self.fields, models, dict(more), self.choices)
+        return replace(result, taught=in_place_of_saved(station, result.taught))
 
 
 def teach(
@@ -73,24 +108,16 @@ def teach(
     requests = parse_fields(
         {key: str(text) for key, text in (fields or {}).items()}, {**(formats or {})}
     )
-    wanted = [understand(request).printed for request in requests]
     picks = (tuple(map(Pick, [e] if isinstance(e, str) else e)) for e in (varies, optional, fixed))
     areas = tuple(parse_box("ignore", ",".join(map(str, box))) for box in ignore)
     choices = Choices(next(picks), next(picks), next(picks), areas, tuple(unlink))
     corners = None if outline is None else parse_outline(",".join(map(str, np.ravel(outline))))
+    lesson = Lesson(name, pictures, requests, choices, corners, code_only, add)
     loaded = models_of(folder, load_config(folder), Path(models) if models else None, announce)
     with loaded.pool:
-        if add:
-            result = teaching.add_photos(peek_label(folder, name), pictures, loaded, unlink)
-        elif code_only:
-            result = teaching.teach_code(name, pictures, requests, loaded)
-        else:
-            seen = survey(pictures.pop(next(iter(pictures))), loaded, wanted, corners)
-            result = teaching.teach(name, seen, requests, loaded, pictures, choices)
-        if not add:
-            result = replace(result, taught=in_place_of_saved(folder, result.taught))
+        result = lesson.learn(folder, loaded)
         twins = twin_notes(folder, result.taught, loaded)
-        found = assess(folder, result.taught, "widened" if add else "taught", loaded, result.photos)
+        found = assess(folder, result.taught, lesson.origin, loaded, result.photos)
     if found.to_accept and not (yes or found.objections):
         raise ConsentNeeded(found.to_accept)
     who = f"{getpass.getuser()} (library)"
