@@ -1,21 +1,13 @@
 """The options for working with no recipe, which inspect, run and job start share."""
 
-from enum import Enum
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from edge_app.errors import UserError
 
 if TYPE_CHECKING:
-    from edge_app.label.job import AnyLayout
-
-
-class DateOrder(str, Enum):
-    dmy = "dmy"
-    mdy = "mdy"
-    ymd = "ymd"
-
+    from edge_app.label.job import AnyLayout, DateOrder
 
 AnyLayoutOption = Annotated[
     bool, typer.Option("--any-layout", help="Use no recipe: find the fields by their wording.")
@@ -25,12 +17,13 @@ RequireOption = Annotated[
     typer.Option(metavar="FIELD,FIELD", help="With --any-layout: what every label must show."),
 ]
 DateOrderOption = Annotated[
-    DateOrder | None, typer.Option(help="With --any-layout: how to take a date such as 04/05/26.")
+    Literal["dmy", "mdy", "ymd"] | None,
+    typer.Option(help="With --any-layout: how to take a date such as 04/05/26."),
 ]
 
 
 def any_layout_of(
-    is_wanted: bool, require: list[str] | None, order: DateOrder | None, recipe: str | None
+    is_wanted: bool, require: list[str] | None, order: "DateOrder | None", recipe: str | None
 ) -> "AnyLayout | None":
     if not is_wanted:
         if require or order:
@@ -42,5 +35,5 @@ def any_layout_of(
     if recipe is not None:
         raise UserError("Name a recipe or --any-layout, not both")
     names = tuple(name for each in require or () for name in each.replace(",", " ").split())
-    wanted = AnyLayout(require=names, date_order=order.value if order else None)
+    wanted = AnyLayout(require=names, date_order=order)
     return make_any_layout_job(wanted, {}).any_layout

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.progress import Progress
 
-from edge_app.cli.common import console, messages, printable, station_models, who
+from edge_app.cli.common import messages, printable, say, station_models, who
 from edge_app.errors import Refusal, UserError
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def approve(
     with proving() as progress:
         assessment = assess(station, label, origin, models, photos, progress, upgrade)
     if assessment.earlier:
-        _say(f"{label.recipe.name}, against version {assessment.earlier.version}:")
+        say(f"{label.recipe.name}, against version {assessment.earlier.version}:")
         show_changes(assessment.changes)
     _show_replay(assessment)
     if assessment.objections:
@@ -71,11 +71,11 @@ def show_proof(proof: "Proof", most: int | None = _SHOWN_A_KIND) -> None:
         if most and known[most:]
         else []
     )
-    _say(f"{proof}" + ". It misses:" * bool(known), *known[:most], *more)
+    say(f"{proof}" + ". It misses:" * bool(known), *known[:most], *more)
     if new:
-        _say("It would newly miss:", *new, style="yellow")
+        say("It would newly miss:", *new, style="yellow")
     if proof.unbacked:
-        _say(f"Only a job or a rule can tell a wrong value in: {', '.join(proof.unbacked)}")
+        say(f"Only a job or a rule can tell a wrong value in: {', '.join(proof.unbacked)}")
 
 
 def approve_edits(
@@ -95,7 +95,7 @@ def approve_edits(
         loaded = station_models(station, load_config(station), models)
         for name in edited:
             version = approve(station, peek_label(station, name), "edited", loaded, why, yes)
-            _say(f"{name} is in service as version {version}")
+            say(f"{name} is in service as version {version}")
     return bool(edited)
 
 
@@ -104,9 +104,9 @@ def show_changes(found: Sequence["Change"]) -> None:
 
     for title, is_loss in (("It would lose some checking:", True), ("Changed:", False)):
         if lines := [f"  {describe(each)}" for each in found if each.is_loss == is_loss]:
-            _say(title, *lines, style="yellow" if is_loss else None)
+            say(title, *lines, style="yellow" if is_loss else None)
     if not found:
-        _say("Nothing differs")
+        say("Nothing differs")
 
 
 def _show_replay(assessment: "Assessment") -> None:
@@ -115,18 +115,13 @@ def _show_replay(assessment: "Assessment") -> None:
     counts, outcome = assessment.counts(), assessment.outcome
     show_proof(assessment.proof)
     if assessment.earlier or outcome.replayed:
-        _say(
+        say(
             f"Replayed {counts['stored']} stored and {counts['spoiled']} spoiled cartons. "
             f"New escapes: {counts['new_escapes']}"
         )
     for kind, title in TITLES.items():
         if names := [f"  {each.name}" for each in outcome.of(kind)]:
             shown = names if kind in ESCAPES else names[:_SHOWN_A_KIND]
-            _say(f"{title}: {len(names)}", *shown, style="yellow" if kind in ESCAPES else None)
-    _say(*(f"Known to be bad, and still passed: {e}" for e in outcome.still_passed), style="yellow")
-    _say(*assessment.warnings, style="yellow")
-
-
-def _say(*lines: str, style: str | None = None) -> None:
-    for line in lines:
-        console.print(printable(line), style=style, soft_wrap=True)
+            say(f"{title}: {len(names)}", *shown, style="yellow" if kind in ESCAPES else None)
+    say(*(f"Known to be bad, and still passed: {e}" for e in outcome.still_passed), style="yellow")
+    say(*assessment.warnings, style="yellow")

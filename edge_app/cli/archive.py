@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from edge_app.cli.common import StationOption, console, printable, who
+from edge_app.cli.common import StationOption, console, say, who
 from edge_app.cli.moments import SinceOption, UntilOption, parse_span
 from edge_app.errors import UserError
 
@@ -36,7 +36,7 @@ def backup(
         left_out = back_up(station, out, pictures, despite_damage)
     console.print(f"Wrote {out}", soft_wrap=True)
     for each in left_out:
-        console.print(printable(f"It does not hold {each}"), style="yellow", soft_wrap=True)
+        say(f"It does not hold {each}", style="yellow")
     if out.stat().st_dev == station.stat().st_dev:
         console.print("That is the station's own disk: copy the file to another one")
 
@@ -52,7 +52,7 @@ def restore(
     findings = backups.restore(archive, station, who())
     if findings.problems:
         damage = f"Restored {station}, but its records are not whole: {findings.problems[0]}"
-        console.print(printable(damage), style="red", soft_wrap=True)
+        say(damage, style="red")
     else:
         console.print(
             f"Restored {station}, with {findings.records} verified records", soft_wrap=True
@@ -110,7 +110,7 @@ def list_holds(station: StationOption = Path()) -> None:
         given = ", ".join(f"{name.replace('made_as', 'batch')} {value}" for name, value in terms)
         placed = f"{each.who}, {each.time:%Y-%m-%d %H:%M}: {each.why}"
         line = f"Hold {each.id}: {given or 'everything'}. {placed}"
-        console.print(printable(line), soft_wrap=True)
+        say(line)
     if not holds:
         console.print("Nothing is on hold")
 

@@ -19,7 +19,7 @@ from edge_app.cli.common import (
     announce_candidate,
     console,
     messages,
-    printable,
+    say,
     station_weights,
     who,
 )
@@ -72,8 +72,7 @@ def list_candidates(station: StationOption = Path()) -> None:
     from edge_app.approval.candidates.history import describe_candidates
 
     lines = describe_candidates(station)
-    for line in lines or ["There is no candidate"]:
-        console.print(printable(line), soft_wrap=True)
+    say(*(lines or ["There is no candidate"]))
 
 
 @commands.command()
@@ -173,8 +172,7 @@ def _show(outcome: "Outcome", changes: list[str], number: int, page: Path) -> No
     else:
         lines.append(f"No new escape. Next: labelgate candidates approve {number} --why REASON")
     console.print(table, "")
-    for line in lines:
-        console.print(printable(line), soft_wrap=True)
+    say(*lines)
 
 
 @commands.command()

@@ -13,6 +13,7 @@ from edge_app.cli.common import (
     load_photo,
     messages,
     printable,
+    say,
     station_models,
     who,
 )
@@ -178,6 +179,6 @@ def _describe(index: "Index") -> None:
     console.print(printable(f"{index.table.name}: {len(index.table):,} rows"))
     for heading, sources in index.tying.sources_by_column().items():
         tied = f"is compared with {', '.join(sources)}" if sources else "is only carried along"
-        console.print(printable(f"  {heading} {tied}"), soft_wrap=True)
+        say(f"  {heading} {tied}")
     if untied := index.tying.untied_recipes():
         console.print(f"No column fits {', '.join(untied)}: those labels are rejected", style="red")

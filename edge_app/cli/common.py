@@ -91,6 +91,12 @@ def parse_pairs(option: str, pairs: list[str] | None) -> dict[str, str]:
     return parsed
 
 
+def say(*lines: str, style: str | None = None) -> None:
+    """Print each line unbroken, and safe for a terminal."""
+    for line in lines:
+        console.print(printable(line), style=style, soft_wrap=True)
+
+
 def warn(message: str) -> None:
     messages.print(printable(message), style="yellow")
 

@@ -1,44 +1,29 @@
 """labelgate engines build"""
 
 from dataclasses import replace
-from enum import Enum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from edge_app.cli.common import (
-    ModelsOption,
-    StationOption,
-    console,
-    messages,
-    station_weights,
-)
+from edge_app.cli.common import ModelsOption, StationOption, console, messages, station_weights
+from edge_app.engines.choice import EngineChoice, GpuBackend
 from edge_app.errors import UserError
 
 if TYPE_CHECKING:
-    from edge_app.engines.choice import EngineChoice, GpuBackend
     from edge_app.engines.weights import Weights
 
 commands = typer.Typer(help="Compile the networks for an NVIDIA GPU.", no_args_is_help=True)
 
 
-class Compiler(str, Enum):
-    tensorrt = "tensorrt"
-    tensorrt_rtx = "tensorrt-rtx"
-
-
-class GpuPrecision(str, Enum):
-    fp32 = "fp32"
-    fp16 = "fp16"
-
-
 @commands.command()
 def build(
     backend: Annotated[
-        Compiler | None, typer.Option(help="Default: the config's, or the best one installed.")
+        GpuBackend | None, typer.Option(help="Default: the config's, or the best one installed.")
     ] = None,
-    precision: Annotated[GpuPrecision | None, typer.Option(help="Default: the config's.")] = None,
+    precision: Annotated[
+        Literal["fp32", "fp16"] | None, typer.Option(help="Default: the config's.")
+    ] = None,
     station: StationOption = Path(),
     models: ModelsOption = None,
 ) -> None:
@@ -48,9 +33,7 @@ def build(
     config = load_config(station)
     choice = config.engine_choice(station)
     choice = replace(
-        choice,
-        backend=backend.value if backend else choice.backend,
-        precision=precision.value if precision else choice.precision,
+        choice, backend=backend or choice.backend, precision=precision or choice.precision
     )
     if not choice.gpu_backends:
         raise UserError(
@@ -60,7 +43,7 @@ def build(
     _build(choice.gpu_backends[0], choice, station_weights(station, config, models))
 
 
-def _build(name: "GpuBackend", choice: "EngineChoice", weights: "Weights") -> None:
+def _build(name: GpuBackend, choice: EngineChoice, weights: "Weights") -> None:
     from edge_app.engines.cuda import Gpu
     from edge_app.engines.engine import EngineError
     from edge_app.engines.gpu_backend import TensorRtBackend

@@ -18,6 +18,7 @@ from edge_app.cli.common import (
     messages,
     parse_pairs,
     printable,
+    say,
     station_models,
 )
 
@@ -197,5 +198,4 @@ def _show(report: "Report", sheet: str | None) -> None:
         notes.append("The tagger knows none of the dataset's field names; see --rename.")
     where = f": see {sheet}" if sheet and report.failures else "."
     notes.append(f"{len(report.failures)} of {report.images} images failed{where}")
-    for note in notes:
-        console.print(printable(note), soft_wrap=True)
+    say(*notes)

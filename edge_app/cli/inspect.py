@@ -25,6 +25,7 @@ from edge_app.cli.common import (
     messages,
     parse_pairs,
     printable,
+    say,
     station_models,
     warn,
 )
@@ -162,7 +163,7 @@ def _show(path: Path, inspection: "Inspection") -> None:
     heading = f"{inspection.verdict.upper()}  {path}  {reading.label_type or ''}"
     took = f"{reading.timings_ms.get('total', 0):.0f} ms"
     style = "bold green" if passed else "bold red"
-    console.print(printable(f"{heading}  {took}"), style=style, soft_wrap=True)
+    say(f"{heading}  {took}", style=style)
     if reading.fields:
         table = Table("Field", "Value", "Printed", "Confidence", box=None, padding=(0, 2))
         for name, field in reading.fields.items():
@@ -171,12 +172,12 @@ def _show(path: Path, inspection: "Inspection") -> None:
         console.print(table)
     for barcode in reading.barcodes:
         quality = f"; {describe_quality(barcode.quality)}" if barcode.quality else ""
-        console.print(printable(f"  {barcode.symbology}: {barcode.text}{quality}"), soft_wrap=True)
+        say(f"  {barcode.symbology}: {barcode.text}{quality}")
     for printed in reading.variable:
-        console.print(printable(f"  Variable: {printed.text}"), soft_wrap=True)
+        say(f"  Variable: {printed.text}")
     if inspection.match:
-        console.print(printable(f"  Catalog {summary(inspection.match)}"), soft_wrap=True)
+        say(f"  Catalog {summary(inspection.match)}")
     for reason in inspection.reasons:
         line = f"  {reason.code.value}: {reason.message}"
-        console.print(printable(line), style="red", soft_wrap=True)
+        say(line, style="red")
     console.print()

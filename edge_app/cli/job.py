@@ -14,6 +14,7 @@ from edge_app.cli.common import (
     console,
     parse_pairs,
     printable,
+    say,
     who,
 )
 
@@ -91,7 +92,7 @@ def show(station: StationOption = Path()) -> None:
     recipe = active.job.recipe or "any taught label"
     if active.job.any_layout:
         recipe = f"any layout with {', '.join(active.job.any_layout.require)}"
-    console.print(printable(f"Job {active.id}: {recipe}{order}, {started}"), soft_wrap=True)
+    say(f"Job {active.id}: {recipe}{order}, {started}")
     for name, value in active.job.expected.items():
         console.print(printable(f"  {name} = {value}"))
 
@@ -111,7 +112,7 @@ def status(json: JsonOption = False, station: StationOption = Path()) -> None:
     console.print(summary(now.counts))
     for alarm in now.alarms:
         state = "active" if alarm.active else "over"
-        console.print(printable(f"Alarm {alarm.code} ({state}): {alarm.message}"), soft_wrap=True)
+        say(f"Alarm {alarm.code} ({state}): {alarm.message}")
 
 
 @line.command()
@@ -133,7 +134,7 @@ def acknowledge(station: StationOption = Path()) -> None:
     for alarm in send(station, GetStatus()).alarms:
         if not alarm.acknowledged:
             send(station, AcknowledgeAlarm(who=who(), code=alarm.code))
-            console.print(printable(f"Acknowledged: {alarm.message}"), soft_wrap=True)
+            say(f"Acknowledged: {alarm.message}")
 
 
 @line.command()

@@ -25,6 +25,7 @@ from edge_app.cli.common import (
     load_photo,
     messages,
     printable,
+    say,
     station_models,
 )
 from edge_app.cli.teach import save_and_show
@@ -64,7 +65,7 @@ def list_recipes(station: StationOption = Path()) -> None:
         version = f"version {each.version}" if each.version else "not loaded yet"
         state = each.problem or ("Its file has an edit that is not approved" * each.is_edited)
         line = f"{each.name}: {version}; {fields}" + f". {state}" * bool(state)
-        console.print(printable(line), soft_wrap=True)
+        say(line)
     if not listed:
         console.print("No label has been taught")
 
@@ -108,8 +109,7 @@ def show(name: NameArgument, station: StationOption = Path()) -> None:
         lines.append(f"Version {each.version}: {', '.join(filter(None, facts))}")
     if recipe.fields:
         console.print(table)
-    for line in lines:
-        console.print(printable(line), soft_wrap=True)
+    say(*lines)
 
 
 @commands.command()
@@ -162,8 +162,7 @@ def prove(
         show_proof(proof, most=None)
         lines = [f"{_PARTS[part]}: {caught} of {tried}" for part, (caught, tried) in parts.items()]
         lines += [*describe_parts(label.recipe), *(f"The wrong verdict: {each}" for each in wrong)]
-        for line in (*lines, *pictures.warnings_of(missing), f"A picture of each miss: {page}"):
-            console.print(printable(line), soft_wrap=True)
+        say(*lines, *pictures.warnings_of(missing), f"A picture of each miss: {page}")
     raise typer.Exit(0 if proof.tried else 1)
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from edge_app.cli.common import StationOption, console, printable
+from edge_app.cli.common import StationOption, console, say
 from edge_app.cli.moments import SinceOption, UntilOption, parse_span
 from edge_app.errors import UserError
 
@@ -82,8 +82,7 @@ def verify(
                 head = None if findings.problems else reader.mark()
         except Damaged as damage:
             findings, head = verifying.Findings(0, [str(damage)]), None
-    for problem in findings.problems:
-        console.print(printable(problem), style="red", soft_wrap=True)
+    say(*findings.problems, style="red")
     if head is None:
         raise typer.Exit(1)
     console.print(f"The records are whole: {findings.records} cartons, none missing.")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from edge_app.cli.common import console, printable
+from edge_app.cli.common import say
 
 commands = typer.Typer()
 
@@ -17,4 +17,4 @@ def samples(folder: Annotated[Path, typer.Argument(help="A new or empty folder."
 
     write_samples(folder)
     teach_from, cartons = folder / "photo.jpg", folder / "photos"
-    console.print(printable(f"Teach from {teach_from}, and inspect {cartons}"), soft_wrap=True)
+    say(f"Teach from {teach_from}, and inspect {cartons}")

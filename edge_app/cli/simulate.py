@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from edge_app.cli.common import StationOption, console, messages, printable
+from edge_app.cli.common import StationOption, messages, say
 from edge_app.errors import UserError
 
 if TYPE_CHECKING:
@@ -96,4 +96,4 @@ def _report(carton: "Tracked") -> None:
         carton.name,
     ]
     with suppress(OSError):
-        console.print(printable(", ".join(filter(None, words))), soft_wrap=True)
+        say(", ".join(filter(None, words)))

@@ -19,7 +19,7 @@ from edge_app.cli.common import (
     load_photo,
     messages,
     parse_pairs,
-    printable,
+    say,
     station_models,
 )
 from edge_app.errors import UserError
@@ -159,10 +159,8 @@ def save_and_show(
     version = approve(station, result.taught, origin, models, why, yes, result.photos, upgrade)
     if recipe.fields and all(trial.fields for trial in result.trials[:1]) and result.trials:
         console.print(_summary(result))
-    for line in describe_parts(recipe):
-        console.print(printable(line), soft_wrap=True)
-    for note in (*result.notes, *twins):
-        console.print(printable(note), style="yellow", soft_wrap=True)
+    say(*describe_parts(recipe))
+    say(*result.notes, *twins, style="yellow")
     console.print(
         f"Saved {recipe.name} version {version}: {recipe_file(station, recipe.name)}",
         soft_wrap=True,
@@ -191,8 +189,7 @@ def _proposed(
         namer = load_namer(models, station)
         findings = namer.best_of(surveys(photo, models, outline))
         suggestions, notes = suggest(findings, namer) if findings else ([], [])
-    for note in notes:
-        console.print(printable(note), style="yellow", soft_wrap=True)
+    say(*notes, style="yellow")
     if not (findings and suggestions):
         raise UserError(
             "No field was recognised on the photo. Use --field NAME=TEXT, or --no-fields"
@@ -203,7 +200,7 @@ def _proposed(
         option = f"  --field {shlex.quote(f'{request.name}={request.text}')}"
         if request.pattern:
             option += f" --format {shlex.quote(f'{request.name}={request.pattern}')}"
-        console.print(printable(option), soft_wrap=True)
+        say(option)
     if unknown := patterns.keys() - {request.name for request in found}:
         raise UserError(f"--format names {', '.join(sorted(unknown))}, which was not proposed")
     requests = [replace(each, pattern=patterns.get(each.name, each.pattern)) for each in found]

@@ -1,7 +1,6 @@
 """labelgate train text"""
 
 from contextlib import ExitStack
-from enum import Enum
 from pathlib import Path
 from typing import Annotated
 
@@ -19,14 +18,9 @@ from edge_app.cli.common import (
     station_models,
 )
 from edge_app.errors import UserError, writing
-from edge_app.training.text.options import PAPER_VARIANTS, SCRATCH, Variant
+from edge_app.training.text.options import PAPER_VARIANTS, SCRATCH, Divergence, Variant
 
 commands = typer.Typer()
-
-
-class Vancl(str, Enum):
-    kl = "kl"
-    js = "js"
 
 
 @commands.command()
@@ -47,7 +41,8 @@ def text(
         typer.Option(help="The teachers' encoder: a hub name, a folder, or small from scratch."),
     ] = SCRATCH,
     vancl: Annotated[
-        Vancl | None, typer.Option(help="Tie a second, painted flow to the first by this loss.")
+        Divergence | None,
+        typer.Option(help="Tie a second, painted flow to the first by this loss."),
     ] = None,
     sees: Annotated[
         bool, typer.Option("--sees", help="Give it each token's picture, as --vancl does.")
@@ -81,10 +76,7 @@ def text(
 
     with ExitStack() as stack:
         sees = sees or vancl is not None
-        variants = [
-            Variant(name, backbone, sees, vancl.value if vancl else None)
-            for name in variant or PAPER_VARIANTS
-        ]
+        variants = [Variant(name, backbone, sees, vancl) for name in variant or PAPER_VARIANTS]
         if not student_steps and (len(variants) > 1 or backbone != SCRATCH):
             raise UserError(f"With no student, give one --variant and leave --backbone {SCRATCH}")
         check_training("torch", "transformers", "optuna")
