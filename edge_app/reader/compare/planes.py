@@ -1,0 +1,43 @@
+"""A reference and a picture as the comparison networks are shown them."""
+
+from typing import Literal, get_args
+
+import cv2
+import numpy as np
+
+from edge_app.label.base import Image
+from edge_app.reader.ink import quantile
+
+STEP_PX = 4
+"""The networks give one answer for a square of this side."""
+SIDE_STEP_PX = 16
+"""They take pictures whose sides are multiples of this."""
+Change = Literal["missing", "added", "changed"]
+CHANGES: tuple[Change, ...] = get_args(Change)
+_LOG = np.log(np.arange(256, dtype=np.float32) + 8)
+_LIGHT_PX = 31
+_LEAST_CONTRAST = 0.03
+
+
+def logarithm(grey: Image) -> Image:
+    """Brightness on a scale on which light adds the same to ink and to stock."""
+    return cv2.LUT(grey, _LOG)
+
+
+def planes_of(expected: Image, seen: Image, mask: Image, strokes: Image, least: float = 0) -> Image:
+    """Four planes from two logarithms: the detail of each, how much brighter the light on the seen
+    one is, and the mask. All are 0 outside the mask.
+
+    Detail is measured in the contrast of that picture's `strokes`, which are flat indices, or in
+    the `least` contrast.
+    """
+    planes, window = np.empty((4, *mask.shape), np.float32), (_LIGHT_PX, _LIGHT_PX)
+    shown = np.not_equal(mask, 0, out=planes[3], casting="unsafe")
+    share, lights = shown / np.maximum(cv2.blur(shown, window), 1e-4), []
+    for plane, log in zip(planes, (expected, seen), strict=False):
+        lights.append(cv2.blur(np.multiply(log, shown, out=plane), window) * share)
+        plane -= lights[-1]
+        plane /= max(quantile(np.abs(plane.take(strokes)), 0.75), least, _LEAST_CONTRAST)
+    brighter = np.subtract(lights[1], lights[0], out=planes[2])
+    brighter -= quantile(brighter[::8, ::8][mask[::8, ::8] > 0], 0.5) * shown
+    return planes.clip(-4, 4, out=planes)

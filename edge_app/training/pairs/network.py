@@ -1,0 +1,92 @@
+"""The two comparison networks, and their loss."""
+
+from itertools import pairwise
+from typing import Any
+
+import torch
+from torch import nn
+from torch.nn import functional
+
+from edge_app.reader.compare.planes import CHANGES, STEP_PX
+from edge_app.training.pairs.pairs import MOST_CHANGES, SOUND
+
+# The first convolution's stride, then each level's channels and residual blocks.
+PLANS = {
+    "glance": (4, ((16, 1), (32, 1), (48, 1))),
+    "glance2": (4, ((32, 1), (48, 1), (64, 1))),
+    "comparison": (2, ((32, 0), (48, 2), (96, 2), (128, 1))),
+}
+_PATIENCE = 0.15
+"""Bounds the loss of a miss, since a few changes cannot be seen after all."""
+
+
+def _convolution(before: int, after: int, kernel: int = 3, stride: int = 1) -> Any:
+    convolution = nn.Conv2d(before, after, kernel, stride, (kernel - stride + 1) // 2, bias=False)
+    return nn.Sequential(convolution, nn.BatchNorm2d(after))
+
+
+class _Block(nn.Module):  # type: ignore[misc,unused-ignore]
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        self.first, self.second = (_convolution(channels, channels) for _ in range(2))
+        nn.init.constant_(self.second[1].weight, 0.2)
+
+    def forward(self, x: Any) -> Any:
+        return (x + self.second(self.first(x).relu())).relu()
+
+
+class Network(nn.Module):  # type: ignore[misc,unused-ignore]
+    """A U-Net. For each square it gives the logit that print differs, then one for each Change."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        stride, levels = PLANS[name]
+        widths = [channels for channels, _ in levels]
+        entries = [
+            _convolution(4, widths[0], stride + 2, stride),
+            *(_convolution(a, b, 3, 2) for a, b in pairwise(widths)),
+        ]
+        self.down = nn.ModuleList(
+            nn.Sequential(entry, nn.ReLU(), *(_Block(channels) for _ in range(blocks)))
+            for entry, (channels, blocks) in zip(entries, levels, strict=True)
+        )
+        answering = widths[stride < STEP_PX :]
+        self.up = nn.ModuleList(_convolution(b, a, 1) for a, b in pairwise(answering))
+        last = [_Block(answering[0])] * (stride < STEP_PX)
+        self.answer = nn.Sequential(*last, nn.Conv2d(answering[0], 1 + len(CHANGES), 1))
+        nn.init.constant_(self.answer[-1].bias, -6)
+
+    def forward(self, planes: Any) -> Any:
+        seen = [planes]
+        for level in self.down:
+            seen.append(level(seen[-1]))
+        x = seen.pop()
+        for up in reversed(self.up):
+            x = (seen.pop() + functional.interpolate(up(x), scale_factor=2)).relu()
+        return self.answer(x)
+
+
+def judged(answers: Any, owners: Any) -> tuple[Any, Any, Any]:
+    """Each pair's alarm where it is sound, each change's best logit, and which changes exist."""
+    logits, owners = answers[:, 0].flatten(1).float(), owners.flatten(1)
+    is_own = owners[:, None] == torch.arange(1, MOST_CHANGES + 1, device=owners.device)[:, None]
+    found = torch.where(is_own, logits[:, None], -1e4).amax(dim=2)
+    return logits.masked_fill(owners != SOUND, -1e4).logsumexp(dim=1), found, is_own.any(dim=2)
+
+
+def loss_of(answers: Any, owners: Any, kinds: Any, miss_cost: float) -> Any:
+    """As on the line, one answer finds a change, and one answer anywhere else is a false alarm."""
+    alarms, found, exists = judged(answers, owners)
+    misses = (1 - torch.exp(_PATIENCE * functional.logsigmoid(found))) / _PATIENCE
+    worst = (functional.softplus(alarms).sum() + miss_cost * (misses * exists).sum()) / len(owners)
+    # Every answer counts a little, so that a finding has the shape of its change.
+    numbers, logits = owners.long(), answers[:, 0].float()
+    is_changed = (numbers > SOUND) & (numbers <= MOST_CHANGES)
+    each = functional.softplus(-logits) * is_changed + functional.softplus(logits) * (
+        numbers == SOUND
+    )
+    named = (
+        kinds.long().gather(1, (numbers - 1).clamp(0, MOST_CHANGES - 1).flatten(1)).view_as(numbers)
+    )
+    naming = functional.cross_entropy(answers[:, 1:].float(), named, reduction="none") * is_changed
+    return worst + 12 * each.mean() + 3 * naming.mean()
