@@ -24,6 +24,7 @@ _OUTLINES = (
     "Anonymous Pro.ttf",
     "FreeSans.ttf", "Andika-Regular.ttf", "B612*-[RB]*[rd].otf", "Go-Mono.ttf",
 )  # fmt: skip
+_BOLD = ("NimbusSans-Bold.otf", "Roboto-Bold.ttf", "URWGothic-Demi.otf", "Carlito-Bold.ttf")
 _HELD_OUT = ("Lato-[RB]*[rd].ttf", "Hack-Regular.ttf", "Oxygen*r.ttf", "PT[SNM][57][57]F.ttf")
 _CHINESE = ("NotoSansCJK-*.ttc", "NotoSerifCJK-*.ttc", "wqy-zenhei.ttc", "uming.ttc")
 _BITMAPS = {
@@ -90,6 +91,22 @@ class Starred:
 
 
 @dataclass(frozen=True)
+class Heavy:
+    """Thickened until its holes are small, as pad printing and stamps have it."""
+
+    face: Face
+    grown_px: int
+
+    def glyph(self, character: str) -> Glyph:
+        ink, left, top, advance = self.face.glyph(character)
+        reach = self.grown_px
+        if ink.size:
+            pen = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * reach + 1,) * 2)
+            ink = cv2.dilate(np.pad(ink, reach), pen)
+        return Glyph(ink, left, top - 2 * reach, advance + 2 * reach)
+
+
+@dataclass(frozen=True)
 class Bridged:
     """A stencil: each character that encloses stock hangs on a narrow bridge down its middle."""
 
@@ -128,6 +145,7 @@ def training_faces(folder: Path) -> Faces:
     coders: list[Face] = [
         InkJet(d, s) for d in (0.7, 0.85, 1, 1.15, 1.3) for s in (0.8, 0.9, 1.05, 1.5)
     ]
+    bold = _families(folder, _BOLD)
     groups: list[list[list[Face]]] = [
         _families(folder, _OUTLINES),
         [[shipped_font(name)] for name in _SHIPPED],
@@ -137,9 +155,10 @@ def training_faces(folder: Path) -> Faces:
         [[Coder(7, fonts[0], seed) for seed in range(140)]],
         [[Coder(5, five_high, seed) for seed in range(140, 190)]],
         [[Bridged(shipped_font(name))] for name in ("bold", "condensed")],
+        [[Heavy(face, px) for face in family for px in (2, 3, 4)] for family in bold],
     ]
     chinese = [face for family in _families(folder, _CHINESE) for face in family]
-    return Faces(groups, [0.28, 0.18, 0.12, 0.06, 0.1, 0.16, 0.085, 0.015], chinese)
+    return Faces(groups, [0.28, 0.18, 0.12, 0.06, 0.1, 0.16, 0.085, 0.015, 0.08], chinese)
 
 
 def held_out_faces(folder: Path) -> Faces:

@@ -22,7 +22,7 @@ from edge_app.training.coders import Coder
 from edge_app.training.faces import Faces
 
 SHARES: dict[Kind | None, float] = {
-    None: 0.44, "void": 0.16, "dead_lines": 0.145, "cut_off": 0.11, "blot": 0.06,
+    None: 0.48, "void": 0.21, "dead_lines": 0.145, "cut_off": 0.11, "blot": 0.06,
     "clipped": 0.07, "covered": 0.11, "faded": 0.015,
 }  # fmt: skip
 _GROSS: tuple[Kind | None, ...] = (None, "blot", "covered", "faded")
@@ -228,7 +228,7 @@ def _damage(sheet: _Sheet, kind: Kind | None, random: Random) -> Span | None:
         return _fade(sheet, random)
     choices: dict[Kind | None, list[marks.Mark]] = {
         "blot": [marks.blot, marks.blot, marks.blot, _smear, _flood],
-        "void": [marks.void, marks.void, marks.void, marks.scratch],
+        "void": [*[marks.void] * 4, marks.scratch, _scuff, _scuff, _wrinkle],
         "cut_off": [marks.cut_off],
         "dead_lines": [*[marks.dead_columns] * 4, marks.dead_rows],
     }
@@ -248,6 +248,44 @@ def _smear(ink: Image, value: Lettering, random: Random) -> Span | None:
     shape = cv2.GaussianBlur(shape, (0, 0), softness)
     np.maximum(ink, cv2.convertScaleAbs(shape, alpha=random.uniform(0.8, 1.2)), out=ink)
     return box.left, box.right
+
+
+def _scuff(ink: Image, value: Lettering, random: Random) -> Span | None:
+    """A blade or a grit has gone to and fro over a character or two, and smeared what it took."""
+    first = random.randrange(len(value.characters))
+    cells = value.characters[first : first + random.choice([1, 1, 2])]
+    box, heading = cells[0]._replace(right=cells[-1].right), random.uniform(0, math.pi)
+    cuts, dust = np.zeros((2, *ink.shape), np.uint8)
+    for _ in range(random.randint(4, 22)):
+        middle = np.array(
+            [random.uniform(box.left, box.right), random.uniform(box.top, box.bottom)]
+        )
+        angle, reach = random.gauss(heading, 0.35), value.height * random.uniform(0.15, 0.7)
+        way = reach * np.array([math.cos(angle), math.sin(angle)])
+        ends = np.round([middle - way, middle + way]).astype(np.int32)
+        plane = random.choice([cuts, cuts, cuts, dust])
+        cv2.polylines(plane, [ends], False, (random.randint(130, 255),), random.choice([1, 1, 2]))
+    if not 0.27 < max(marks.share_lost(ink, cuts, cell) for cell in cells) < 0.8:
+        return None
+    ink[:] = np.maximum(ink * (1 - cuts / 255), dust * random.uniform(0, 0.7))
+    return box.left, box.right
+
+
+def _wrinkle(ink: Image, value: Lettering, random: Random) -> Span | None:
+    """A fold in the ribbon leaves one or two thin, slanting blanks."""
+    cell, blank = random.choice(value.characters), np.zeros_like(ink)
+    angle = random.choice([-1, 1]) * random.uniform(20, 70)
+    size = 6 * value.height, max(value.height * random.uniform(0.11, 0.2), 2)
+    for step in (0, random.uniform(0.3, 0.9))[: random.randint(1, 2)]:
+        middle = (
+            cell.centre[0] + step * value.height,
+            cell.top + random.uniform(0.2, 0.8) * cell.height,
+        )
+        scene.fill(blank, cv2.boxPoints((middle, size, angle)), (255,))
+    if cell.width < value.height / 3 or not 0.17 < marks.share_lost(ink, blank, cell) < 0.6:
+        return None
+    cv2.subtract(ink, blank, dst=ink)
+    return cell.left, cell.right
 
 
 def _flood(ink: Image, value: Lettering, random: Random) -> Span | None:
@@ -358,6 +396,12 @@ def _photograph(
         found = _out_to_a_speck(ink, stock, found, height, random)
     ends = found.grown(height * random.uniform(0.06, 0.35), 0)
     found = _misjudged(found, height, random)
+    if kind in (None, "void") and random.random() < 0.08:
+        # Sheen or a seam beside the value has drawn its box out.
+        found = found._replace(
+            left=found.left - height * random.uniform(0, 0.6),
+            right=found.right + height * random.uniform(0, 0.4),
+        )
     if sheet.waves and random.random() < 0.5:
         # A long line that waves or tilts leaves this part of it high or low in its box.
         slack = height * random.uniform(0, 0.3)
@@ -369,6 +413,10 @@ def _photograph(
     stock = cv2.addWeighted(stock, 1, texture, depth, -128 * depth)
     bare = cv2.bitwise_not(cv2.convertScaleAbs(ink, alpha=random.uniform(0.5, 0.97)))
     grey = cv2.multiply(stock, bare, scale=1 / 255)
+    if random.random() < 0.05:
+        grey = wear.embossed(ink, stock, height, random)
+    elif random.random() < 0.1:
+        grey = wear.with_sheen(grey, bare, height, random)
     if random.random() < 0.14:
         grey = cv2.convertScaleAbs(grey * wear.ground(grey.shape, height, random))
     # Fine damage is lost in a coarse picture, and would only teach the network to guess.

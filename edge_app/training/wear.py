@@ -65,6 +65,27 @@ def ground(shape: tuple[int, ...], height: int, random: Random) -> Image:
     return np.asarray(1 + (streaks * depths[0] + mottle * depths[1]) / 32, np.float32)
 
 
+def embossed(ink: Image, stock: Image, height: int, random: Random) -> Image:
+    """Characters pressed in with no ink: one wall of each stroke is lit, and the other shaded."""
+    depths = cv2.GaussianBlur(ink.astype(np.float32), (0, 0), height * random.uniform(0.03, 0.06))
+    x, y = (cv2.Sobel(depths, cv2.CV_32F, *order) for order in ((1, 0), (0, 1)))
+    lamp = random.choice([1, 3, 5, 7]) * math.pi / 4 + random.gauss(0, 0.25)
+    slopes = x * math.cos(lamp) + y * math.sin(lamp)
+    shade = slopes / (np.abs(slopes).max() + 1) - random.uniform(0, 0.3) * depths / 255
+    return np.asarray(cv2.convertScaleAbs(stock * (0.8 + random.uniform(0.2, 0.5) * shade).clip(0)))
+
+
+def with_sheen(grey: Image, bare: Image, height: int, random: Random) -> Image:
+    """A lamp's reflection along a capsule or a can. In the negative it looks like pale ink."""
+    y, x = np.mgrid[: grey.shape[0], : grey.shape[1]] / height
+    across = y - random.uniform(0.5, 1.9) - x * random.gauss(0, 0.03)
+    band = np.exp(-((across / random.uniform(0.05, 0.25)) ** 2))
+    band *= np.linspace(random.random(), random.random(), grey.shape[1])
+    return np.asarray(
+        cv2.convertScaleAbs(grey * (1 - band * random.uniform(0.2, 0.75) * (1 - bare.min() / 255)))
+    )
+
+
 def bent(layers: Image, height: int, waves: bool, random: Random) -> Image:
     """Slant, the skew that flattening leaves, and the wobble of an ink jet or of creased stock."""
     rows, columns = layers.shape[:2]
