@@ -205,7 +205,7 @@ def _searches(
         near = [
             row
             for row in rows
-            if len(row.characters) > 3
+            if len(row.characters) >= min(4, *(len(f.printed) for f in wanted))
             and any(
                 fuzz.partial_ratio(loosely(f.printed), loosely(text_of(row.characters))) > 55
                 for f in wanted
