@@ -5,7 +5,6 @@ import time
 from collections import defaultdict
 from pathlib import Path
 from random import Random
-from typing import Any
 
 import cv2
 import numpy as np
@@ -13,6 +12,7 @@ import torch
 
 from edge_app.reader.ocr.damage import MODEL
 from edge_app.training.faces import training_faces
+from edge_app.training.muon import orthogonal
 from edge_app.training.network import Network, export, losses
 from edge_app.training.strips import Sample, make_sample
 
@@ -62,20 +62,11 @@ class Learner:
         for weight, momentum in self._momenta.items():
             lengths = weight.data.flatten(1).norm(dim=1, keepdim=True)
             momentum.lerp_(weight.grad, 1 - _MOMENTUM)
-            turn = _orthogonal(weight.grad.lerp(momentum, _MOMENTUM).flatten(1) * lengths)
+            turn = orthogonal(weight.grad.lerp(momentum, _MOMENTUM).flatten(1) * lengths)
             weight.data -= (_TURN * pace * lengths * turn).view(weight.shape)
         for mean, weight in zip(self.mean.parameters(), self.network.parameters(), strict=True):
             mean.data.lerp_(weight.data, _RECENCY / (self._steps + _RECENCY - 1))
         return list(each.tolist())
-
-
-def _orthogonal(matrix: Any) -> Any:
-    """Roughly the nearest orthogonal matrix, by Muon's Newton-Schulz iteration."""
-    matrix = (matrix / (matrix.norm() + 1e-12)).bfloat16()
-    for _ in range(5):
-        gram = matrix @ matrix.T
-        matrix = 3.4445 * matrix + (2.0315 * gram @ gram - 4.775 * gram) @ matrix
-    return matrix
 
 
 def _batches(pool: list[Sample], chosen: list[int], random: Random) -> list[list[int]]:

@@ -13,8 +13,7 @@ from edge_app.training.pairs.pairs import MOST_CHANGES, SOUND
 # The first convolution's stride, then each level's channels and residual blocks.
 PLANS = {
     "glance": (4, ((16, 1), (32, 1), (48, 1))),
-    "glance2": (4, ((32, 1), (48, 1), (64, 1))),
-    "comparison": (2, ((32, 0), (48, 2), (96, 2), (128, 1))),
+    "comparison": (2, ((32, 0), (48, 1), (80, 2), (96, 1))),
 }
 _PATIENCE = 0.15
 """Bounds the loss of a miss, since a few changes cannot be seen after all."""
@@ -74,11 +73,11 @@ def judged(answers: Any, owners: Any) -> tuple[Any, Any, Any]:
     return logits.masked_fill(owners != SOUND, -1e4).logsumexp(dim=1), found, is_own.any(dim=2)
 
 
-def loss_of(answers: Any, owners: Any, kinds: Any, miss_cost: float) -> Any:
+def losses(answers: Any, owners: Any, kinds: Any, miss_cost: float) -> Any:
     """As on the line, one answer finds a change, and one answer anywhere else is a false alarm."""
     alarms, found, exists = judged(answers, owners)
     misses = (1 - torch.exp(_PATIENCE * functional.logsigmoid(found))) / _PATIENCE
-    worst = (functional.softplus(alarms).sum() + miss_cost * (misses * exists).sum()) / len(owners)
+    worst = functional.softplus(alarms) + miss_cost * (misses * exists).sum(dim=1)
     # Every answer counts a little, so that a finding has the shape of its change.
     numbers, logits = owners.long(), answers[:, 0].float()
     is_changed = (numbers > SOUND) & (numbers <= MOST_CHANGES)
@@ -89,4 +88,4 @@ def loss_of(answers: Any, owners: Any, kinds: Any, miss_cost: float) -> Any:
         kinds.long().gather(1, (numbers - 1).clamp(0, MOST_CHANGES - 1).flatten(1)).view_as(numbers)
     )
     naming = functional.cross_entropy(answers[:, 1:].float(), named, reduction="none") * is_changed
-    return worst + 12 * each.mean() + 3 * naming.mean()
+    return worst + (16 * each + 3 * naming).mean(dim=(1, 2))
