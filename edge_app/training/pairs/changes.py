@@ -150,7 +150,9 @@ def _void(printed: Impression, word: Word, random: Random) -> Change:
     else:
         shift = random.choice([-1, 1]) * random.uniform(0.4, 0.7) * cell.height
         region(gone, cell.grown(random.uniform(0, 4) * height, 1).moved(0, shift))[:] = 255
-    printed.ink[gone > 0] //= random.choice([255, 255, 255, 10])
+    # A graze is wear.
+    if np.count_nonzero(printed.ink[gone > 0] > 127) > 0.06 * height**2:
+        printed.ink[gone > 0] //= random.choice([255, 255, 255, 10])
     return "missing"
 
 

@@ -23,8 +23,10 @@ SOUND, UNSURE = 0, 255
 """An answer's owner is one of these, or the number of a change, from 1."""
 _PLAIN = 0.17
 """The share of full ink, after the blur, from which a change can be told from wear."""
+_LEAST_PX: dict[Change, float] = {"missing": 2.5, "added": 7, "changed": 4}
+"""The area of ink from which a change is sure. A lost point is the smallest."""
 _PENS = 12
-_CLEAR_CELLS = 7
+_CLEAR_CELLS = 9
 """No answer this near a change is taken to be wrong."""
 
 
@@ -51,7 +53,7 @@ def make_pairs(count: int, faces: Faces, random: Random) -> list[Pair]:
 def _pair(pens: list[Pen], faces: Faces, random: Random) -> Pair:
     art, harshness = (
         artwork.design(pens, faces, random),
-        random.choice([0.1, 0.4, 0.7, 1, 1]) * random.uniform(0.6, 1),
+        random.choice([0.1, 0.3, 0.5, 0.7, 1]) * random.uniform(0.6, 1),
     )
     taught, seen = _impression(art, 0, random), _impression(art, harshness, random)
     strokes = shrunk(seen.ink, 2)
@@ -79,7 +81,7 @@ def _pair(pens: list[Pen], faces: Faces, random: Random) -> Pair:
         return cv2.remap(plane, xs, ys, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
 
     # What is left of a bend after registration.
-    slack, knots = random.random() ** 1.5 * (0.7 + 2.2 * harshness), random.choice([2, 3, 5])
+    slack, knots = random.random() ** 1.5 * (0.5 + 1.7 * harshness), random.choice([2, 3, 5])
     askew = xs + slack * swell(random, knots), ys + slack * swell(random, knots)
     cameras, weight = optics.cameras(harshness, random), random.uniform(-0.3, 0.7)
     heights = optics.relief(random) if random.random() < 0.3 * harshness else None
@@ -90,7 +92,7 @@ def _pair(pens: list[Pen], faces: Faces, random: Random) -> Pair:
     mask, strokes = turned(mask) > 250, turned(strokes)
     softness = max(camera.softness_px for camera in cameras)
     owners, kinds = _owners(
-        [(k, turned(d * lasts) * mask) for k, d in made], strokes * mask, shots, softness
+        [(k, turned(d * lasts)) for k, d in made], strokes, mask, shots, softness
     )
     inked = np.flatnonzero((strokes > 100) & mask)
     usual = max(abs(math.log((int(art.tone[0, 0]) + 8) / (int(art.ground[0, 0]) + 8))) / 2, 0.15)
@@ -109,7 +111,7 @@ def _pair(pens: list[Pen], faces: Faces, random: Random) -> Pair:
 
 def _impression(art: Artwork, harshness: float, random: Random) -> Impression:
     """Lines, words and rules each lie a little off, and all the ink may drift over the ground."""
-    reach = random.choice([0, 1, 1 + 3.5 * harshness]) * bool(harshness)
+    reach = random.choice([0, 1, 1 + 3 * harshness]) * bool(harshness)
 
     def offset(share: float) -> tuple[float, float]:
         return share * random.triangular(-reach, reach), share * random.triangular(-reach, reach)
@@ -199,33 +201,42 @@ def _shot(
     full = ground + (tone - ground) * optics.density(harshness, random)
     bare, inked = (np.exp(each + surface) * lamp + gloss for each in (ground, full))
     grey = camera.shoot(bare + (inked - bare) * cover, random)
-    clutter = np.abs(gloss - cv2.blur(gloss, (5, 5))) * camera.white
-    legibility = np.abs(camera.exposed(bare) - camera.exposed(inked)) / (
-        4 + 2.5 * camera.noise + cv2.blur(clutter, (7, 7))
-    )
+    bare, inked = camera.exposed(bare), camera.exposed(inked)
+    clutter = cv2.blur(np.abs(bare - cv2.blur(bare, (7, 7))), (9, 9))
+    legibility = np.abs(bare - inked) / (4 + 3 * camera.noise + 3 * clutter)
     return _Shot(grey, cv2.blur(legibility, (3, 3)))
 
 
 def _owners(
-    made: list[tuple[Change, Image]], strokes: Image, shots: list[_Shot], softness_px: float
+    made: list[tuple[Change, Image]],
+    strokes: Image,
+    mask: Image,
+    shots: list[_Shot],
+    softness_px: float,
 ) -> tuple[Image, Image]:
     """A change too faint to be sure of is neither sound nor a change. Hidden print is a change."""
     taught, seen = (shot.legibility for shot in shots)
     legible, printed = np.minimum(taught, seen), strokes.astype(np.float32) / 255
 
-    def cells(mask: Image, reach: int = 1) -> Image:
-        return spread(shrunk(mask.astype(np.uint8) * 255, STEP_PX), reach) > 0
+    interior = (
+        cv2.erode(np.pad(mask[4:-4, 4:-4], 4).astype(np.uint8), np.ones((3, 3), np.uint8)) > 0
+    )
+
+    def cells(place: Image, reach: int = 1) -> Image:
+        return spread(shrunk(place.astype(np.uint8) * 255, STEP_PX), reach) > 0
 
     hidden = printed * cv2.erode(
-        ((seen < 0.25) & (taught > 2)).astype(np.float32), np.ones((7, 7), np.uint8)
+        ((seen < 0.15) & (taught > 2)).astype(np.float32), np.ones((7, 7), np.uint8)
     )
-    unsure, sure = cells((printed > 0.3) & (legible < 1), 3), []
+    unsure, sure = cells((printed > 0.3) & (legible < 0.6), 3), []
     for kind, amount in [*made, ("missing", hidden)]:
         unsure |= cells(amount > 0.02, _CLEAR_CELLS)
         shows = cv2.GaussianBlur(amount, (0, 0), softness_px)
-        is_plain = (shows > _PLAIN) & (shows * (taught if amount is hidden else legible) > 0.6)
-        is_plain[:4] = is_plain[-4:] = is_plain[:, :4] = is_plain[:, -4:] = False
-        sure += [(kind, cells(is_plain))] * bool(is_plain.any())
+        is_plain = (shows > _PLAIN) & (shows * (taught if amount is hidden else legible) > 0.45)
+        is_plain &= interior
+        area, shown = amount.sum(), amount[spread(is_plain.astype(np.uint8), 3) > 0].sum()
+        # A sliver of a change, of which the rest is hidden, looks like dust.
+        sure += [(kind, cells(is_plain))] * bool(shown > min(max(0.55 * area, _LEAST_PX[kind]), 25))
     owners, kinds = (
         np.where(unsure, UNSURE, SOUND).astype(np.uint8),
         np.zeros(MOST_CHANGES, np.uint8),

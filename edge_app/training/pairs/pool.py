@@ -21,7 +21,7 @@ _LEVELS = 31
 _CHECKED = 1536
 _LEAST_USES = 2
 """On a small machine, rendering more than one pair for so many would only slow the learning."""
-_PRIORITY = (0.1, 3.0)
+_PRIORITY = (0.15, 2.0)
 
 
 class _Rendering(torch.utils.data.IterableDataset):  # type: ignore[misc,unused-ignore]
