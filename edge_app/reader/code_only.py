@@ -229,6 +229,17 @@ def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, text.upper().replace("O", "0")))
 
 
+def _with_remains(own: list[Character], row: Row) -> list[Character]:
+    """With a sign that stands right against either end: it may be what is left of a digit."""
+    before = [each for each in row.characters if each.ink.middle < own[0].ink.start][-1:]
+    after = [each for each in row.characters if each.ink.middle > own[-1].ink.end][:1]
+    return [
+        *(each for each in before if not (own[0].after_space or each.glyph.character.isalnum())),
+        *own,
+        *(each for each in after if not (each.after_space or each.glyph.character.isalnum())),
+    ]
+
+
 def _read_line(
     frame: Pyramid, found: Sequence[Found], line: CodeLine, recipe: Recipe, models: Models
 ) -> dict[str, FieldReading]:
@@ -247,7 +258,7 @@ def _read_line(
                 Found(best.row, reads)
                 for reads in _matches(read_row(strip, other, models), line, recipe)
             ]
-    characters = [character for read in best.reads for character in read.characters]
+    characters = _with_remains([each for read in best.reads for each in read.characters], best.row)
     worst = damage.find_damage(
         models.damage,
         strip.without_shade,
