@@ -1,6 +1,6 @@
 """Registering a flat label: the exact map from its reference to a frame, by its fixed print."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
@@ -8,6 +8,7 @@ import numpy as np
 
 from edge_app.label.base import Box, Corners, Image, Point
 from edge_app.reader.geometry import Matrix, Points, Pyramid, crop, project, scaling
+from edge_app.reader.register.golden import golden_of
 from edge_app.reader.template import Level, Template
 
 MIN_ANCHORS = 4
@@ -19,6 +20,7 @@ _ROUGH_MATCH = 0.8
 _COARSE_REACH = 0.05
 _FINE_REACH_PX = 5
 _TOLERANCE_PX = 2.0
+_FLAT_SHARE = 0.85
 _ENOUGH_FOR_PERSPECTIVE = 10
 
 
@@ -29,8 +31,10 @@ class Registration:
     """Seen through the lens and any bend, so that the label is flat in it."""
     to_frame: Matrix
     """From the reference's pixels."""
-    score: float
+    score: float = 0
     """The share of the anchors found in their places, each counted by how well it matches."""
+    is_flat: bool = False
+    """Whether one perspective accounts for nearly all the anchors."""
 
     def corners(self, box: Box) -> Corners:
         """The corners of a box on the label, in the picture's pixels."""
@@ -47,36 +51,16 @@ class Registration:
     @property
     def is_in_view(self) -> bool:
         """Whether all of the print is in the picture. The stock's blank rim need not be."""
-        return self.frame.shows(project(self.to_frame, self.template.printed.corners), slack=0.005)
+        return self.frame.shows(project(self.to_frame, golden_of(self.template).corners), 0.005)
 
 
-def register(frame: Pyramid, template: Template, guess: Matrix) -> list[Registration]:
-    """Refine a rough map from reference to frame. The list is empty if this is another label.
-
-    The guess's perspective is kept if it will do. A freer fit scores better on rows that have
-    closed up, by spanning them, so where both are made both are given.
-    """
-    held = _refined(frame, template, guess, perspective=False)
-    if held and held.score >= GOOD_SCORE:
-        return [held]
-    return list(filter(None, (held, _refined(frame, template, guess, perspective=True))))
-
-
-def _refined(
-    frame: Pyramid, template: Template, to_frame: Matrix, perspective: bool
-) -> Registration | None:
+def register(frame: Pyramid, template: Template, guess: Matrix) -> Registration | None:
+    """Refine a rough map from reference to frame. None if this is another label."""
     closing_px = sum(zone.closes_up_px for zone in template.recipe.zones)
     reach = round((_COARSE_REACH * max(template.extent) + closing_px) * template.coarse.zoom)
-    for level, level_reach in ((template.coarse, reach), (template.fine, _FINE_REACH_PX)):
-        # A poor guess fits only part of the label at first; each round brings more into reach.
-        for _ in range(3):
-            fit = _fit(frame, template, level, to_frame, level_reach, perspective)
-            if fit is None:
-                return None
-            to_frame, score, moved_px = fit
-            if moved_px < level_reach / 2:
-                break
-    return Registration(template, frame, to_frame, score)
+    coarse = _fit(frame, template, template.coarse, guess, reach)
+    fine = coarse and _fit(frame, template, template.fine, coarse.to_frame, _FINE_REACH_PX)
+    return coarse and fine and replace(fine, is_flat=coarse.is_flat)
 
 
 def find_patch(picture: Image, patch: Image, window: Box) -> tuple[Point, float]:
@@ -99,14 +83,8 @@ def _peak(scores: Image, index: int) -> float:
 
 
 def _fit(
-    frame: Pyramid,
-    template: Template,
-    level: Level,
-    to_frame: Matrix,
-    reach: int,
-    perspective: bool,
-) -> tuple[Matrix, float, float] | None:
-    """A better map, its score, and how far it moved the label's corners."""
+    frame: Pyramid, template: Template, level: Level, to_frame: Matrix, reach: int
+) -> Registration | None:
     border = reach / level.zoom
     ink = template.ink(frame, to_frame, template.extent.grown(border, border), level.zoom)
     taught, seen, correlations = [], [], []
@@ -119,19 +97,24 @@ def _fit(
     if len(taught) < MIN_ANCHORS:
         return None
     corners = np.array(template.extent.scaled(level.zoom).corners)
-    correction = _correction(np.array(taught), np.array(seen), corners, perspective)
+    correction = _correction(np.array(taught), np.array(seen), corners)
     if correction is None:
         return None
-    agree = np.linalg.norm(project(correction, taught) - seen, axis=1) <= 1.5 * _TOLERANCE_PX
+    errors = np.abs(project(correction, taught) - seen)
+    agree = np.hypot(*errors.T) <= 1.5 * _TOLERANCE_PX
     moved_px = float(np.abs(project(correction, corners) - corners).max())
     if agree.sum() < max(MIN_ANCHORS, _MIN_SHARE * len(level.boxes)) or moved_px > 4 * reach:
         return None
     surplus = (np.array(correlations) - _ROUGH_MATCH).clip(0) / (1 - _ROUGH_MATCH)
     refined = to_frame @ scaling(1 / level.zoom) @ correction @ scaling(level.zoom)
-    return refined, float(surplus[agree].sum()) / len(level.boxes), moved_px
+    # Rows that have closed up over an optional line lie a whole line off, and still flat.
+    has_closed = (errors[:, 1] > template.text_height * level.zoom) & template.may_close
+    is_flat = (errors[:, 0] < _TOLERANCE_PX / 2) & ((errors[:, 1] < _TOLERANCE_PX / 2) | has_closed)
+    score, share = (float(each.sum()) / len(level.boxes) for each in (surplus[agree], is_flat))
+    return Registration(template, frame, refined, score, share >= _FLAT_SHARE)
 
 
-def _correction(taught: Points, seen: Points, corners: Points, perspective: bool) -> Matrix | None:
+def _correction(taught: Points, seen: Points, corners: Points) -> Matrix | None:
     """The map that most anchors agree on, kept near the guess where there are no anchors."""
     similarity, rigid = cv2.estimateAffinePartial2D(
         taught, seen, ransacReprojThreshold=_TOLERANCE_PX
@@ -139,12 +122,12 @@ def _correction(taught: Points, seen: Points, corners: Points, perspective: bool
     if similarity is None:
         return None
     correction: Matrix = np.vstack([similarity, (0, 0, 1)])
-    if perspective and len(taught) >= _ENOUGH_FOR_PERSPECTIVE:
+    if len(taught) >= _ENOUGH_FOR_PERSPECTIVE:
         free, inliers = cv2.findHomography(taught, seen, cv2.RANSAC, _TOLERANCE_PX, maxIters=200)
         if free is not None and inliers.sum() >= max(_ENOUGH_FOR_PERSPECTIVE, 1.25 * rigid.sum()):
             correction = free
     held = project(correction, corners)
-    for slack in (2, 1.5, 1) if perspective else (1, 1):
+    for slack in (2, 1.5, 1):
         agree = np.linalg.norm(project(correction, taught) - seen, axis=1) <= slack * _TOLERANCE_PX
         if agree.sum() < MIN_ANCHORS:
             return None

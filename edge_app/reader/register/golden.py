@@ -13,7 +13,7 @@ import numpy as np
 
 from edge_app.label.base import Box, Image
 from edge_app.label.recipe import FieldSpec, Zone
-from edge_app.reader.geometry import crop, mapped, scaling, shifting
+from edge_app.reader.geometry import crop, mapped, project, scaling, shifting
 from edge_app.reader.ink import (
     DEEPEST_SHADE,
     FAINTEST_INK,
@@ -129,6 +129,10 @@ class Golden:
         self.neighbours = {slot: _neighbours(slot, self.blocks) for slot in self.slots}
         self.patches = [shrunk(crop(ink, block.window), block.shrink) for block in self.blocks]
         """With whatever lies between a block's strokes, which the seen ink has too."""
+        parts_at = [*(block.box for block in self.blocks if block.is_text), *values]
+        boxes = [*parts_at, *self.symbols.values()] or [self.label]
+        self.corners = project(self.to_label, [box.corners for box in boxes])
+        """Of all its text and symbols, in the reference's pixels."""
 
     def on_canvas(self, box: Box) -> Box:
         return box.moved(-self.canvas.left, -self.canvas.top).scaled(self.zoom)

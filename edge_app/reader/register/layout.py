@@ -21,7 +21,6 @@ from edge_app.reader.register.flat import Registration
 from edge_app.reader.register.golden import Golden, golden_of, on_one_row
 
 _WANDER_PX = 8
-_DRIFT_PX = 2 * TEXT_PX
 _LONGEST_CLOSING_PX = 5 * TEXT_PX
 """Up to where rows are looked for when the recipe cannot yet say which close up."""
 _COST_PER_PX = 0.0015
@@ -36,6 +35,7 @@ STEADY = 0.7
 class Layout:
     registration: Registration
     golden: Golden
+    grey: Image
     ink: Image
     stock: Image
     """The seen label's, on the canvas."""
@@ -81,32 +81,28 @@ class Layout:
         return int(self.row_shifts[0]) if len(self.row_shifts) else 0
 
 
-def find_layout(registration: Registration, loose: bool = False) -> Layout:
-    """Match each block near its taught place.
-
-    If `loose`, groups of rows may have drifted apart, as overprint does on printed stock.
-    """
+def find_layout(registration: Registration) -> Layout:
+    """Match each block near its taught place."""
     template = registration.template
     golden, recipe = golden_of(template), template.recipe
     grey = registration.frame.sample(registration.to_frame, golden.canvas, golden.zoom)
     ink, stock = printed_ink(grey, TEXT_PX, golden.panels)
     # The registration may have held either the rows that moved or those that stayed.
     rise = round(1.5 * sum(zone.closes_up_px for zone in recipe.zones) * golden.zoom)
-    rise = max(rise, _DRIFT_PX * loose, _LONGEST_CLOSING_PX * template.any_row_may_close)
-    reach = _WANDER_PX * (1 + loose), _WANDER_PX + rise
+    rise = max(rise, _LONGEST_CLOSING_PX * template.any_row_may_close)
+    reach = _WANDER_PX, _WANDER_PX + rise
     border = max(reach) + max((block.slide_px for block in golden.blocks), default=0) + 2
     padded = np.pad(ink, border)
     pairs = zip(golden.blocks, golden.patches, strict=True)
     matches = [_match(padded, border, block, patch, *reach) for block, patch in pairs]
     shifts = np.zeros(len(matches), int)
     if rise and matches:
-        shifts = _row_shifts(
-            golden, matches, list(_jumps(golden, loose, template.any_row_may_close))
-        )
+        costs = [*_closing_costs(golden, template.any_row_may_close)]
+        shifts = _row_shifts(golden, matches, costs)
     found = np.array(list(map(_best, matches, shifts.tolist()))).reshape(-1, 3)
     offsets, scores = found[:, :2].astype(int), found[:, 2]
     _put_back(golden.blocks, offsets, scores, shifts)
-    return Layout(registration, golden, ink, stock, offsets, shifts, scores)
+    return Layout(registration, golden, grey, ink, stock, offsets, shifts, scores)
 
 
 def _match(
@@ -123,24 +119,16 @@ def _match(
     return cv2.warpAffine(scores, to_fine, size, None, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE)
 
 
-def _jumps(
-    golden: Golden, loose: bool, any_may_close: bool
-) -> Iterator[tuple[float, float, float]]:
-    """From each block to the next: how far it may move up and down against it, and at what cost.
-    Rows never pass one another, so swapped captions are not found."""
+def _closing_costs(golden: Golden, any_may_close: bool) -> Iterator[float]:
+    """What it costs for each block but the first to have moved up against the one before it."""
     for above, below in pairwise(block.box for block in golden.blocks):
         if any(above.centre[1] < cut <= below.centre[1] for cut in golden.closings):
-            yield math.inf, 0, _COST_OF_CLOSING
-        elif any_may_close:
-            yield math.inf, 0, 3 * _COST_OF_CLOSING
+            yield _COST_OF_CLOSING
         else:
-            gap = (below.top - above.bottom + 4) * loose
-            yield max(gap, 0), _DRIFT_PX * (gap > 0), 3 * _COST_OF_CLOSING
+            yield 3 * _COST_OF_CLOSING if any_may_close else math.inf
 
 
-def _row_shifts(
-    golden: Golden, matches: list[Image], jumps: list[tuple[float, float, float]]
-) -> Points:
+def _row_shifts(golden: Golden, matches: list[Image], costs: list[float]) -> Points:
     """The best shift up or down of each block, by the Viterbi algorithm."""
     worth = np.array([match.max(axis=1) for match in matches]).clip(_FOUND) - _FOUND
     worth = cv2.blur(cv2.dilate(worth, np.ones((1, 5), np.uint8)), (5, 1))
@@ -149,10 +137,10 @@ def _row_shifts(
     shifts, steps = places - len(places) // 2, places[:, None] - places
     worth -= _COST_PER_PX * np.abs(shifts)
     total, sources = worth[0], []
-    for own, (up, down, cost) in zip(worth[1:], jumps, strict=True):
+    for own, cost in zip(worth[1:], costs, strict=True):
         sources.append(places)
-        if up or down:
-            ways = np.where((steps >= -up) & (steps <= down), total - cost * (steps != 0), -np.inf)
+        if cost < math.inf:
+            ways = np.where(steps <= 0, total - cost * (steps != 0), -np.inf)
             sources[-1], total = ways.argmax(axis=1), ways.max(axis=1)
         total = total + own
     path = [int(total.argmax())]
