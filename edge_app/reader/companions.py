@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from edge_app.label.base import Box
+from edge_app.label.base import Box, Image
 from edge_app.label.reading import Flaw
 from edge_app.label.reasons import Code
 from edge_app.label.recipe import Companion
@@ -105,6 +105,20 @@ def _are_alike(first: Companion, second: Companion) -> bool:
     return all(max(pair) < _SAME_SIZE * min(pair) for pair in pairs)
 
 
+def _straight_out(mask: Image, box: Box) -> Image:
+    """The part of a mask that is reached from a box in a straight line, with no break."""
+    left, top, right, bottom = map(round, box.grown(-1, -1))
+    reached = np.zeros_like(mask)
+    for arm in (
+        np.s_[top::-1, left:right],
+        np.s_[bottom:, left:right],
+    ):
+        reached[arm] = np.logical_and.accumulate(mask[arm], axis=0)
+    for side in (np.s_[top:bottom, left::-1], np.s_[top:bottom, right:]):
+        reached[side] = np.logical_and.accumulate(mask[side], axis=1)
+    return reached
+
+
 def _print_under(label: Registration) -> Box | None:
     """Print on stock that runs on beyond the label's edge, in the reference's pixels."""
     template = label.template
@@ -125,14 +139,15 @@ def _print_under(label: Registration) -> Box | None:
     least = _AS_BRIGHT * np.maximum(nearest, np.uint8(quantile(inside, 0.25)))
     is_stock = (stock > least).astype(np.uint8)
     crop(is_stock, own.grown(1, 1))[:] = 1
-    owners = cv2.connectedComponents(cv2.erode(is_stock, np.ones((3, 3), np.uint8)))[1]
-    sheet = owners == owners[round(own.centre[1]), round(own.centre[0])]
+    sheet = _straight_out(cv2.erode(is_stock, np.ones((3, 3), np.uint8)) > 0, own)
     crop(sheet, own.grown(2, 2))[:] = False
     # Stock that goes on all round is a white carton, whose print is its own.
     if not 0 < sheet.sum() < (sheet.size - own.width * own.height) / 3:
         return None
     # A sheet ends in a step, and glare fades.
-    rim = spread(sheet.astype(np.uint8), 3) > sheet
+    rim = (spread(sheet.astype(np.uint8), 3) > sheet) & (
+        cv2.erode(is_stock, np.ones((3, 3), np.uint8)) == 0
+    )
     crop(rim, own.grown(4, 4))[:] = False
     steps = cv2.morphologyEx(stock, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))[rim] / least[rim]
     if quantile(steps, 0.3) < _LEAST_STEP:
