@@ -1,4 +1,4 @@
-"""Trains models/comparison.onnx and models/glance.onnx. Their card has the command."""
+"""Trains models/comparison.onnx. Its card has the command."""
 
 import argparse
 import time
@@ -8,12 +8,12 @@ from typing import Any
 
 import torch
 
+from edge_app.reader.compare.network import NETWORK
 from edge_app.training.export import write_onnx
 from edge_app.training.muon import orthogonal
-from edge_app.training.pairs.network import PLANS, Network, judged, losses
+from edge_app.training.pairs.network import Network, judged, losses
 from edge_app.training.pairs.pool import Pool, unpacked
 
-_MISS_COSTS = {"glance": 3, "comparison": 0.7}
 _MOMENTUM = 0.9
 _DECAY = 0.03
 _RECENCY = 20
@@ -24,11 +24,11 @@ _CHECKPOINTS = 8
 class Learner:
     """Muon for the convolutions but the last, and Adam for the rest."""
 
-    def __init__(self, name: str, start: Path | None, device: str) -> None:
-        self._name, self._steps = name, 0
-        self._network = network = Network(name).to(device, memory_format=torch.channels_last)
-        if start and (start / f"{name}.pt").exists():
-            network.load_state_dict(torch.load(start / f"{name}.pt", device))
+    def __init__(self, start: Path | None, device: str) -> None:
+        self._steps = 0
+        self._network = network = Network().to(device, memory_format=torch.channels_last)
+        if start:
+            network.load_state_dict(torch.load(start, device))
         self._mean = deepcopy(network).eval()
         self._states = [
             [each for each in n.state_dict().values() if each.is_floating_point()]
@@ -46,7 +46,7 @@ class Learner:
         self._network.zero_grad()
         with torch.autocast(planes.device.type, torch.bfloat16):
             answers = self._network(planes)
-        each = losses(answers, owners, kinds, _MISS_COSTS[self._name])
+        each = losses(answers, owners, kinds)
         each.mean().backward()
         torch.nn.utils.clip_grad_norm_(self._network.parameters(), 5)
         self._adam.param_groups[0]["lr"] = rate / 4
@@ -60,11 +60,11 @@ class Learner:
 
     def save(self, out: Path, planes: Any, owners: Any) -> str:
         """Write the checkpoint and the ONNX file. Returns how they do on these pairs."""
-        torch.save(self._mean.state_dict(), out / f"{self._name}.pt")
+        torch.save(self._mean.state_dict(), out / f"{NETWORK}.pt")
         write_onnx(
             deepcopy(self._mean).cpu(),
             [[unpacked(planes[:1, :, :rows]).cpu().contiguous().numpy()] for rows in (160, 96)],
-            out / f"{self._name}.onnx",
+            out / f"{NETWORK}.onnx",
             atol=0.01,
             input_names=["planes"],
             output_names=["answers"],
@@ -77,13 +77,13 @@ class Learner:
             f"{(found[exists] < alarms.quantile(1 - share)).float().mean():.2%} at {share:.0%}"
             for share in (0.01, 0.05, 0.3)
         )
-        return f"{self._name}, {self._steps} steps: misses {', '.join(misses)} false alarms"
+        return f"{self._steps} steps: misses {', '.join(misses)} false alarms"
 
 
 def train(options: argparse.Namespace) -> None:
     device = "cuda" if torch.cuda.is_available() else "cpu"
     pool = Pool(options.fonts, options.seed, options.pool, device)
-    learners = [Learner(name, options.start, device) for name in options.networks]
+    learner = Learner(options.start, device)
     start, saved = time.monotonic(), 0
     while saved < _CHECKPOINTS:
         done = min((time.monotonic() - start) / 60 / options.minutes, 1)
@@ -91,23 +91,20 @@ def train(options: argparse.Namespace) -> None:
             pool.batch(options.batch),
             options.rate * min(done / 0.02, 1.5 * (1.01 - done), 1),
         )
-        pool.rate([each.step(*batch, rate) for each in learners][-1])
+        pool.rate(learner.step(*batch, rate))
         if done * _CHECKPOINTS >= saved + 1:
             saved += 1
-            for each in learners:
-                print(
-                    f"{done:.0%}, {pool.made} pairs:",
-                    each.save(options.out, *pool.checked[:2]),
-                    flush=True,
-                )
+            score = learner.save(options.out, *pool.checked[:2])
+            print(f"{done:.0%}, {pool.made} pairs, {score}", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--fonts", type=Path, required=True, help="the unpacked font packages")
-    parser.add_argument("--out", type=Path, required=True, help="for checkpoints and networks")
-    parser.add_argument("--start", type=Path, help="the folder of a run to go on from")
-    parser.add_argument("--networks", nargs="+", choices=PLANS, default=[*PLANS])
+    parser.add_argument(
+        "--out", type=Path, required=True, help="for the checkpoint and the ONNX file"
+    )
+    parser.add_argument("--start", type=Path, help="a checkpoint to go on from")
     parser.add_argument("--minutes", type=float, default=60)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--rate", type=float, default=0.01)

@@ -3,6 +3,7 @@
 import math
 import string
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from random import Random
 
 import cv2
@@ -28,6 +29,13 @@ class Word:
 
     def moved(self, x: float, y: float) -> "Word":
         return replace(self, x=self.x + x, baseline=self.baseline + y)
+
+    def letters(self) -> list["Word"]:
+        starts = accumulate((text_width(self.pen, each) for each in self.text), initial=self.x)
+        return [
+            Word(self.pen, each, x, self.baseline)
+            for each, x in zip(self.text, starts, strict=False)
+        ]
 
     def write_on(self, ink: Image) -> None:
         write(ink, self.pen, self.text, self.x, self.baseline)

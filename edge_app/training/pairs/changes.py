@@ -51,10 +51,6 @@ def _cell(word: Word, random: Random) -> tuple[int, Box]:
     return index, cells[index]
 
 
-def _letter(word: Word, index: int) -> Word:
-    return replace(word, text=word.text[index], x=word.x + text_width(word.pen, word.text[:index]))
-
-
 def _lift(printed: Impression, word: Word) -> None:
     own = np.zeros(SHAPE, np.uint8)
     word.write_on(own)
@@ -62,7 +58,7 @@ def _lift(printed: Impression, word: Word) -> None:
 
 
 def _other_letter(printed: Impression, word: Word, random: Random) -> Change:
-    old = _letter(word, _cell(word, random)[0])
+    old = word.letters()[_cell(word, random)[0]]
     kinds = (string.digits, string.ascii_lowercase, string.ascii_uppercase, string.punctuation)
     choices = [each for each in (*_NEAR * random.getrandbits(1), *kinds) if old.text in each]
     new = replace(old, text=random.choice((choices or [texts.chinese_words(random)])[0]))
@@ -78,13 +74,13 @@ def _other_letter(printed: Impression, word: Word, random: Random) -> Change:
 
 
 def _lost_letter(printed: Impression, word: Word, random: Random) -> Change:
-    _lift(printed, _letter(word, _cell(word, random)[0]))
+    _lift(printed, word.letters()[_cell(word, random)[0]])
     return "missing"
 
 
 def _lost_sign(printed: Impression, word: Word, random: Random) -> Change:
     signs = [
-        _letter(each, index)
+        each.letters()[index]
         for each in printed.words
         for index, sign in enumerate(each.text[:-1])
         if sign in "-+.," and each.text[index + 1].isdigit()
@@ -169,6 +165,6 @@ def _cover(printed: Impression, word: Word, random: Random) -> Change:
 
 
 SHARES: dict[Callable[[Impression, Word, Random], Change], float] = {
-    _other_letter: 34, _lost_letter: 7, _lost_sign: 7, _other_word: 3, _added_print: 14, _blot: 9,
+    _other_letter: 42, _lost_letter: 7, _lost_sign: 9, _other_word: 3, _added_print: 14, _blot: 9,
     _stroke: 3, _void: 16, _cover: 7,
 }  # fmt: skip

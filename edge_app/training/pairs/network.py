@@ -1,4 +1,4 @@
-"""The two comparison networks, and their loss."""
+"""The comparison network, and its loss."""
 
 from itertools import pairwise
 from typing import Any
@@ -7,14 +7,12 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from edge_app.reader.compare.planes import CHANGES, STEP_PX
+from edge_app.reader.compare.planes import CHANGES
 from edge_app.training.pairs.pairs import MOST_CHANGES, SOUND
 
-# The first convolution's stride, then each level's channels and residual blocks.
-PLANS = {
-    "glance": (4, ((16, 1), (32, 1), (48, 1))),
-    "comparison": (2, ((32, 0), (48, 1), (80, 2), (96, 1))),
-}
+_LEVELS = ((32, 0), (48, 1), (80, 2), (96, 1))
+"""Channels and residual blocks, at a half of the picture's size, a quarter, and so on."""
+_MISS_COST = 0.7
 _PATIENCE = 0.15
 """Bounds the loss of a miss, since a few changes cannot be seen after all."""
 
@@ -37,22 +35,22 @@ class _Block(nn.Module):  # type: ignore[misc,unused-ignore]
 class Network(nn.Module):  # type: ignore[misc,unused-ignore]
     """A U-Net. For each square it gives the logit that print differs, then one for each Change."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        stride, levels = PLANS[name]
-        widths = [channels for channels, _ in levels]
+        widths = [channels for channels, _ in _LEVELS]
         entries = [
-            _convolution(4, widths[0], stride + 2, stride),
+            _convolution(4, widths[0], 4, 2),
             *(_convolution(a, b, 3, 2) for a, b in pairwise(widths)),
         ]
         self.down = nn.ModuleList(
             nn.Sequential(entry, nn.ReLU(), *(_Block(channels) for _ in range(blocks)))
-            for entry, (channels, blocks) in zip(entries, levels, strict=True)
+            for entry, (channels, blocks) in zip(entries, _LEVELS, strict=True)
         )
-        answering = widths[stride < STEP_PX :]
+        answering = widths[1:]
         self.up = nn.ModuleList(_convolution(b, a, 1) for a, b in pairwise(answering))
-        last = [_Block(answering[0])] * (stride < STEP_PX)
-        self.answer = nn.Sequential(*last, nn.Conv2d(answering[0], 1 + len(CHANGES), 1))
+        self.answer = nn.Sequential(
+            _Block(answering[0]), nn.Conv2d(answering[0], 1 + len(CHANGES), 1)
+        )
         nn.init.constant_(self.answer[-1].bias, -6)
 
     def forward(self, planes: Any) -> Any:
@@ -73,11 +71,11 @@ def judged(answers: Any, owners: Any) -> tuple[Any, Any, Any]:
     return logits.masked_fill(owners != SOUND, -1e4).logsumexp(dim=1), found, is_own.any(dim=2)
 
 
-def losses(answers: Any, owners: Any, kinds: Any, miss_cost: float) -> Any:
+def losses(answers: Any, owners: Any, kinds: Any) -> Any:
     """As on the line, one answer finds a change, and one answer anywhere else is a false alarm."""
     alarms, found, exists = judged(answers, owners)
     misses = (1 - torch.exp(_PATIENCE * functional.logsigmoid(found))) / _PATIENCE
-    worst = functional.softplus(alarms) + miss_cost * (misses * exists).sum(dim=1)
+    worst = functional.softplus(alarms) + _MISS_COST * (misses * exists).sum(dim=1)
     # Every answer counts a little, so that a finding has the shape of its change.
     numbers, logits = owners.long(), answers[:, 0].float()
     is_changed = (numbers > SOUND) & (numbers <= MOST_CHANGES)

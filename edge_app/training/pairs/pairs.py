@@ -126,8 +126,11 @@ def _impression(art: Artwork, harshness: float, random: Random) -> Impression:
         for line, s in zip(art.lines, shifts, strict=True)
         for w in line
     ]
+    # A printer rounds each character's place. It is done to the reference, which no change lifts.
+    step = 0 if harshness else random.choice([0, 0, 1, 1.6])
     for word in words:
-        word.write_on(ink)
+        for each in word.letters() if step else [word]:
+            each.moved(random.uniform(-step, step), random.uniform(-step, step) / 2).write_on(ink)
     return Impression(ink, ground, [w for w in words if 0 < w.baseline < artwork.SIDE_PX])
 
 
@@ -162,7 +165,7 @@ def _mask(ink: Image, random: Random) -> Image:
             box = Box(0, 0, *SHAPE).moved(*np.multiply(side, SIDE_PX * random.uniform(0.55, 1)))
         region(mask, box)[:] = 0
     if random.random() < 0.2:
-        mask |= spread(above(ink, 110), random.choice([3, 5, 7]))
+        mask |= spread(above(ink, 110), random.choice([3, 5, 7, 11]))
     return mask
 
 
@@ -200,6 +203,9 @@ def _shot(
     lamp, gloss = optics.light(harshness, random), optics.glare(harshness, random)
     full = ground + (tone - ground) * optics.density(harshness, random)
     bare, inked = (np.exp(each + surface) * lamp + gloss for each in (ground, full))
+    if random.random() < 0.35:
+        # Dark ink may be glossier than its stock, and then pales with little shine round it.
+        inked += (bare - inked).clip(0) * np.tanh(gloss * random.uniform(0.5, 4)) * 0.8
     grey = camera.shoot(bare + (inked - bare) * cover, random)
     bare, inked = camera.exposed(bare), camera.exposed(inked)
     clutter = cv2.blur(np.abs(bare - cv2.blur(bare, (7, 7))), (9, 9))

@@ -19,7 +19,7 @@ _CHUNK = 64
 _LEVELS = 31
 """Planes are kept as bytes, with so many levels to 1."""
 _CHECKED = 1536
-_LEAST_USES = 2
+_LEAST_USES = 3
 """On a small machine, rendering more than one pair for so many would only slow the learning."""
 _PRIORITY = (0.15, 2.0)
 
