@@ -139,7 +139,7 @@ def some_text(pen: Pen, faces: Faces, random: Random) -> str:
 
 def _lines(pens: list[Pen], faces: Faces, random: Random) -> list[list[Word]]:
     lines, pen = [], random.choice(pens)
-    baseline, sparseness = random.uniform(-20, 30), random.choice([0, 0.3, 0.5, 0.85])
+    baseline, sparseness = random.uniform(-20, 30), random.choice([0, 0, 0.3, 0.7])
     while baseline < SIDE_PX:
         pen = random.choice(pens) if random.random() < 0.35 else pen
         baseline += pen.height * random.choice([random.uniform(1.2, 1.7), random.uniform(1.3, 3)])

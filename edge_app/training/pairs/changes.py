@@ -74,7 +74,13 @@ def _other_letter(printed: Impression, word: Word, random: Random) -> Change:
 
 
 def _lost_letter(printed: Impression, word: Word, random: Random) -> Change:
+    """It may leave a smudge."""
+    before = printed.ink.copy()
     _lift(printed, word.letters()[_cell(word, random)[0]])
+    smudge = cv2.blur(before - printed.ink, (word.pen.height // 2,) * 2)
+    cv2.addWeighted(
+        printed.ink, 1, smudge, random.choice([0, random.uniform(0, 0.9)]), 0, printed.ink
+    )
     return "missing"
 
 
@@ -130,12 +136,15 @@ def _stroke(printed: Impression, word: Word, random: Random) -> Change:
 
 
 def _void(printed: Impression, word: Word, random: Random) -> Change:
-    """A patch, a band, a word's top or its bottom is gone, or has faded to almost nothing."""
+    """A patch, a band, a letter's side or a word's top is gone, or has faded to almost nothing."""
     cell, height, choice = _cell(word, random)[1], min(word.pen.height, _LARGE_PX), random.random()
     gone = np.zeros(SHAPE, np.uint8)
-    if choice < 0.35:
+    if choice < 0.28:
         gone = blob(cell.centre, height * random.uniform(0.3, 0.7), random)
-    elif choice < 0.55:
+    elif choice < 0.45:
+        shift = random.choice([-1, 1]) * random.uniform(0.3, 0.65) * cell.width
+        region(gone, cell.grown(1, 2).moved(shift, 0))[:] = 255
+    elif choice < 0.58:
         inked = np.argwhere(printed.ink[::4, ::4])[:, ::-1] * 4
         gone = blob(random.choice([*inked[::7], cell.centre]), random.uniform(12, 70), random)
     elif choice < 0.8:
@@ -165,6 +174,6 @@ def _cover(printed: Impression, word: Word, random: Random) -> Change:
 
 
 SHARES: dict[Callable[[Impression, Word, Random], Change], float] = {
-    _other_letter: 42, _lost_letter: 7, _lost_sign: 9, _other_word: 3, _added_print: 14, _blot: 9,
+    _other_letter: 42, _lost_letter: 10, _lost_sign: 9, _other_word: 3, _added_print: 14, _blot: 9,
     _stroke: 3, _void: 16, _cover: 7,
 }  # fmt: skip
