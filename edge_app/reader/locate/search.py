@@ -27,6 +27,8 @@ _KEYPOINT_TYPES = 4
 _LEAST_INK = 60
 _LEAST_SKETCH = 0.5
 _WORTH_UNBENDING = 0.4
+_NEGATIVE = (255 * 64 / (np.arange(256) + 48)).clip(0, 255).astype(np.uint8)
+"""Keeps ratios of brightness, so that a grey mark on black stands out as much as it seems to."""
 
 
 class InView(NamedTuple):
@@ -45,7 +47,7 @@ def find_labels(
     grey, picture = through_lens(frame, models.lens)
     for is_dark in sorted({False, *(template.recipe.dark_stock for template in templates)}):
         # Dark stock is found, and read, in the negative.
-        scene = Scene(cv2.bitwise_not(picture) if is_dark else picture)
+        scene = Scene(cv2.LUT(picture, _NEGATIVE) if is_dark else picture)
         outlines = scene.stock()
         has_stock |= bool(outlines)
         if alike := [each for each in templates if each.recipe.dark_stock == is_dark]:

@@ -59,6 +59,9 @@ def register(frame: Pyramid, template: Template, guess: Matrix) -> Registration 
     closing_px = sum(zone.closes_up_px for zone in template.recipe.zones)
     reach = round((_COARSE_REACH * max(template.extent) + closing_px) * template.coarse.zoom)
     coarse = _fit(frame, template, template.coarse, guess, reach)
+    # A guess from a steep angle fits only a part at first, which brings the rest into reach.
+    if coarse and not coarse.is_flat:
+        coarse = _fit(frame, template, template.coarse, coarse.to_frame, reach)
     fine = coarse and _fit(frame, template, template.fine, coarse.to_frame, _FINE_REACH_PX)
     return coarse and fine and replace(fine, is_flat=coarse.is_flat)
 
