@@ -1,5 +1,6 @@
 """The defects that a good photo is spoiled with: some for each word, mark, field and bare area."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, product
@@ -13,7 +14,6 @@ from edge_app.approval.spoiling import Kind, Letter, Patch, Sheet, stand_in
 from edge_app.label.base import Box, Corners, Image, Point
 from edge_app.label.reading import Reading
 from edge_app.label.recipe import TaughtLabel
-from edge_app.reader.checks.wording import SIGN
 from edge_app.reader.geometry import Pyramid, bounds, box_to_quad, crop, project, whole
 from edge_app.reader.lines import Line, find_lines, lines_in, recognised
 from edge_app.reader.models import Models
@@ -22,6 +22,8 @@ Part = Literal["field", "word", "mark", "bare", "barcode", "variable", "ignored"
 """A `barcode` is its text line here."""
 Inspected = tuple[TaughtLabel, Reading]
 _IN_TURN: tuple[Kind, ...] = ("erased", "added", "blot")
+_SIGN = re.compile(r"[-+<>](?= ?[0-9])|(?<=[0-9])[.,](?= ?[0-9])")
+"""A mark that changes a number."""
 _DETECTION_SIDE_PX = 1280
 _LONGEST_WORD = 12
 _CELL = 2.5
@@ -143,7 +145,7 @@ def _in_word(
     own = [each for each in word if each.character.isalnum() and each.box.width > 1]
     if not own:
         return
-    signs = SIGN.finditer("".join(each.character for each in word))
+    signs = _SIGN.finditer("".join(each.character for each in word))
     plans: list[tuple[Kind, Box, Box]] = [
         ("sign_lost", word[m.start()].box, own[0].box) for m in signs
     ]

@@ -11,9 +11,6 @@ from edge_app.packaged import CALIBRATION
 THRESHOLDS_FILE = CALIBRATION / "thresholds.json"
 _FITTED = json.loads(THRESHOLDS_FILE.read_bytes())
 
-HEADROOM = 2.0
-"""A limit that good photos set is so many times the most that they showed."""
-
 Fraction = Annotated[float, Field(ge=0, le=1)]
 Positive = Annotated[float, Field(gt=0)]
 
@@ -34,11 +31,11 @@ class LabelLimits(Frozen):
     """How far the rest of the label may differ from the reference."""
 
     changed: Positive = _FITTED["label"]["changed"]
-    """Ink lost or gained in fixed print, in percent of one small letter's square."""
+    """The comparison's score from which fixed text is taken to be changed or missing."""
     doubted: Positive = _FITTED["label"]["doubted"]
-    """Less than `changed`, from which the print is read to see if a letter is another."""
+    """Less than `changed`, from which the text is read to see if a letter is another."""
     added: Positive = _FITTED["label"]["added"]
-    """The same on bare stock, rules and large marks, where specks and nicks change nothing."""
+    """The same on bare stock, rules and large marks, where a speck or a nick changes nothing."""
     colour: Positive = _FITTED["label"]["colour"]
     """Colour lost or gained in one place, as a share of the stock's brightness."""
     stock_colour: Positive = _FITTED["label"]["stock_colour"]

@@ -29,6 +29,7 @@ class Code(str, Enum):
     BROKEN_OUTLINE = "broken_outline"
     BARCODE_QUALITY = "barcode_quality"
     BLURRED = "blurred"
+    GLARE = "glare"
     # It was read, and it is wrong.
     CHANGED_PRINT = "changed_print"
     WRONG_COLOUR = "wrong_colour"
@@ -96,6 +97,7 @@ _REMEDIES: dict[Kind, dict[Code, str]] = {
         Code.BROKEN_OUTLINE: "Look for a torn or folded label, and check the applicator.",
         Code.BARCODE_QUALITY: "Clean the print head; check the ribbon and the darkness.",
         Code.BLURRED: "Focus the lens, or shorten the exposure if the belt smears the picture.",
+        Code.GLARE: "Tilt the lamp or the camera so that the reflection misses the label.",
     },
     "wrong": {
         Code.CHANGED_PRINT: "Compare the label with the order. If this print may vary, teach it.",

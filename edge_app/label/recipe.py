@@ -124,7 +124,7 @@ class CodeSearch(Frozen):
 
 
 class Recipe(Frozen):
-    format_version: Literal[3] = 3
+    format_version: Literal[4] = 4
     name: Name
     version: int = Field(default=1, ge=1)
     has_edge: bool = True

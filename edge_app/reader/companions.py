@@ -59,7 +59,11 @@ def find_companions(
         elif _is_square(flat) and _has_text(own.frame, outline, models):
             detail, corners = "more than one whole label is in view", own.frame.placed(outline)
             found.append((seen, Flaw(code=Code.TWO_LABELS, detail=detail, corners=corners)))
-    box = None if Companion() in allowed else _print_under(own)
+    box = (
+        None
+        if Companion() in allowed
+        else _print_under(own, label.layout.top_shift / label.golden.zoom)
+    )
     if box and _has_text(own.frame, project(own.to_frame, box.corners), models):
         detail, corners = "another label shows from under this one", own.corners(box)
         found.append((Companion(), Flaw(code=Code.TWO_LABELS, detail=detail, corners=corners)))
@@ -119,14 +123,17 @@ def _straight_out(mask: Image, box: Box) -> Image:
     return reached
 
 
-def _print_under(label: Registration) -> Box | None:
-    """Print on stock that runs on beyond the label's edge, in the reference's pixels."""
+def _print_under(label: Registration, shift_px: float) -> Box | None:
+    """Print on stock that runs on beyond the label's edge, in the reference's pixels.
+
+    The stock lies `shift_px` lower than was taught if the registration followed rows that moved.
+    """
     template = label.template
     if not template.recipe.has_edge:
         return None
-    extent = template.extent
-    zoom = min(_TEXT_PX / template.text_height, _MOST_PX / max(extent))
-    around = extent.grown(*[_AROUND * max(extent)] * 2)
+    extent, long_side = template.extent.moved(0, shift_px), max(template.extent)
+    zoom = min(_TEXT_PX / template.text_height, _MOST_PX / long_side)
+    around = extent.grown(*[_AROUND * long_side] * 2)
     grey = label.frame.sample(label.to_frame, around, zoom)
     own = extent.moved(-around.left, -around.top).scaled(zoom)
     stock = stock_brightness(grey, 1.5 * _TEXT_PX)

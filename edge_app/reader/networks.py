@@ -30,7 +30,7 @@ _LINE_WIDTHS_PX = (256, 216, 200, 288, 240, 304)
 _CONFIDENCE_TOLERANCE = 0.05
 _DETECTOR_SIDE_PX = 1280
 # The least, usual and greatest size of the free axis of each such input of our own networks.
-_FREE_SIZES = {"strip": (32, 256, 1024), "letters": (8, 64, 256)}
+_FREE_SIZES = {"strip": (32, 256, 1024), "letters": (8, 64, 256), "planes": (16, 96, 1024)}
 
 
 def model_files(weights: Weights) -> dict[str, Path]:

@@ -40,7 +40,6 @@ class Template:
         """Teaching lets any row close up, until it has learned which lines are optional."""
         self.any_row_may_close = any_row_may_close
         self.taught, self.recipe = taught, taught.recipe
-        self.may_close = any_row_may_close or any(zone.closes_up_px for zone in self.recipe.zones)
         self.text_height = self.recipe.text_height_px
         self._embedding: Points | None = None
 

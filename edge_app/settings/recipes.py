@@ -25,6 +25,7 @@ from edge_app.label.base import NAME_PATTERN, Image
 from edge_app.label.recipe import Recipe, TaughtLabel
 from edge_app.settings.recipe_format_1 import as_format_2, is_format_1
 from edge_app.settings.recipe_format_2 import as_format_3
+from edge_app.settings.recipe_format_3 import as_format_4
 from edge_app.settings.yaml_file import dump_yaml, load_yaml, sync_folder, write_atomically
 
 _RECIPE = "recipe.yaml"
@@ -45,7 +46,8 @@ class RecipeFile(Recipe):
         if not isinstance(stored, dict):
             return stored
         stored = as_format_2(stored) if is_format_1(stored) else stored
-        return as_format_3(stored) if str(stored.get("format_version", 2)) == "2" else stored
+        stored = as_format_3(stored) if str(stored.get("format_version")) == "2" else stored
+        return as_format_4(stored) if str(stored.get("format_version")) == "3" else stored
 
 
 def recipe_file(station: Path, name: str) -> Path:

@@ -8,7 +8,7 @@ from typing import Literal, get_args
 from edge_app.judge.variable_print import disagreement
 from edge_app.label.base import Box
 from edge_app.label.formats import FieldFormat, has_shape, shape_of
-from edge_app.label.limits import HEADROOM, Limits, Tolerance
+from edge_app.label.limits import Limits, Tolerance
 from edge_app.label.reading import FieldReading, Flaw, Reading
 from edge_app.label.reasons import Code
 from edge_app.label.recipe import Alignment, FieldSpec, Recipe, Zone
@@ -21,12 +21,15 @@ _LEAST_CONTRAST_SHARE = 0.4
 _DAMAGE_HEADROOM = 2.5
 _PLAIN_DAMAGE = 9.0
 """Both in logits. Print that the network is surer of than that is never taken for sound."""
-_WORST_WEAR = 40
-_WORST_IN_LETTERS = 8
-"""Another letter differs by about this much, or more."""
+_HEADROOM = {"print": 1.2, "colour": 2.0, "outline": 2.0}
+"""A limit that good photos set is so many times the most that they showed."""
+_LONGEST_BREAK = 40
+_WORST_WEAR = 13
+_WORST_IN_LETTERS = 9
+"""Another letter mostly scores more."""
 _LOCAL = 3
 """In text heights."""
-_OF_PLACES = ("changed", "added", "colour")
+_OF_PLACES = {"changed": "print", "added": "print", "colour": "colour"}
 _CHECKS: dict[Code, Literal["print", "colour", "outline"]] = {
     Code.MISSING_PRINT: "print",
     Code.CHANGED_PRINT: "print",
@@ -104,8 +107,10 @@ def near_misses(label: SeenLabel, legible: Callable[[], Sequence[Box]]) -> list[
     `legible` gives the places of the reference's words that can be read.
     """
     recipe = label.recipe
-    limits = {key: getattr(recipe.limits, key) / HEADROOM for key in _OF_PLACES}
-    places = tuple(t.model_copy(update={"limit": t.limit / HEADROOM}) for t in recipe.tolerances)
+    limits = {key: getattr(recipe.limits, key) / _HEADROOM[c] for key, c in _OF_PLACES.items()}
+    places = tuple(
+        t.model_copy(update={"limit": t.limit / _HEADROOM[t.check]}) for t in recipe.tolerances
+    )
     strict = recipe.model_copy(
         update={"limits": recipe.limits.model_copy(update=limits), "tolerances": places}
     )
@@ -126,7 +131,7 @@ def _may_be_wear(flaw: Flaw, recipe: Recipe, legible: Callable[[], Sequence[Box]
     if box is None or flaw.code not in _CHECKS or flaw.limit in of_the_whole:
         return False
     if _CHECKS[flaw.code] != "print":
-        return score < _WORST_WEAR
+        return score < _LONGEST_BREAK
     place = _place(flaw, recipe).box
     if any(place.meets(zone.box) for zone in recipe.zones_of("fixed")):
         return False
@@ -141,7 +146,8 @@ def without_lone_flaws(photos: Sequence[Sequence[Flaw]]) -> list[list[Flaw]]:
 
     def is_lone(flaw: Flaw, own: Sequence[Flaw]) -> bool:
         others = (other for each in photos if each is not own for other in each)
-        rejects = flaw.code is Code.BLURRED or (flaw.score or 0) > HEADROOM * (flaw.limit or 0)
+        check = _CHECKS.get(flaw.code)
+        rejects = not check or (flaw.score or 0) > _HEADROOM[check] * (flaw.limit or 0)
         return rejects and not any(in_one_place(flaw, other) for other in others)
 
     return [[flaw for flaw in own if not is_lone(flaw, own)] for own in photos]
@@ -167,7 +173,8 @@ def accepting_findings(recipe: Recipe, flaws: Sequence[Flaw]) -> Recipe:
 def _place(flaw: Flaw, recipe: Recipe) -> Tolerance:
     assert flaw.taught_box and flaw.score
     box = flaw.taught_box.grown(*[recipe.text_height_px / 2] * 2)
-    return Tolerance(check=_CHECKS[flaw.code], box=box.rounded(), limit=HEADROOM * flaw.score)
+    check = _CHECKS[flaw.code]
+    return Tolerance(check=check, box=box.rounded(), limit=round(_HEADROOM[check] * flaw.score, 3))
 
 
 def _covers(outer: Tolerance, inner: Tolerance) -> bool:

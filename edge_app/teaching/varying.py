@@ -11,7 +11,7 @@ from edge_app.label.base import Box
 from edge_app.label.reasons import Code
 from edge_app.label.recipe import Recipe, Zone
 from edge_app.reader.checks import fixed_print, wording
-from edge_app.reader.compare.difference import FULL
+from edge_app.reader.compare.planes import STEP_PX
 from edge_app.reader.compare.seen import SeenLabel
 from edge_app.reader.compare.spans import offset_at
 from edge_app.reader.geometry import Matrix, Pyramid, bounds, crop
@@ -25,7 +25,6 @@ from edge_app.teaching.zones import overlaps, variable_zone
 
 _WHY = "it differs among the good photos"
 _DETECTION_SIDE_PX = 960
-_MOSTLY = 6
 _MOST_COLUMNS = 0.45
 _SURE = 0.9
 
@@ -79,9 +78,9 @@ def _is_reworded(label: SeenLabel, word: Word, row: str, is_sure: bool) -> bool:
     """Whether other print stands in a word's place. A nick only takes ink, and a blot only adds."""
     place = label.golden.on_canvas(word.box)
     place = place.moved(*offset_at(label.layout, place))
-    lost, gained = (crop(each, place).sum(axis=0) for each in label.difference.excess())
-    is_exchanged = min(lost.sum(), gained.sum()) > max(lost.sum(), gained.sum()) / _MOSTLY
-    is_all_over = ((lost + gained) > FULL / 2).mean() > _MOST_COLUMNS
+    is_exchanged = label.comparison.change_in(place) == "changed"
+    scores = crop(label.comparison.scores, place.scaled(1 / STEP_PX)).max(axis=0, initial=0)
+    is_all_over = (scores > label.recipe.limits.changed).mean() > _MOST_COLUMNS
     # One digit may be a part of another, as 3 is of 8.
     number = re.sub("[0-9]", "[0-9]", re.escape(loosely(word.text)))
     is_a_number = any(map(str.isdigit, word.text)) and re.search(number, loosely(row)) is not None

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import yaml
 
 from edge_app.errors import UserError
 from edge_app.label.recipe import TaughtLabel
@@ -131,8 +132,8 @@ def test_a_save_that_fails_half_way_leaves_the_old_recipe(station, monkeypatch):
         ("kind: tare", "kind: weights", r"rules\[1\]: .*'weights'"),
         ("06:00", "600", r"rules\[3\].rollover: write a time"),
         ("name: case", "name: tray", "name: must be 'case'"),
-        ("format_version: 3", "format_version: 4", "format_version"),
-        ("format_version: 3", "format_version: 1", "format_version"),
+        ("format_version: 4", "format_version: 5", "format_version"),
+        ("format_version: 4", "format_version: 1", "format_version"),
         ("name: case", "name: my case", "name: use only letters, digits"),
         ("placement: null", "placement: {max_shift: 10}", "max_shift: .* 1 "),
     ],
@@ -144,7 +145,7 @@ def test_a_faulty_edit_names_the_file_and_the_key(station, old, new, message):
 
 
 def test_a_recipe_that_lost_its_format_version_still_checks_the_fixed_print(station):
-    edit(station, "format_version: 3", "")
+    edit(station, "format_version: 4", "")
     assert load_recipes(station)[0].recipe == taught().recipe
 
 
@@ -181,3 +182,17 @@ def test_a_peek_shows_an_edit_and_keeps_no_version(station):
     assert peek_recipe(station, "case").rules[2].days == 4
     with pytest.raises(UserError, match="no version 2"):
         load_version(station, "case", 2)
+
+
+def test_limits_on_areas_become_scores_that_are_as_strict_or_as_lenient(station):
+    content = yaml.safe_load(recipe_file(station, "case").read_text())
+    places = [
+        {"box": [1, 2, 9, 9], "limit": 80},
+        {"check": "colour", "box": [1, 2, 9, 9], "limit": 1},
+    ]
+    limits = {"changed": 4.5, "doubted": 1, "added": 6, "colour": 0.2}
+    old = content | {"format_version": 3, "limits": limits, "tolerances": places}
+    recipe_file(station, "case").write_text(yaml.safe_dump(old))
+    recipe, usual = load_recipes(station)[0].recipe, taught().recipe.limits
+    assert recipe.limits == usual.model_copy(update={"added": usual.added - 1, "colour": 0.2})
+    assert [each.limit for each in recipe.tolerances] == [usual.changed + 3, 1]

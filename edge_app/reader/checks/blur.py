@@ -10,7 +10,7 @@ from edge_app.reader.compare.seen import SeenLabel
 def check(label: SeenLabel, share: float = 1) -> Iterator[Flaw]:
     """A `share` below 1 lowers the limit, to name blur as the cause on a label that fails
     anyway."""
-    blur_px, limit = label.difference.blur_px, share * label.recipe.limits.blur_px
+    blur_px, limit = label.alignment.blur_px, share * label.recipe.limits.blur_px
     if blur_px > limit:
         whole = label.golden.label
         yield label.finding(Code.BLURRED, "the picture is blurred", whole, blur_px, limit)

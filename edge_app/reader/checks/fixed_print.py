@@ -5,24 +5,26 @@ from collections.abc import Iterator
 from edge_app.label.reading import Flaw
 from edge_app.label.reasons import Code
 from edge_app.reader.checks.places import over_limit
-from edge_app.reader.compare.seen import STEP_PX, SeenLabel
+from edge_app.reader.compare.planes import STEP_PX, Change
+from edge_app.reader.compare.seen import SeenLabel
 from edge_app.reader.geometry import crop
 
 _FADED = 0.3
-_MOSTLY = 5
+_GLARING = 0.25
+"""How much brighter than usual the light is there, as a logarithm."""
+_FLAWS: dict[Change, tuple[Code, str]] = {
+    "missing": (Code.MISSING_PRINT, "fixed print is missing"),
+    "added": (Code.ADDED_PRINT, "there is ink that was not taught"),
+    "changed": (Code.CHANGED_PRINT, "fixed print has changed"),
+}
 
 
 def check(label: SeenLabel) -> Iterator[Flaw]:
-    differs, whole = label.difference, label.golden.label
-    if differs.darkness < _FADED:
-        yield label.finding(Code.FADED, "the whole label is faint", whole, differs.darkness, _FADED)
-    missing, added = label.scores
-    for box, score, limit in over_limit(missing + added, label.print_limits, STEP_PX):
-        lost, gained = (crop(each, box.scaled(1 / STEP_PX)).sum() for each in (missing, added))
-        if lost > _MOSTLY * gained:
-            code, detail = Code.MISSING_PRINT, "fixed print is missing"
-        elif gained > _MOSTLY * lost:
-            code, detail = Code.ADDED_PRINT, "there is ink that was not taught"
-        else:
-            code, detail = Code.CHANGED_PRINT, "fixed print has changed"
+    darkness, whole = label.alignment.darkness, label.golden.label
+    if darkness < _FADED:
+        yield label.finding(Code.FADED, "the whole label is faint", whole, darkness, _FADED)
+    for box, score, limit in over_limit(label.comparison.scores, label.print_limits, STEP_PX):
+        change = label.comparison.change_in(box)
+        is_hidden = change != "added" and crop(label.planes[2], box).mean() > _GLARING
+        code, detail = (Code.GLARE, "glare hides fixed print") if is_hidden else _FLAWS[change]
         yield label.finding(code, detail, box, score, limit)

@@ -22,7 +22,7 @@ _BLOT_IN_CHINESE = 0.75
 
 def check(label: SeenLabel) -> Iterator[Flaw]:
     # Small, dense print runs together in the picture too, but stays paler than a blot.
-    solid = 0.7 * label.golden.level * min(label.difference.darkness, 1)
+    solid = 0.7 * label.golden.level * min(label.alignment.darkness, 1)
     for span in label.spans:
         zone = span.slot.part
         if not isinstance(zone, Zone):
@@ -40,7 +40,7 @@ def check(label: SeenLabel) -> Iterator[Flaw]:
                 * max(span.ink.height, TEXT_PX),
                 1.8 * _thickness(span.slot.ink, 0),
             )
-            most = widest + 2 * label.difference.blur_px
+            most = widest + 2 * label.alignment.blur_px
             if thickness > most:
                 detail = "a blot covers variable print"
                 yield label.finding(Code.ADDED_PRINT, detail, span.ink, thickness, most)

@@ -14,7 +14,8 @@ SIDE_STEP_PX = 16
 """They take pictures whose sides are multiples of this."""
 Change = Literal["missing", "added", "changed"]
 CHANGES: tuple[Change, ...] = get_args(Change)
-_LOG = np.log(np.arange(256, dtype=np.float32) + 8)
+_BLACK = 8
+_LOG = np.log(np.arange(256, dtype=np.float32) + _BLACK)
 _LIGHT_PX = 31
 _LEAST_CONTRAST = 0.03
 
@@ -22,6 +23,10 @@ _LEAST_CONTRAST = 0.03
 def logarithm(grey: Image) -> Image:
     """Brightness on a scale on which light adds the same to ink and to stock."""
     return cv2.LUT(grey, _LOG)
+
+
+def grey_of(log: Image) -> Image:
+    return cv2.convertScaleAbs(cv2.exp(log), beta=-_BLACK)
 
 
 def planes_of(expected: Image, seen: Image, mask: Image, strokes: Image, least: float = 0) -> Image:

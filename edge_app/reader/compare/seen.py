@@ -1,5 +1,6 @@
 """A label with every part of it accounted for, as the checks are given it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,21 +13,21 @@ from edge_app.label.reading import Coverage, Flaw
 from edge_app.label.reasons import Code
 from edge_app.label.recipe import Recipe
 from edge_app.reader.barcodes.decode import place_of, read_taught
-from edge_app.reader.compare.difference import FULL, Difference, difference
-from edge_app.reader.compare.spans import Span, find_rooms, offset_at, parted, with_ink
+from edge_app.reader.compare.alignment import Alignment, align
+from edge_app.reader.compare.layers import expected_picture
+from edge_app.reader.compare.network import NETWORK, Comparison, compare
+from edge_app.reader.compare.planes import STEP_PX, logarithm, planes_of
+from edge_app.reader.compare.spans import Span, find_rooms, offset_at, parted, with_drift, with_ink
 from edge_app.reader.geometry import Points, bounds, crop
 from edge_app.reader.ink import FAINTEST_INK, above, quantile, shrunk, spread
 from edge_app.reader.models import Models
-from edge_app.reader.ocr.recognizer import Recognizer
 from edge_app.reader.register.blocks import TEXT_PX
 from edge_app.reader.register.edges import Edges, find_edges
 from edge_app.reader.register.golden import Golden
 from edge_app.reader.register.layout import Layout
 
-STEP_PX = 4
-"""There is one score for so many of the canvas's pixels."""
 _IN_PLACE = 0.5
-_JITTER = ((-1, 0), (1, 0), (0, -1), (0, 1))
+_PALEST_TEXT = 0.4
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,9 @@ class SeenLabel:
     """The frame as it came, in colour if it was."""
     layout: Layout
     edges: Edges
-    difference: Difference
+    alignment: Alignment
+    fixed: Image
+    """A mask of the strokes of fixed print."""
     unexplained: Image
     """The seen ink, less the fixed print and the barcodes."""
     spans: list[Span]
@@ -47,81 +50,72 @@ class SeenLabel:
     symbols: list[Box]
     strays: list[Box]
     """Where the symbols lie that are not in their taught places."""
-    recognizer: Recognizer
+    models: Models
 
     @property
     def golden(self) -> Golden:
         return self.layout.golden
 
     @cached_property
-    def checked(self) -> Image:
-        """A mask of where fixed print must be as taught."""
-        mask = np.full_like(self.layout.ink, 255)
-        for box in self.golden.ignored:
-            crop(mask, box.grown(3, 3))[:] = 0
-        for block, box in zip(self.golden.blocks, self.layout.boxes, strict=True):
-            for tip in block.tips:
-                crop(mask, tip.moved(box.left, box.top))[:] = 0
-        for span in self.spans:
-            if span.slot.is_inverse:
-                crop(mask, span.claim)[:] = 0
-        return mask
-
-    @cached_property
     def bare(self) -> Image:
         """A mask of where only fixed print may be: on the stock, and outside all that varies."""
-        mask, rim = np.zeros_like(self.checked), self.golden.rim_px
         # Print in the reference's rim is not known, and may wander in from there.
-        taught = self.layout.known.grown(-TEXT_PX / 2, -TEXT_PX / 2)
-        crop(mask, taught)[:] = crop(self.checked, taught)
-        steady = np.full_like(mask, 255)
-        for span in self.spans:
-            crop(steady, span.claim)[:] = 0
-        # Fixed print that a symbol has grown over is still missed.
-        for box in self.symbols:
-            crop(mask, box.grown(3, 3))[:] = 0
+        mask = _boxes([self.layout.known.grown(-TEXT_PX / 2, -TEXT_PX / 2)], self.fixed)
+        mask &= _filled(self.edges.outline, mask, self.golden.rim_px)
+        mask |= self._text & _boxes([self.layout.known], mask)
+        claims = _boxes([span.claim for span in self.spans], mask)
         # The room for a value's tails must not hide a blot on the line above or below it.
         inks = [(span.ink or span.taught).grown(4, 2) for span in self.spans]
         for box in (each.grown(-2, -2) for each in self.layout.boxes):
-            if all(min(box.overlap_x(ink), box.overlap_y(ink)) < 0 for ink in inks):
-                crop(steady, box)[:] = 255
-        return np.asarray(mask & steady & _filled(self.edges.outline, mask, rim))
+            if not any(map(box.meets, inks)):
+                crop(claims, box)[:] = 0
+        symbols = _boxes([box.grown(3, 3) for box in self.symbols], mask)
+        return np.asarray(mask & ~(claims | symbols | self._ignored) & self.layout.in_view)
 
     @cached_property
-    def scores(self) -> tuple[Image, Image]:
-        """The percentage of a small letter's square that is missing ink, and added ink, round
-        each place. Each letter may lie a pixel off, as a printer rounds its place."""
-        best = self._pooled(0, 0)
-        for shift in _JITTER if best.sum(axis=0).max() > self.recipe.limits.doubted else ():
-            other = self._pooled(*shift)
-            best = np.where(other.sum(axis=0) < best.sum(axis=0), other, best)
-        return best[0], best[1]
-
-    def _pooled(self, x: int, y: int) -> Image:
-        missing, added = self.difference.excess(x, y)
-        small = (shrunk(ink, STEP_PX) for ink in (missing & self.checked, added & self.bare))
-        return np.stack([cv2.boxFilter(each, cv2.CV_32F, (3, 3)) for each in small]) * (100 / FULL)
+    def _text(self) -> Image:
+        pairs = zip(self.golden.blocks, self.layout.boxes, strict=True)
+        return _boxes([box.grown(4, 4) for block, box in pairs if block.is_text], self.fixed)
 
     @cached_property
-    def is_text(self) -> Image:
-        """For each score, whether it lies on small print."""
-        mask = np.zeros(self.scores[0].shape, bool)
-        for block, box in zip(self.golden.blocks, self.layout.boxes, strict=True):
-            for part in block.small_print:
-                crop(mask, part.moved(*box[:2]).scaled(1 / STEP_PX).grown(1, 0))[:] = True
-        return mask
+    def lettered(self) -> Image:
+        """For each score, whether it lies on fixed text, and not on a mere shade in its block."""
+        dark = above(self.layout.expected, _PALEST_TEXT * self.golden.level)
+        return spread(shrunk(dark & self._text, STEP_PX), 3) > 0
 
     @cached_property
     def print_limits(self) -> Image:
         # One stroke makes another letter, whereas a speck or a nick in a rule changes nothing.
-        usual = np.where(self.is_text, self.recipe.limits.changed, self.recipe.limits.added)
+        usual = np.where(self.lettered, self.recipe.limits.changed, self.recipe.limits.added)
         return np.maximum(usual, self.tolerances("print", STEP_PX))
+
+    @cached_property
+    def _ignored(self) -> Image:
+        panels = [span.claim for span in self.spans if span.slot.is_inverse]
+        return _boxes([*(box.grown(3, 3) for box in self.golden.ignored), *panels], self.fixed)
+
+    @cached_property
+    def planes(self) -> Image:
+        """What the comparison is shown. Fixed text counts even where a value or a symbol lies."""
+        layout, alignment = self.layout, self.alignment
+        values = _boxes([span.ink.grown(2, 2) for span in self.spans if span.ink], self.fixed)
+        near = (spread(self.fixed, 7) & ~values) | self.fixed
+        mask = self.bare | (near & self._text & ~self._ignored)
+        mask &= layout.in_view
+        # The sharper of the two is blurred as the other is.
+        seen = alignment.blurred(~layout.grey if self.recipe.dark_stock else layout.grey, -1)
+        expected = alignment.blurred(alignment.moved(expected_picture(layout)))
+        strokes = np.flatnonzero((self.fixed & mask).ravel()[::7]) * 7
+        return planes_of(logarithm(expected), logarithm(seen), mask, strokes)
+
+    @cached_property
+    def comparison(self) -> Comparison:
+        return compare(self.planes, self.models.own(NETWORK))
 
     @property
     def coverage(self) -> Coverage:
-        read = np.zeros_like(self.bare)
-        for box in (*(span.claim for span in self.spans), *(s.grown(3, 3) for s in self.symbols)):
-            crop(read, box)[:] = 255
+        boxes = (*(span.claim for span in self.spans), *(s.grown(3, 3) for s in self.symbols))
+        read = _boxes(boxes, self.bare)
         compared, either = (
             round(cv2.mean(crop(mask, self.golden.label))[0] / 255, 2)
             for mask in (self.bare, self.bare | read)
@@ -132,7 +126,7 @@ class SeenLabel:
 
     def tolerances(self, check: str, step_px: int) -> Image:
         """The recipe's tolerances for a check, as a map with one limit for every `step_px`."""
-        limits = np.zeros(np.array(self.unexplained.shape) // step_px, np.float32)
+        limits = np.zeros(np.array(self.fixed.shape) // step_px, np.float32)
         for tolerance in self.recipe.tolerances:
             if tolerance.check == check:
                 there = crop(limits, self.golden.on_canvas(tolerance.box).scaled(1 / step_px))
@@ -141,7 +135,7 @@ class SeenLabel:
 
     def sharpness(self, span: Span) -> float:
         """The share of a slot's stroke darkness that is left after the picture's blur."""
-        taught, blur_px = span.slot.ink, self.difference.blur_px
+        taught, blur_px = span.slot.ink, self.alignment.blur_px
         if not (blur_px and taught.size):
             return 1
         blurred = cv2.GaussianBlur(taught, (0, 0), blur_px, sigmaY=0.01)
@@ -173,7 +167,14 @@ def examine(picture: Image, layout: Layout, models: Models) -> SeenLabel:
     rooms = find_rooms(layout)
     symbols = {name: box.moved(*offset_at(layout, box)) for name, box in golden.symbols.items()}
     varying = [*(each.with_tails(each.room) for each in rooms), *symbols.values(), *golden.ignored]
-    differs = difference(ink, layout.expected, layout.known, varying, golden.level, golden.paled)
+    alignment = align(ink, layout.expected, layout.known, varying, golden.level)
+    expected = alignment.blurred(alignment.moved(layout.expected))
+    # Against the darkest print nearby, since a hairline is paler than a bold letter.
+    peaks = cv2.blur(
+        np.maximum(spread(shrunk(spread(expected, 3), 4), 7), round(golden.level / 2)), (5, 5)
+    )
+    shares = cv2.divide(expected, cv2.resize(peaks, ink.shape[::-1]), scale=100)
+    fixed = above(shares, 50)
 
     def is_ignored(code: BarcodeReading) -> bool:
         centre = golden.on_canvas(place_of(code, to_frame)).centre
@@ -188,19 +189,19 @@ def examine(picture: Image, layout: Layout, models: Models) -> SeenLabel:
                 symbols[code.name] = bounds([*seen.corners, *due.corners])
             else:
                 strays.append(seen)
-    unexplained: Image = ink & ~above(spread(differs.expected, 3), FULL // 3)
+    unexplained: Image = ink & ~spread(above(shares, 33), 3)
     for box in symbols.values():
         crop(unexplained, box.grown(1, 1))[:] = 0
-    holes = unexplained
+    rooms, holes = with_drift(rooms, unexplained, golden), unexplained
     if any(slot.is_inverse for slot in golden.slots):
-        panels = cv2.erode(differs.expected, np.ones((5, 5), np.uint8)) > FULL / 2
+        panels = cv2.erode(fixed, np.ones((5, 5), np.uint8)) > 0
         holes = cv2.subtract(spread(ink, 3 * TEXT_PX), ink) * panels
-    faintest = golden.level * differs.darkness / 5
+    faintest = golden.level * alignment.darkness / 5
     spans = [
-        with_ink(each, rooms, holes if each.slot.is_inverse else unexplained, faintest)
+        with_ink(each, rooms, holes if each.slot.is_inverse else unexplained, layout.grey, faintest)
         for each in rooms
     ]
-    spans = [parted(each, differs) for each in spans]
+    spans = [parted(each, ink, fixed) for each in spans]
     in_pixels = tuple(
         code.model_copy(update={"corners": frame.placed(code.corners)})
         for code in barcodes
@@ -211,13 +212,14 @@ def examine(picture: Image, layout: Layout, models: Models) -> SeenLabel:
         picture,
         layout,
         edges,
-        differs,
+        alignment,
+        fixed,
         unexplained,
         spans,
         in_pixels,
         [*symbols.values()],
         strays,
-        models.recognizer,
+        models,
     )
 
 
@@ -225,6 +227,13 @@ def _is_in_place(seen: Box, due: Box) -> bool:
     """Longer content makes a larger symbol, which still covers most of the smaller one."""
     across = seen.overlap_x(due) / min(seen.width, due.width)
     return min(across, seen.overlap_y(due) / min(seen.height, due.height)) > _IN_PLACE
+
+
+def _boxes(boxes: Iterable[Box], like: Image) -> Image:
+    mask = np.zeros_like(like)
+    for box in boxes:
+        crop(mask, box)[:] = 255
+    return mask
 
 
 def _filled(points: Points, like: Image, inset_px: float) -> Image:

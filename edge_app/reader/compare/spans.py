@@ -5,7 +5,7 @@ It is what the fixed print leaves unexplained on the slot's row, between its nei
 
 import math
 from bisect import bisect
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import cv2
@@ -13,13 +13,14 @@ import numpy as np
 
 from edge_app.label.base import Box, Image, Point
 from edge_app.label.recipe import Zone
-from edge_app.reader.compare.difference import FULL, Difference
 from edge_app.reader.geometry import crop
 from edge_app.reader.ink import FAINTEST_INK, INKED, quantile, runs_of
 from edge_app.reader.register.golden import Golden, Slot, follows, on_one_row
 from edge_app.reader.register.layout import STEADY, Layout
 
 _DRIFT = 0.4
+_FARTHEST_DRIFT = 0.8
+_DARKER = 0.85
 _TAILS = 0.4
 
 
@@ -104,7 +105,55 @@ def find_rooms(layout: Layout) -> list[Span]:
     return spans
 
 
-def with_ink(span: Span, spans: list[Span], unexplained: Image, faintest: float) -> Span:
+def with_drift(spans: list[Span], unexplained: Image, golden: Golden) -> list[Span]:
+    """The spans, moved up or down together to where the overprint lies on the preprinted stock.
+
+    A barcode's text line stays with its symbol. No value may lose by the move, so that a blank one
+    does not take the row of another, and none moves off the row of its caption.
+    """
+    own = [each for each in spans if not (each.slot.is_turned or each.slot.is_inverse)]
+    own = [
+        each for each in own if not (isinstance(each.slot.part, Zone) and each.slot.part.barcode)
+    ]
+    if not own:
+        return spans
+    beside_text = [
+        e for e in own if any(golden.blocks[i].is_text for i, _ in golden.neighbours[e.slot])
+    ]
+    reach = round(
+        min(
+            [
+                _FARTHEST_DRIFT * max(each.taught.height for each in own),
+                *(each.taught.height / 2 for each in beside_text),
+            ]
+        )
+    )
+    fills = np.array([_fills(unexplained, each.taught, reach) for each in own])
+    keeps_all = (fills >= fills[:, reach, None] - 0.1).all(axis=0)
+    worth = np.where(keeps_all, fills.mean(axis=0), 0) - np.abs(np.arange(-reach, reach + 1)) / 300
+    down = int(worth.argmax()) - reach
+    return [
+        replace(each, taught=each.taught.moved(0, down), room=each.room.moved(0, down))
+        if any(each is other for other in own)
+        else each
+        for each in spans
+    ]
+
+
+def _fills(ink: Image, box: Box, reach: int) -> Image:
+    """For each shift up or down, how well the ink fills the box and stops at its top and bottom."""
+    top, height, rim = round(box.top), max(round(box.height), 1), 2
+    rows = np.arange(top - reach - rim, top + height + reach + rim).clip(0, len(ink) - 1)
+    columns = crop(ink, box.grown(height / 2, 0)._replace(top=0, bottom=len(ink)))[rows]
+    amounts = columns.sum(axis=1, dtype=np.float32)
+    inside = np.convolve(amounts, np.ones(height), "valid")[rim:-rim]
+    around = np.convolve(amounts, np.ones(height + 2 * rim), "valid") - inside
+    return np.asarray((inside / height - around / rim / 4) / (amounts.max() + 1))
+
+
+def with_ink(
+    span: Span, spans: list[Span], unexplained: Image, grey: Image, faintest: float
+) -> Span:
     """The span with its ink found. Variable print paler than `faintest` counts as paper grain."""
     turn, ink = span.slot.along, unexplained.T if span.slot.is_turned else unexplained
     box = turn(span.taught)
@@ -113,7 +162,14 @@ def with_ink(span: Span, spans: list[Span], unexplained: Image, faintest: float)
     apart = [abs(each.centre[1] - box.centre[1]) for each in rivals if each.overlap_x(box) > 0]
     # Less than half way to the next value, so that a blank one never takes its neighbour's.
     drift = min(box.top, _DRIFT * min([2 * box.height, *apart]))
-    found, room = _ink_in(ink, span, drift, others, 0 if span.slot.name else faintest)
+    found, room = _ink_in(
+        ink,
+        grey.T if span.slot.is_turned else grey,
+        span,
+        drift,
+        others,
+        0 if span.slot.name else faintest,
+    )
     return Span(span.slot, span.taught, found and turn(found), turn(room))
 
 
@@ -126,7 +182,7 @@ def _is_beside(span: Span, other: Span) -> bool:
     )
 
 
-def parted(span: Span, differs: Difference) -> Span:
+def parted(span: Span, seen_ink: Image, fixed_mask: Image) -> Span:
     """The span, cut at the valley between a field's ink and fixed print that nearly touches it."""
     if span.ink is None or not span.slot.name or span.slot.is_inverse:
         return span
@@ -135,7 +191,7 @@ def parted(span: Span, differs: Difference) -> Span:
     reach = round(min(ink.height / 2, ink.left))
     seen, fixed = (
         crop(each.T if span.slot.is_turned else each, ink.grown(reach, -1)).max(axis=0, initial=0)
-        for each in (differs.seen, differs.expected)
+        for each in (seen_ink, fixed_mask)
     )
     left, right = room.left, room.right
     if (cut := _valley(seen, fixed, len(seen) - reach)) is not None:
@@ -150,18 +206,18 @@ def parted(span: Span, differs: Difference) -> Span:
 
 def _valley(seen: Image, fixed: Image, end: int) -> float | None:
     """The column of least ink between a value's `end` and the next stroke of fixed print."""
-    strokes = np.flatnonzero(fixed[max(end - 1, 0) :] > FULL / 2)
+    strokes = np.flatnonzero(fixed[max(end - 1, 0) :])
     if not len(strokes):
         return None
     x = max(end - 1, 0) + int(strokes[0])
     darkness = seen.tolist()
-    while x > 0 and darkness[x] > FULL / 8 and darkness[x - 1] < darkness[x]:
+    while x > 0 and darkness[x] > max(darkness) / 8 and darkness[x - 1] < darkness[x]:
         x -= 1
     return x + 0.5
 
 
 def _ink_in(
-    ink: Image, span: Span, most_drift: float, others: list[Box], faintest: float
+    ink: Image, grey: Image, span: Span, most_drift: float, others: list[Box], faintest: float
 ) -> tuple[Box | None, Box]:
     """The ink at the taught place with all that runs on, and the room that `others` leave."""
     box, room = span.slot.along(span.taught), span.slot.along(span.room)
@@ -201,6 +257,14 @@ def _ink_in(
     kept = np.zeros_like(inked)
     for run in marks:
         kept[run.start : run.end] = True
+    # Between two streaks of glare there seems to be ink, which is no darker than the paper.
+    shades = crop(grey, window)
+    is_dark = (shades[top : top + height] < _DARKER * quantile(crop(shades, own), 0.7)) & mask[
+        top : top + height
+    ]
+    for run in runs_of(kept, height * 0.8) if not span.slot.is_inverse else ():
+        if not (run.end > own.left and run.start < own.right):
+            kept[run.start : run.end] &= is_dark[:, run.start : run.end].any()
     runs = [
         run
         for run in runs_of(kept, span.slot.widest_blank_px)

@@ -1,19 +1,17 @@
 """Cutting a reference's fixed ink into the blocks that may move on their own."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import cv2
 import numpy as np
 
 from edge_app.label.base import Box, Image
-from edge_app.reader.geometry import bounds, crop, whole
-from edge_app.reader.ink import FAINTEST_INK, INKED, spread
+from edge_app.reader.geometry import bounds, crop
+from edge_app.reader.ink import FAINTEST_INK, spread
 
 TEXT_PX = 15
 """The height of small print on the golden template's canvas."""
 _LONG_PX = 6 * TEXT_PX + 1
-_SMALL_PX = 3 * TEXT_PX
 _SPECK_PX = 40
 _PLAIN = 0.95
 """A solid that fills this much of its hull has no lettering in it."""
@@ -26,9 +24,9 @@ class Block:
     box: Box
     ink: Image
     is_rule: bool
-    """Or a panel: no value pushes it, and it bounds none."""
+    """A line of a table or a solid area. A value that grows neither pushes it nor stops at it."""
     is_text: bool
-    """It may hold letters."""
+    """Whether it is tall and dark enough to be letters."""
     slide_px: int = 0
     """How far along its row it may be pushed."""
 
@@ -36,32 +34,6 @@ class Block:
     def window(self) -> Box:
         """The box that is matched. It includes some stock, without which a rule has no contrast."""
         return self.box if self.slide_px else self.box.grown(2, 2)
-
-    @cached_property
-    def small_print(self) -> list[Box]:
-        """The parts, relative to its box, in which a little ink makes another letter. In a logo
-        or a panel those are its small marks and holes."""
-        if not self.is_text or self.box.height <= _SMALL_PX:
-            return [whole(self.ink)] * self.is_text
-        inked = (self.ink > INKED * self.ink.max()).astype(np.uint8)
-        parts = (cv2.connectedComponentsWithStats(each)[2][1:] for each in (inked, 1 - inked))
-        boxes = (Box(x, y, x + w, y + h) for part in parts for x, y, w, h, _ in part.tolist())
-        inner = whole(self.ink).grown(-1, -1)
-        return [
-            box
-            for box in boxes
-            if TEXT_PX / 3 < box.height <= _SMALL_PX and all(map(inner.contains, box.corners))
-        ]
-
-    @cached_property
-    def tips(self) -> list[Box]:
-        """A rule's two ends, relative to its box. Any error of scale shows there."""
-        width, height, reach = self.box.width, self.box.height, TEXT_PX / 2
-        if not self.is_rule or self.is_text or min(width, height) > 2 * TEXT_PX:
-            return []
-        if width > height:
-            return [Box(x - reach, 0, x + reach, height) for x in (0, width)]
-        return [Box(0, y - reach, width, y + reach) for y in (0, height)]
 
     @property
     def shrink(self) -> int:

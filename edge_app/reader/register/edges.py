@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from edge_app.label.base import Box, Image
-from edge_app.reader.geometry import Points, bounds, crop, project
+from edge_app.reader.geometry import Points, bounds, crop
 from edge_app.reader.ink import runs_of
 from edge_app.reader.register.blocks import TEXT_PX
 from edge_app.reader.register.layout import Layout
@@ -103,7 +103,11 @@ def _side(layout: Layout, start: Points, end: Points) -> _Side:
     deeper = _sampled(layout.stock, grid[:, margin, None] + depths).astype(np.float32)
     rises = (1 - deeper[:, :-1] / (deeper[:, 1:] + 1)) > 0.8 * _CLEAR_STEP
     has_step = (rises & (deeper[:, :-1] > (1 - 2 * _CLEAR_STEP) * deeper[:, :1])).any(axis=1)
-    is_judged = is_bare & has_step & _in_view(layout, points - 2 * _STEP_PX * inward)
+    is_judged = (
+        is_bare
+        & has_step
+        & (_sampled(layout.in_view, (points - 2 * _STEP_PX * inward)[None])[0] > 0)
+    )
     return _Side(points, steps[each, edge], is_judged)
 
 
@@ -114,9 +118,3 @@ def _sampled(plane: Image, grid: Points) -> Image:
 
 def _shifted(profiles: Image, by: int) -> Image:
     return profiles[:, (np.arange(profiles.shape[1]) + by).clip(0, profiles.shape[1] - 1)]
-
-
-def _in_view(layout: Layout, points: Points) -> Points:
-    frame, to_frame = layout.registration.frame, layout.registration.to_frame
-    pixels = frame.in_pixels(project(to_frame @ layout.golden.to_label, points))
-    return np.asarray(((pixels > 0) & (pixels < frame.image.shape[1::-1])).all(axis=1))

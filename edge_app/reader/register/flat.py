@@ -35,6 +35,8 @@ class Registration:
     """The share of the anchors found in their places, each counted by how well it matches."""
     is_flat: bool = False
     """Whether one perspective accounts for nearly all the anchors."""
+    rows_have_moved: bool = False
+    """Whether some lie a line or more up or down, as overprint may on printed stock."""
 
     def corners(self, box: Box) -> Corners:
         """The corners of a box on the label, in the picture's pixels."""
@@ -57,13 +59,18 @@ class Registration:
 def register(frame: Pyramid, template: Template, guess: Matrix) -> Registration | None:
     """Refine a rough map from reference to frame. None if this is another label."""
     closing_px = sum(zone.closes_up_px for zone in template.recipe.zones)
-    reach = round((_COARSE_REACH * max(template.extent) + closing_px) * template.coarse.zoom)
+    wander_px = max(_COARSE_REACH * max(template.extent), 2 * template.text_height)
+    reach = round((wander_px + closing_px) * template.coarse.zoom)
     coarse = _fit(frame, template, template.coarse, guess, reach)
     # A guess from a steep angle fits only a part at first, which brings the rest into reach.
     if coarse and not coarse.is_flat:
         coarse = _fit(frame, template, template.coarse, coarse.to_frame, reach)
     fine = coarse and _fit(frame, template, template.fine, coarse.to_frame, _FINE_REACH_PX)
-    return coarse and fine and replace(fine, is_flat=coarse.is_flat)
+    return (
+        coarse
+        and fine
+        and replace(fine, is_flat=coarse.is_flat, rows_have_moved=coarse.rows_have_moved)
+    )
 
 
 def find_patch(picture: Image, patch: Image, window: Box) -> tuple[Point, float]:
@@ -110,11 +117,12 @@ def _fit(
         return None
     surplus = (np.array(correlations) - _ROUGH_MATCH).clip(0) / (1 - _ROUGH_MATCH)
     refined = to_frame @ scaling(1 / level.zoom) @ correction @ scaling(level.zoom)
-    # Rows that have closed up over an optional line lie a whole line off, and still flat.
-    has_closed = (errors[:, 1] > template.text_height * level.zoom) & template.may_close
-    is_flat = (errors[:, 0] < _TOLERANCE_PX / 2) & ((errors[:, 1] < _TOLERANCE_PX / 2) | has_closed)
+    # Rows that have closed up or drifted lie a whole line off, and still flat.
+    is_level = errors < _TOLERANCE_PX / 2
+    has_moved = is_level[:, 0] & (errors[:, 1] > template.text_height * level.zoom)
+    is_flat = is_level.all(axis=1) | has_moved
     score, share = (float(each.sum()) / len(level.boxes) for each in (surplus[agree], is_flat))
-    return Registration(template, frame, refined, score, share >= _FLAT_SHARE)
+    return Registration(template, frame, refined, score, share >= _FLAT_SHARE, has_moved.sum() > 1)
 
 
 def _correction(taught: Points, seen: Points, corners: Points) -> Matrix | None:

@@ -28,7 +28,7 @@ from edge_app.reader.register.blocks import TEXT_PX, Block, cut_blocks, rules_in
 from edge_app.reader.template import Template
 
 CELL_PX = 8
-"""The canvas is whole cells, and what varies slowly is worked out once a cell."""
+"""The canvas is an even number of cells, and what varies slowly is worked out once a cell."""
 _MOST_PIXELS = 700_000
 _MARGIN = 0.05
 _RIM = 0.01
@@ -75,7 +75,7 @@ class Golden:
         self.margin_px = max(round(_MARGIN * max(extent) * zoom), 2 * TEXT_PX)
         around = extent.scaled(zoom).grown(self.margin_px, self.margin_px + closing * zoom)
         width, height = (
-            CELL_PX * math.ceil(side / CELL_PX) for side in (around.width, around.height)
+            2 * CELL_PX * math.ceil(side / 2 / CELL_PX) for side in (around.width, around.height)
         )
         self.canvas = Box(0, 0, width, height).moved(*around[:2]).scaled(1 / zoom)
         """In the reference's pixels."""
@@ -87,11 +87,10 @@ class Golden:
         inside = np.zeros_like(picture)
         crop(inside, self.label.grown(-self.rim_px, -self.rim_px))[:] = 255
         self.stock = printed_ink(picture, TEXT_PX)[1]
-        brighter = shrunk(self.stock, CELL_PX) / (quantile(self.stock[inside > 0], 0.5) + 1)
-        self.paled = brighter.clip(1, 1.4).astype(np.float32) ** 2
-        """For each cell, how many times darker its print may be without the photo's glare."""
         self.panels = _panels(picture, self.stock, inside)
         ink = printed_ink(picture, TEXT_PX, self.panels)[0] & inside
+        self.picture = ~picture if recipe.dark_stock else picture
+        """In grey, and not inverted."""
         self.level = max(quantile(ink[ink > 3 * FAINTEST_INK], 0.8), 3 * FAINTEST_INK)
         """The darkness of its usual print."""
         self.ignored = [self.on_canvas(zone.box) for zone in recipe.zones_of("ignored")]
@@ -100,8 +99,11 @@ class Golden:
         )
         """The rows below which print may move up."""
         self.symbols = {name: self.on_canvas(spec.box) for name, spec in recipe.barcodes.items()}
+        whole_ink, self.varies = ink.copy(), np.zeros(ink.shape, bool)
+        """A mask of the print that is not fixed."""
         for box in (*self.ignored, *self.symbols.values()):
             crop(ink, box.grown(3, 3))[:] = 0
+            crop(self.varies, box.grown(3, 3))[:] = True
         parts: list[tuple[str | None, FieldSpec | Zone]] = [
             (name, spec.model_copy(update={"box": box}))
             for name, spec in recipe.fields.items()
@@ -118,15 +120,28 @@ class Golden:
             if slot.is_inverse:
                 panel = crop(ink, slot.box.grown(3, 4))
                 panel[:] = quantile(panel, 0.7)
+                crop(self.varies, slot.box.grown(3, 4))[:] = True
             else:
                 _erase(ink, mask & ~rules, rules, slot)
+        self.varies |= ink != whole_ink
         values = [slot.box for slot in self.slots]
         blocks, self.faint = cut_blocks(
             ink, _inked(ink, self.level), (level, upright), values, self.level, not recipe.has_edge
         )
-        blocks = [block for block in blocks if not _is_a_tail(block, values)]
+        for tail in [block for block in blocks if _is_a_tail(block, values)]:
+            blocks.remove(tail)
+            crop(self.varies, tail.box)[tail.ink > 0] = True
+        inner = self.label.grown(-self.rim_px - 2, -self.rim_px - 2)
+        blocks = [
+            replace(each, is_text=False) if _is_a_scrap(each, inner) else each for each in blocks
+        ]
         self.blocks = sorted(_with_slides(blocks, self.slots), key=lambda each: each.box.centre[1])
         self.neighbours = {slot: _neighbours(slot, self.blocks) for slot in self.slots}
+        # A block may reach round a value, where the seen label will have ink of some kind.
+        for slot in self.slots:
+            crop(ink, slot.box)[:] = np.maximum(
+                crop(ink, slot.box), round(slot.ink.mean()) if slot.ink.size else 0
+            )
         self.patches = [shrunk(crop(ink, block.window), block.shrink) for block in self.blocks]
         """With whatever lies between a block's strokes, which the seen ink has too."""
         parts_at = [*(block.box for block in self.blocks if block.is_text), *values]
@@ -223,6 +238,12 @@ def _is_a_tail(block: Block, values: list[Box]) -> bool:
     """The end of a bracket or a comma, which hung out of its value's box."""
     is_small = block.box.height < TEXT_PX and not block.is_rule
     return is_small and any(box.grown(2, TEXT_PX / 3).contains(block.box.centre) for box in values)
+
+
+def _is_a_scrap(block: Block, inner: Box) -> bool:
+    """A small piece of something that runs on beyond the label's rim."""
+    is_cut = not all(map(inner.contains, block.box.corners))
+    return is_cut and block.box.width < min(2 * block.box.height, 3 * TEXT_PX)
 
 
 def _neighbours(slot: Slot, blocks: list[Block]) -> list[tuple[int, float]]:

@@ -14,13 +14,15 @@ import cv2
 import numpy as np
 
 from edge_app.label.base import Box, Image
-from edge_app.reader.geometry import Points, crop
+from edge_app.reader.geometry import Points, crop, project
 from edge_app.reader.ink import printed_ink, shrunk
+from edge_app.reader.register.bend import cell_centres
 from edge_app.reader.register.blocks import TEXT_PX, Block
 from edge_app.reader.register.flat import Registration
-from edge_app.reader.register.golden import Golden, golden_of, on_one_row
+from edge_app.reader.register.golden import CELL_PX, Golden, golden_of, on_one_row
 
 _WANDER_PX = 8
+_DRIFT_PX = 2 * TEXT_PX
 _LONGEST_CLOSING_PX = 5 * TEXT_PX
 """Up to where rows are looked for when the recipe cannot yet say which close up."""
 _COST_PER_PX = 0.0015
@@ -68,6 +70,17 @@ class Layout:
                 np.maximum(under, block.ink, out=under)
         return ink
 
+    @cached_property
+    def in_view(self) -> Image:
+        """A mask of the part of the canvas that the frame shows."""
+        frame, (rows, columns) = self.registration.frame, self.ink.shape
+        cells = cell_centres(self.golden.canvas, rows // CELL_PX, columns // CELL_PX)
+        pixels = frame.in_pixels(project(self.registration.to_frame, cells).reshape(cells.shape))
+        inside = np.minimum(pixels, frame.image.shape[1::-1] - pixels).min(axis=2)
+        return cv2.compare(
+            cv2.resize(inside.astype(np.float32), (columns, rows)), np.zeros(1), cv2.CMP_GT
+        )
+
     @property
     def known(self) -> Box:
         """The part of the canvas for which the reference says what is printed."""
@@ -89,7 +102,8 @@ def find_layout(registration: Registration) -> Layout:
     ink, stock = printed_ink(grey, TEXT_PX, golden.panels)
     # The registration may have held either the rows that moved or those that stayed.
     rise = round(1.5 * sum(zone.closes_up_px for zone in recipe.zones) * golden.zoom)
-    rise = max(rise, _LONGEST_CLOSING_PX * template.any_row_may_close)
+    loose = registration.rows_have_moved and not rise
+    rise = max(rise, _DRIFT_PX * loose, _LONGEST_CLOSING_PX * template.any_row_may_close)
     reach = _WANDER_PX, _WANDER_PX + rise
     border = max(reach) + max((block.slide_px for block in golden.blocks), default=0) + 2
     padded = np.pad(ink, border)
@@ -97,8 +111,8 @@ def find_layout(registration: Registration) -> Layout:
     matches = [_match(padded, border, block, patch, *reach) for block, patch in pairs]
     shifts = np.zeros(len(matches), int)
     if rise and matches:
-        costs = [*_closing_costs(golden, template.any_row_may_close)]
-        shifts = _row_shifts(golden, matches, costs)
+        jumps = [*_jumps(golden, loose, template.any_row_may_close)]
+        shifts = _row_shifts(golden, matches, jumps)
     found = np.array(list(map(_best, matches, shifts.tolist()))).reshape(-1, 3)
     offsets, scores = found[:, :2].astype(int), found[:, 2]
     _put_back(golden.blocks, offsets, scores, shifts)
@@ -119,16 +133,24 @@ def _match(
     return cv2.warpAffine(scores, to_fine, size, None, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE)
 
 
-def _closing_costs(golden: Golden, any_may_close: bool) -> Iterator[float]:
-    """What it costs for each block but the first to have moved up against the one before it."""
+def _jumps(
+    golden: Golden, loose: bool, any_may_close: bool
+) -> Iterator[tuple[float, float, float]]:
+    """From each block to the next: how far it may move up and down against it, and at what cost.
+    Rows never pass one another, so swapped captions are not found."""
     for above, below in pairwise(block.box for block in golden.blocks):
         if any(above.centre[1] < cut <= below.centre[1] for cut in golden.closings):
-            yield _COST_OF_CLOSING
+            yield math.inf, 0, _COST_OF_CLOSING
+        elif any_may_close:
+            yield math.inf, 0, 3 * _COST_OF_CLOSING
         else:
-            yield 3 * _COST_OF_CLOSING if any_may_close else math.inf
+            gap = (below.top - above.bottom + 4) * loose
+            yield max(gap, 0), _DRIFT_PX * (gap > 0), 3 * _COST_OF_CLOSING
 
 
-def _row_shifts(golden: Golden, matches: list[Image], costs: list[float]) -> Points:
+def _row_shifts(
+    golden: Golden, matches: list[Image], jumps: list[tuple[float, float, float]]
+) -> Points:
     """The best shift up or down of each block, by the Viterbi algorithm."""
     worth = np.array([match.max(axis=1) for match in matches]).clip(_FOUND) - _FOUND
     worth = cv2.blur(cv2.dilate(worth, np.ones((1, 5), np.uint8)), (5, 1))
@@ -137,10 +159,10 @@ def _row_shifts(golden: Golden, matches: list[Image], costs: list[float]) -> Poi
     shifts, steps = places - len(places) // 2, places[:, None] - places
     worth -= _COST_PER_PX * np.abs(shifts)
     total, sources = worth[0], []
-    for own, cost in zip(worth[1:], costs, strict=True):
+    for own, (up, down, cost) in zip(worth[1:], jumps, strict=True):
         sources.append(places)
-        if cost < math.inf:
-            ways = np.where(steps <= 0, total - cost * (steps != 0), -np.inf)
+        if up or down:
+            ways = np.where((steps >= -up) & (steps <= down), total - cost * (steps != 0), -np.inf)
             sources[-1], total = ways.argmax(axis=1), ways.max(axis=1)
         total = total + own
     path = [int(total.argmax())]
@@ -174,5 +196,6 @@ def _put_back(blocks: list[Block], offsets: Points, scores: Points, shifts: Poin
                 and boxes[first].right > boxes[second].left + _WANDER_PX
             ):
                 scores[first if scores[first] < scores[second] else second] = 0
-    lost = scores < _FOUND
+    # A speck or a stretch of shade matches somewhere by chance.
+    lost = scores < [_FOUND if block.is_text else STEADY for block in blocks]
     offsets[lost] = np.stack([np.zeros_like(shifts), shifts], axis=1)[lost]

@@ -24,6 +24,7 @@ export const reasonNames = () => ({
   broken_outline: t("Label edge broken"),
   barcode_quality: t("Poor barcode"),
   blurred: t("Picture blurred"),
+  glare: t("Glare on the print"),
   changed_print: t("Print differs from taught"),
   wrong_colour: t("Wrong colour"),
   misplaced: t("Label out of place"),

@@ -1,7 +1,6 @@
-"""The missing and the added ink on a label, after compensating for shift, blur and light.
+"""How a label's print lies and looks on the whole: its last fraction of shift, blur and darkness.
 
-The expected ink is moved by fractions of a pixel, blurred as much as the picture is, and made as
-dark as the print nearby. All three change slowly across the label, so none can mend a letter.
+All three change slowly across the label, so none can mend a letter.
 """
 
 from collections.abc import Sequence
@@ -12,17 +11,10 @@ import numpy as np
 
 from edge_app.label.base import Box, Image
 from edge_app.reader.geometry import Points, crop, lattice
-from edge_app.reader.ink import above, quantile, shrunk, spread
+from edge_app.reader.ink import above, shrunk
 from edge_app.reader.register.golden import CELL_PX
 
-FULL = 128
-"""The value of solid ink in these maps."""
-_COVERED = np.interp(np.arange(256) / FULL, (0, 1), (0.18 * FULL, 1.3 * FULL), right=255).astype(
-    np.uint8
-)
-"""For each darkness, the most that the other picture may have there."""
 _OVER_CELLS = 2.0
-_GRAIN = 1.5
 _LITTLE_BLUR = 3
 _FAINTEST = 0.4
 """Glare takes up to this much less than all of the ink's usual darkness."""
@@ -33,58 +25,51 @@ Shape = tuple[int, ...]
 
 
 @dataclass(frozen=True)
-class Difference:
-    seen: Image
-    expected: Image
-    seen_covers: Image
-    expected_covers: Image
-    """The most ink that the other picture may have at each pixel."""
+class Alignment:
+    flow: Points
+    """For each cell, how far the seen print lies from the expected."""
     darkness: float
     """Of the whole label's print, against the reference's."""
-    blur_px: float
+    variances: Points
+    """By how much the picture is more blurred than the reference, in x and in y."""
 
-    def excess(self, x: int = 0, y: int = 0) -> tuple[Image, Image]:
-        """The missing and the added ink, with the expected print moved by so many pixels."""
-        expected, covers = (
-            np.roll(each, y * each.shape[1] + x) for each in (self.expected, self.expected_covers)
-        )
-        return cv2.subtract(expected, self.seen_covers), cv2.subtract(self.seen, covers)
+    @property
+    def blur_px(self) -> float:
+        return float(np.sqrt(max(0, *self.variances)))
+
+    def moved(self, expected: Image) -> Image:
+        return _moved(expected, self.flow)
+
+    def blurred(self, picture: Image, sign: int = 1) -> Image:
+        """An expected picture as blurred as the seen one, or with a `sign` of -1 the reverse."""
+        return _blurred(picture, sign * self.variances)
 
 
-def difference(
-    seen: Image, expected: Image, label: Box, varying: Sequence[Box], level: float, paled: Image
-) -> Difference:
-    """Align the `expected` ink with the `seen` ink, so that the two can be subtracted.
+def align(
+    seen: Image, expected: Image, label: Box, varying: Sequence[Box], level: float
+) -> Alignment:
+    """From the `seen` and the `expected` ink. `level` is the darkness of the reference's print.
 
-    `level` is the darkness of the reference's usual print. What is printed in the `varying` places,
-    and outside the `label`, must not pull the fixed print beside it. `paled` is, for each cell, how
-    much glare may have paled the reference.
+    What is printed in the `varying` places, and outside the `label`, must not pull the fixed print.
     """
-    # Most of a label is bare, so its paler part shows how coarse the stock's grain is.
-    grain = _GRAIN * quantile(crop(seen, label)[::4, ::4], 0.35)
-    seen = _without_mottle(seen, level)
     steady, near = np.zeros_like(seen), above(expected, level / 8)
     crop(steady, label)[:] = 255
     for box in varying:
         crop(steady, box)[:] = crop(near, box)
-    small_seen, small = _coarse(seen & steady), _coarse(expected)
     flow = np.zeros((*np.array(seen.shape) // CELL_PX, 2), np.float32)
+    seen, expected = _coarse(_without_mottle(seen, level) & steady), _coarse(expected)
     # From coarse to fine: a thin rule is lost at the finer size if it lies two pixels off.
-    flow += 2 * _flow(_coarse(small_seen), _coarse(small), flow.shape)
-    flow += _flow(small_seen, _moved(small, flow), flow.shape)
-    moved, expected = _moved(small, flow), _moved(expected, 2 * flow)
-    variances = _blur(small_seen, moved, flow.shape)
+    flow += 2 * _flow(_coarse(seen), _coarse(expected), flow.shape)
+    flow += _flow(seen, _moved(expected, flow), flow.shape)
+    expected = _moved(expected, flow)
+    variances = _blur(seen, expected, flow.shape)
     # The estimate holds for a little blur, so a lot is found in two steps.
     if variances.max() > _LITTLE_BLUR:
-        variances += _blur(small_seen, _blurred(moved, variances / 4), flow.shape).clip(0)
-    seen, expected = _blurred(seen, -variances), _blurred(expected, variances)
-    gain, darkness = _gain(_coarse(seen & steady), _coarse(expected), flow.shape, paled)
-    peaks = spread(expected, 3 * CELL_PX)[CELL_PX // 2 :: CELL_PX, CELL_PX // 2 :: CELL_PX]
-    scale = FULL / cv2.blur(np.maximum(peaks.astype(np.float32), level / 2), (3, 3))
-    seen, expected = _scaled(seen, scale / gain), _scaled(expected, scale)
-    floor = cv2.resize((grain * scale / gain).clip(0, FULL / 4).astype(np.uint8), seen.shape[::-1])
-    covers = _covers(seen), _covers(np.maximum(expected, floor))
-    return Difference(seen, expected, *covers, darkness, float(np.sqrt(max(0, *variances))))
+        variances += _blur(seen, _blurred(expected, variances / 4), flow.shape).clip(0)
+    darkness = _gain(_blurred(seen, -variances / 4), _blurred(expected, variances / 4), flow.shape)[
+        1
+    ]
+    return Alignment(2 * flow, darkness, variances)
 
 
 def _without_mottle(ink: Image, level: float) -> Image:
@@ -101,15 +86,13 @@ def _pooled(coarse: Image, cells: Shape) -> Image:
     return cv2.GaussianBlur(shrunk(coarse, len(coarse) // cells[0]), (0, 0), _OVER_CELLS)
 
 
-def _gain(
-    seen: Image, expected: Image, cells: Shape, paled: Image | float = 1
-) -> tuple[Image, float]:
+def _gain(seen: Image, expected: Image, cells: Shape) -> tuple[Image, float]:
     """How dark the print is in each cell, and on the whole."""
     both, power = _pooled(seen * expected, cells), _pooled(expected * expected, cells)
     overall = max(float(both.sum() / (power.sum() + 1)), 0.05)
     prior = power.mean() / 20 + 1
     local = (both + prior * overall) / (power + prior)
-    return local.clip(_FAINTEST * overall, _DARKEST * overall * paled), overall
+    return local.clip(_FAINTEST * overall, _DARKEST * overall), overall
 
 
 def _flow(seen: Image, expected: Image, cells: Shape) -> Points:
@@ -150,13 +133,3 @@ def _blur(seen: Image, expected: Image, cells: Shape) -> Points:
 def _blurred(ink: Image, variances: Points) -> Image:
     x, y = np.sqrt(variances.clip(0.01, 16)).tolist()
     return cv2.GaussianBlur(ink, (0, 0), x, sigmaY=y) if max(x, y) > 0.3 else ink
-
-
-def _scaled(ink: Image, cells: Image) -> Image:
-    return np.asarray(cv2.multiply(ink, cv2.resize(cells, ink.shape[::-1]), dtype=cv2.CV_8U))
-
-
-def _covers(ink: Image) -> Image:
-    """The most ink that the other picture may have: strokes may be bolder, and solids mottled."""
-    bolder = cv2.dilate(ink, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3)))
-    return cv2.LUT(cv2.addWeighted(bolder, 0.3, ink, 0.7, 0), _COVERED)

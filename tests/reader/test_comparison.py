@@ -1,0 +1,110 @@
+"""The learned comparison ignores light and dirt, and sees other print."""
+
+import cv2
+import numpy as np
+import pytest
+
+from edge_app.reader.compare import network
+from edge_app.reader.compare.planes import logarithm, planes_of
+from edge_app.reader.template import Template
+from tests.drawn import faults_of, frame, inspect, label, lesson, values_of
+
+Y, X = np.mgrid[:900, :1300]
+
+
+@pytest.fixture(scope="module")
+def flour(models):
+    return Template(lesson(frame(label()), models).taught)
+
+
+def codes(photo, template, models):
+    return {code for _, code in faults_of(inspect(photo, template, models))}
+
+
+def lit(photo, gain=1, added=0):
+    return (photo * np.atleast_3d(gain) + np.atleast_3d(added)).clip(0, 255).astype(np.uint8)
+
+
+def dusty(artwork):
+    for x, y in np.random.default_rng(3).integers((500, 80), (690, 400), (25, 2)).tolist():
+        cv2.circle(artwork, (x, y), 1, 40, -1)
+    return artwork
+
+
+NUISANCES = {
+    "a hard shadow": lambda a: lit(frame(a), 0.75 - 0.25 * np.tanh((380 - X + (Y - 400) / 5) / 4)),
+    "streaks of glare": lambda a: lit(
+        frame(a), 0.55, 110 * np.exp(-(((X - 860) / 50) ** 2)) * np.sin(X / 5 + Y / 60) ** 2
+    ),
+    "dust": lambda a: frame(dusty(a)),
+}
+
+
+@pytest.mark.parametrize("nuisance", NUISANCES)
+def test_light_and_dirt_are_no_print_and_hide_no_other_letter(nuisance, flour, models):
+    shot = NUISANCES[nuisance]
+    assert codes(shot(label()), flour, models) == set()
+    other = label(title="HARBOUR MILLS PINE FLOUR")
+    assert codes(shot(other), flour, models) & {"changed_print", "added_print"}
+
+
+def test_print_that_glare_hides_is_a_reject_that_names_the_light(flour, models):
+    spot = 400 * np.exp(-((((X - 400) / 70) ** 2 + ((Y - 240) / 40) ** 2) ** 2))
+    assert "glare" in codes(lit(frame(label()), 0.6, spot), flour, models)
+
+
+def test_values_that_drift_together_are_found_and_a_blank_one_takes_no_other_row(models):
+    def overprinted(down, lines=("14 MAY", "K4072")):
+        artwork = label()
+        artwork[70:400] = 255
+        for text, scale, y in zip(lines, (1.9, 0.8), (230, 275), strict=True):
+            cv2.putText(artwork, text, (250, y + down), 0, scale, 25, 3, cv2.LINE_AA)
+        return frame(artwork)
+
+    template = Template(lesson(overprinted(0), models, batch="K4072", day="14 MAY").taught)
+    for down in (-24, 24):
+        inspection = inspect(overprinted(down), template, models)
+        assert (inspection.reasons, values_of(inspection)["batch"]) == ((), "K4072")
+    blank = inspect(overprinted(24, ("14 MAY", "")), template, models)
+    assert ("batch", "missing_field") in faults_of(blank)
+
+
+def pair(width=1400):
+    expected = np.full((320, width), 200, np.uint8)
+    for y in range(40, 300, 30):
+        cv2.putText(expected, "Keep dry and cool " * 12, (5, y), 0, 0.6, 30, 1, cv2.LINE_AA)
+    return expected, expected.copy()
+
+
+def compared(expected, seen, engine):
+    mask, strokes = np.ones_like(seen), np.flatnonzero(expected < 100)
+    return network.compare(planes_of(logarithm(expected), logarithm(seen), mask, strokes), engine)
+
+
+class Watched:
+    def __init__(self, engine):
+        self.engine, self.shapes = engine, []
+
+    def run(self, planes):
+        self.shapes.append(planes.shape[2:])
+        return self.engine.run(planes)
+
+
+def test_the_network_sees_only_doubtful_places_in_windows_that_a_gpu_takes(models):
+    engine, (expected, seen) = Watched(models.own(network.NETWORK)), pair(1408)
+    assert compared(expected, seen // 2, engine).scores.max() == 0 and not engine.shapes
+    seen[85:105] = 200
+    scores = compared(expected, seen, engine).scores
+    assert max(map(max, engine.shapes)) <= 1024 and not np.any(np.array(engine.shapes) % 16)
+    assert (scores[21:27].reshape(6, 11, -1).max(axis=(0, 2)) > 9).all()
+    assert scores[:15].max() == scores[35:].max() == 0
+
+
+def test_an_answer_that_is_no_number_is_a_change():
+    class Broken:
+        def run(self, planes):
+            return [np.full((1, 4, *np.array(planes.shape[2:]) // 4), np.nan, np.float32)]
+
+    expected, seen = pair(320)
+    seen[85:105, 100:130] = 200
+    assert compared(expected, seen, Broken()).scores.max() > 50
