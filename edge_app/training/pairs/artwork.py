@@ -152,6 +152,22 @@ def _lines(pens: list[Pen], faces: Faces, random: Random) -> list[list[Word]]:
     return lines
 
 
+def mark(random: Random) -> Image:
+    """The ink of a logo, of print too small to read, or of a barcode."""
+    if random.random() < 0.6:
+        specks = grain(SHAPE, random, random.choice([2.0, 4.0, 8.0]))
+        return np.asarray(area(random, (25, 140)) * (specks > random.uniform(105, 150)))
+    width = random.randint(2, 8)
+    rows = random.choice([SIDE_PX, width])
+    modules = (
+        np.frombuffer(random.randbytes((SIDE_PX // 2) ** 2), np.uint8).reshape(SIDE_PX // 2, -1) % 2
+    )
+    return np.asarray(
+        area(random, (50, 200))
+        * modules[np.arange(SIDE_PX) // rows][:, np.arange(SIDE_PX) // width]
+    )
+
+
 def _graphics(lines: list[list[Word]], random: Random) -> Image:
     ink = np.zeros(SHAPE, np.uint8)
     for _ in range(random.choice([0, 0, 0, 1, 2, 4])):
@@ -177,11 +193,6 @@ def _graphics(lines: list[list[Word]], random: Random) -> Image:
                 area(random, (25, 250)), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE
             )[0]
             cv2.drawContours(ink, outline, -1, (255,), thickness)
-        elif choice < 0.93:
-            # A logo, a pictogram, or print too small to read.
-            specks = grain(SHAPE, random, random.choice([2.0, 4.0, 8.0]))
-            ink |= area(random, (25, 140)) * (specks > random.uniform(105, 150))
         else:
-            bars = np.repeat([random.getrandbits(1) for _ in range(SIDE_PX)], random.randint(3, 7))
-            ink |= area(random, (60, 200)) * bars[:SIDE_PX].astype(np.uint8)
+            ink |= mark(random)
     return ink

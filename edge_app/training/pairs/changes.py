@@ -115,6 +115,12 @@ def _added_print(printed: Impression, word: Word, random: Random) -> Change:
     return "added"
 
 
+def _added_mark(printed: Impression, word: Word, random: Random) -> Change:
+    """A stamp, a pictogram or a barcode."""
+    printed.ink |= artwork.mark(random)
+    return "added"
+
+
 def _blot(printed: Impression, word: Word, random: Random) -> Change:
     centre = random.choice([_cell(word, random)[1].centre, somewhere(random)])
     shape = blob(
@@ -175,5 +181,5 @@ def _cover(printed: Impression, word: Word, random: Random) -> Change:
 
 SHARES: dict[Callable[[Impression, Word, Random], Change], float] = {
     _other_letter: 42, _lost_letter: 10, _lost_sign: 9, _other_word: 3, _added_print: 14, _blot: 9,
-    _stroke: 3, _void: 16, _cover: 7,
+    _stroke: 3, _added_mark: 4, _void: 16, _cover: 7,
 }  # fmt: skip

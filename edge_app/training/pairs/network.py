@@ -12,7 +12,8 @@ from edge_app.training.pairs.pairs import MOST_CHANGES, SOUND
 
 _LEVELS = ((32, 0), (48, 1), (80, 2), (96, 1))
 """Channels and residual blocks, at a half of the picture's size, a quarter, and so on."""
-_MISS_COST = 0.7
+_MISS_COST = 1.0
+_MARGIN = 5
 _PATIENCE = 0.15
 """Bounds the loss of a miss, since a few changes cannot be seen after all."""
 
@@ -86,4 +87,6 @@ def losses(answers: Any, owners: Any, kinds: Any) -> Any:
         kinds.long().gather(1, (numbers - 1).clamp(0, MOST_CHANGES - 1).flatten(1)).view_as(numbers)
     )
     naming = functional.cross_entropy(answers[:, 1:].float(), named, reduction="none") * is_changed
-    return worst + (16 * each + 3 * naming).mean(dim=(1, 2))
+    # Plain changes are pushed on beyond doubt, which leaves room for a limit.
+    doubts = (functional.softplus(_MARGIN - found).clamp(max=_MARGIN) * exists).sum(dim=1)
+    return worst + 0.15 * doubts + (24 * each + 3 * naming).mean(dim=(1, 2))

@@ -21,7 +21,7 @@ _LEVELS = 31
 _CHECKED = 1536
 _LEAST_USES = 3
 """On a small machine, rendering more than one pair for so many would only slow the learning."""
-_PRIORITY = (0.15, 2.0)
+_PRIORITY = (0.7, 2.5)
 
 
 class _Rendering(torch.utils.data.IterableDataset):  # type: ignore[misc,unused-ignore]
