@@ -1,7 +1,8 @@
 """Registering a flat label: the exact map from its reference to a frame, by its fixed print."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -56,6 +57,13 @@ class Registration:
         return self.frame.shows(project(self.to_frame, golden_of(self.template).corners), 0.005)
 
 
+class _Fit(NamedTuple):
+    to_frame: Matrix
+    score: float
+    errors: Points
+    """How far each anchor that was found lies from where the map has it, in x and in y."""
+
+
 def register(frame: Pyramid, template: Template, guess: Matrix) -> Registration | None:
     """Refine a rough map from reference to frame. None if this is another label."""
     closing_px = sum(zone.closes_up_px for zone in template.recipe.zones)
@@ -63,14 +71,26 @@ def register(frame: Pyramid, template: Template, guess: Matrix) -> Registration 
     reach = round((wander_px + closing_px) * template.coarse.zoom)
     coarse = _fit(frame, template, template.coarse, guess, reach)
     # A guess from a steep angle fits only a part at first, which brings the rest into reach.
-    if coarse and not coarse.is_flat:
+    if coarse and not _is_level(coarse, template):
         coarse = _fit(frame, template, template.coarse, coarse.to_frame, reach)
     fine = coarse and _fit(frame, template, template.fine, coarse.to_frame, _FINE_REACH_PX)
-    return (
-        coarse
-        and fine
-        and replace(fine, is_flat=coarse.is_flat, rows_have_moved=coarse.rows_have_moved)
+    if not (coarse and fine):
+        return None
+    is_flat, has_moved = _is_level(coarse, template), _moved(coarse, template).sum() > 1
+    return Registration(template, frame, fine.to_frame, fine.score, is_flat, bool(has_moved))
+
+
+def _moved(coarse: _Fit, template: Template) -> Points:
+    """Which anchors lie a line or more up or down, in rows that have closed up or drifted."""
+    across, down = coarse.errors.T
+    return np.asarray(
+        (across < _TOLERANCE_PX / 2) & (down > template.text_height * template.coarse.zoom)
     )
+
+
+def _is_level(coarse: _Fit, template: Template) -> bool:
+    fits = (coarse.errors < _TOLERANCE_PX / 2).all(axis=1) | _moved(coarse, template)
+    return bool(fits.sum() >= _FLAT_SHARE * len(template.coarse.boxes))
 
 
 def find_patch(picture: Image, patch: Image, window: Box) -> tuple[Point, float]:
@@ -94,7 +114,7 @@ def _peak(scores: Image, index: int) -> float:
 
 def _fit(
     frame: Pyramid, template: Template, level: Level, to_frame: Matrix, reach: int
-) -> Registration | None:
+) -> _Fit | None:
     border = reach / level.zoom
     ink = template.ink(frame, to_frame, template.extent.grown(border, border), level.zoom)
     taught, seen, correlations = [], [], []
@@ -117,12 +137,7 @@ def _fit(
         return None
     surplus = (np.array(correlations) - _ROUGH_MATCH).clip(0) / (1 - _ROUGH_MATCH)
     refined = to_frame @ scaling(1 / level.zoom) @ correction @ scaling(level.zoom)
-    # Rows that have closed up or drifted lie a whole line off, and still flat.
-    is_level = errors < _TOLERANCE_PX / 2
-    has_moved = is_level[:, 0] & (errors[:, 1] > template.text_height * level.zoom)
-    is_flat = is_level.all(axis=1) | has_moved
-    score, share = (float(each.sum()) / len(level.boxes) for each in (surplus[agree], is_flat))
-    return Registration(template, frame, refined, score, share >= _FLAT_SHARE, has_moved.sum() > 1)
+    return _Fit(refined, float(surplus[agree].sum()) / len(level.boxes), errors)
 
 
 def _correction(taught: Points, seen: Points, corners: Points) -> Matrix | None:
