@@ -27,7 +27,8 @@ from edge_app.reader.register.golden import Golden
 from edge_app.reader.register.layout import Layout
 
 _IN_PLACE = 0.5
-_PALEST_TEXT = 0.4
+_PALEST_TEXT = 0.6
+"""Of the darkest in its block."""
 
 
 @dataclass(frozen=True)
@@ -80,8 +81,12 @@ class SeenLabel:
     @cached_property
     def lettered(self) -> Image:
         """For each score, whether it lies on fixed text, and not on a mere shade in its block."""
-        dark = above(self.layout.expected, _PALEST_TEXT * self.golden.level)
-        return spread(shrunk(dark & self._text, STEP_PX), 3) > 0
+        strokes = np.zeros_like(self.fixed)
+        for block, box in zip(self.golden.blocks, self.layout.boxes, strict=True):
+            under = crop(strokes, box)
+            if block.is_text and under.shape == block.ink.shape:
+                under |= above(block.ink, _PALEST_TEXT * quantile(block.ink, 0.99))
+        return spread(shrunk(strokes, STEP_PX), 3) > 0
 
     @cached_property
     def print_limits(self) -> Image:
