@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from edge_app.label.base import Box, Image
-from edge_app.reader.ink import shrunk, stock_brightness
+from edge_app.reader.ink import stock_brightness
 from edge_app.reader.ocr.damage import LETTERS, STRIDE, Kind, Letter, Strip, cut_strip
 from edge_app.simulator.labels import marks, scene
 from edge_app.simulator.labels.defects import FADED_DENSITY
@@ -22,7 +22,7 @@ from edge_app.training.coders import Coder
 from edge_app.training.faces import Faces
 
 SHARES: dict[Kind | None, float] = {
-    None: 0.5, "void": 0.25, "dead_lines": 0.145, "cut_off": 0.11, "blot": 0.06,
+    None: 0.48, "void": 0.21, "dead_lines": 0.145, "cut_off": 0.11, "blot": 0.06,
     "clipped": 0.07, "covered": 0.11, "faded": 0.015,
 }  # fmt: skip
 _GROSS: tuple[Kind | None, ...] = (None, "blot", "covered", "faded")
@@ -228,7 +228,7 @@ def _damage(sheet: _Sheet, kind: Kind | None, random: Random) -> Span | None:
         return _fade(sheet, random)
     choices: dict[Kind | None, list[marks.Mark]] = {
         "blot": [marks.blot, marks.blot, marks.blot, _smear, _flood],
-        "void": [*[marks.void] * 4, marks.scratch, *[_scuff] * 3, _wrinkle],
+        "void": [*[marks.void] * 4, marks.scratch, _scuff, _scuff, _wrinkle],
         "cut_off": [marks.cut_off],
         "dead_lines": [*[marks.dead_columns] * 4, marks.dead_rows],
     }
@@ -255,17 +255,17 @@ def _scuff(ink: Image, value: Lettering, random: Random) -> Span | None:
     first = random.randrange(len(value.characters))
     cells = value.characters[first : first + random.choice([1, 1, 2])]
     box, heading = cells[0]._replace(right=cells[-1].right), random.uniform(0, math.pi)
-    # Drawn large, since a scratch may be finer than a pixel.
-    large, stray = np.zeros((2, *np.multiply(ink.shape, 4)), np.uint8), random.uniform(0.1, 0.7)
-    for _ in range(random.randint(4, 40)):
-        middle = random.uniform(box.left, box.right), random.uniform(box.top, box.bottom)
-        angle, reach = random.gauss(heading, stray), value.height * random.uniform(0.1, 0.6)
+    cuts, dust = np.zeros((2, *ink.shape), np.uint8)
+    for _ in range(random.randint(4, 22)):
+        middle = np.array(
+            [random.uniform(box.left, box.right), random.uniform(box.top, box.bottom)]
+        )
+        angle, reach = random.gauss(heading, 0.35), value.height * random.uniform(0.15, 0.7)
         way = reach * np.array([math.cos(angle), math.sin(angle)])
-        ends = np.round(4 * (middle + np.array([-way, way]))).astype(np.int32)
-        width = max(round(value.height * random.uniform(0.07, 0.3)), 1)
-        cv2.polylines(large[int(random.random() < 0.3)], [ends], False, (255,), width)
-    cuts, dust = (shrunk(each, 4) for each in large)
-    if not 0.2 < max(marks.share_lost(ink, cuts, cell) for cell in cells) < 0.8:
+        ends = np.round([middle - way, middle + way]).astype(np.int32)
+        plane = random.choice([cuts, cuts, cuts, dust])
+        cv2.polylines(plane, [ends], False, (random.randint(130, 255),), random.choice([1, 1, 2]))
+    if not 0.27 < max(marks.share_lost(ink, cuts, cell) for cell in cells) < 0.8:
         return None
     ink[:] = np.maximum(ink * (1 - cuts / 255), dust * random.uniform(0, 0.7))
     return box.left, box.right

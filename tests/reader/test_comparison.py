@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
+from edge_app.label.limits import LabelLimits
 from edge_app.reader.compare import network
 from edge_app.reader.compare.planes import logarithm, planes_of
 from edge_app.reader.template import Template
@@ -96,7 +97,7 @@ def test_the_network_sees_only_doubtful_places_in_windows_that_a_gpu_takes(model
     seen[85:105] = 200
     scores = compared(expected, seen, engine).scores
     assert max(map(max, engine.shapes)) <= 1024 and not np.any(np.array(engine.shapes) % 16)
-    assert (scores[21:27].reshape(6, 11, -1).max(axis=(0, 2)) > 9).all()
+    assert (scores[21:27].reshape(6, 11, -1).max(axis=(0, 2)) > LabelLimits().added).all()
     assert scores[:15].max() == scores[35:].max() == 0
 
 

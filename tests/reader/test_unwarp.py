@@ -91,7 +91,7 @@ def test_a_drum_is_read_only_with_unwarping_and_its_corners_are_the_frames(
 def test_a_flat_label_is_left_alone(template):
     frame, guess = seen(render_carton(LAYOUT, 5), template)
     flat = register(frame, template, guess)
-    assert settle(frame, Guess(template, guess), flat).registration is flat
+    assert settle(frame, Guess(template, guess), flat).registration is flat[0]
 
 
 def test_matrices_are_solved_on_one_thread(models):
@@ -132,16 +132,16 @@ def test_a_map_that_paper_could_not_follow_is_refused(taught, template, models, 
     offsets = np.zeros((64, 64, 2), np.float32)
     bend = Bend(np.eye(3), template.extent, offsets)
     monkeypatch.setattr(unwarp, "refine", lambda *_: bend)
-    assert settle(frame, Guess(template, np.eye(3)), None)
+    assert settle(frame, Guess(template, np.eye(3)), [])
     x, y = np.divide(template.recipe.fields["batch"].box.centre, template.extent[2:]) * 64
     offsets[int(y) : int(y) + 3, int(x) - 3 : int(x) + 3, 1] = template.text_height
-    assert settle(frame, Guess(template, np.eye(3)), None) is None
+    assert settle(frame, Guess(template, np.eye(3)), []) is None
 
 
 @pytest.mark.parametrize("seed", [501, 510, 518])
 def test_another_label_is_not_bent_into_fitting(seed, template, models):
     frame, guess = seen(render_carton(make_layout(seed), 1, bending=DRUM), template)
-    assert settle(frame, Guess(template, guess), None) is None
+    assert settle(frame, Guess(template, guess), []) is None
 
 
 def test_two_bent_labels_are_two_labels(template, models):

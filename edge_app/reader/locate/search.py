@@ -8,7 +8,7 @@ import numpy as np
 
 from edge_app.label.base import Box, Image
 from edge_app.reader.embedding import NETWORK
-from edge_app.reader.geometry import Points, Pyramid, whole
+from edge_app.reader.geometry import Points, Pyramid, bounds, whole
 from edge_app.reader.lens import through_lens
 from edge_app.reader.locate.cluster import Cluster
 from edge_app.reader.locate.guesses import from_box, from_keypoints
@@ -17,7 +17,7 @@ from edge_app.reader.locate.shortlist import Candidate, likely, shortlist, short
 from edge_app.reader.models import Models
 from edge_app.reader.register.flat import GOOD_SCORE, Registration, register
 from edge_app.reader.register.layout import Layout
-from edge_app.reader.register.unwarp import Guess, settle
+from edge_app.reader.register.unwarp import FLAT, Guess, settle
 from edge_app.reader.template import FEATURE_SIDE_PX, Template, keypoints
 
 _MAX_OUTLINES = 6
@@ -97,7 +97,8 @@ class _Search:
         edged = [candidate for candidate in ranked if candidate.template.recipe.has_edge]
         may_be_bent = bool(edged) and edged[0].likeness >= _WORTH_UNBENDING
         edged.sort(key=lambda each: each.template.recipe.name != self._favoured)
-        self._take_best([Guess(each.template, each.to_frame) for each in edged], may_be_bent)
+        if self._take_best([Guess(each.template, each.to_frame) for each in edged], may_be_bent):
+            self._improve(bounds(outline), [each.template for each in edged])
 
     def _among_print(self, known: Sequence[Template]) -> bool:
         """Find one label with no edge, or a broken one. Returns whether one was added."""
@@ -108,12 +109,27 @@ class _Search:
             to_beat = ranked[0].likeness if ranked else 0
             better = [each for each in likely(candidates) if each.likeness > to_beat]
             if self._take_best(self._by_correlation(better[:_SKETCHED]), may_be_bent=True):
+                self._improve(cluster.box, [each.template for each in candidates])
                 return True
             ranked = sorted([*ranked, *candidates], key=lambda each: -each.likeness)
             regions += [] if any(map(cluster.lies_in, regions)) else [cluster]
         seen = [each.template for each in self.found] + [each.template for each in ranked]
         types = dict.fromkeys([*known, *seen])
         return any(self._by_keypoints(each.box, list(types)) for each in regions[:2])
+
+    def _improve(self, region: Box, templates: Sequence[Template]) -> None:
+        """Search again by keypoints if the last label fits poorly even when unwarped.
+
+        It may have started from a false outline, or be seen at a steep angle.
+        """
+        last = self._layouts[-1]
+        is_poor = last.fit < FLAT or last.scores.min() < FLAT / 2
+        if is_poor and last.registration.frame.warp is not self._frame.warp:
+            count = len(self._layouts) - 1
+            self._layouts.pop()
+            self._by_keypoints(region, list(dict.fromkeys(templates)))
+            if all(layout.fit <= last.fit for layout in self._layouts[count:]):
+                self._layouts[count:] = [last]
 
     def _clusters(self) -> Iterator[tuple[Cluster, list[Candidate]]]:
         """The clusters of print that no label explains yet, each with its candidates."""
@@ -178,13 +194,14 @@ class _Search:
     def _take_best(self, guesses: Iterable[Guess], may_be_bent: bool) -> bool:
         """Register the guesses, likeliest first, and keep the best. Returns whether one was
         added."""
-        start, best = None, None
+        start, best, best_score = None, [], -1.0
         for guess in guesses:
             start = start or (guess if may_be_bent else None)
             flat = register(self._frame, guess.template, guess.to_frame)
-            if flat and (best is None or flat.score > best.score):
-                start, best = Guess(flat.template, flat.to_frame), flat
-            if best and best.score >= GOOD_SCORE:
+            for each in flat:
+                if each.score > best_score:
+                    start, best, best_score = Guess(each.template, each.to_frame), flat, each.score
+            if best_score >= GOOD_SCORE:
                 break
         layout = settle(self._frame, start, best) if start else None
         if layout is None or self._are_taken(layout.registration.outline.mean(axis=0)[None]).any():

@@ -36,6 +36,15 @@ class Block:
         return self.box if self.slide_px else self.box.grown(2, 2)
 
     @property
+    def is_a_line(self) -> bool:
+        """A thin rule, which says where it lies across itself and not along."""
+        return (
+            self.is_rule
+            and not self.is_text
+            and min(self.box.width, self.box.height) <= 2 * TEXT_PX
+        )
+
+    @property
     def shrink(self) -> int:
         # A lone letter needs every pixel to be told from the digits beside it.
         return 1 if self.slide_px and self.box.width < 2.5 * self.box.height else 2

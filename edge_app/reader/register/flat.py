@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -21,7 +20,6 @@ _ROUGH_MATCH = 0.8
 _COARSE_REACH = 0.05
 _FINE_REACH_PX = 5
 _TOLERANCE_PX = 2.0
-_FLAT_SHARE = 0.85
 _ENOUGH_FOR_PERSPECTIVE = 10
 
 
@@ -32,12 +30,8 @@ class Registration:
     """Seen through the lens and any bend, so that the label is flat in it."""
     to_frame: Matrix
     """From the reference's pixels."""
-    score: float = 0
+    score: float
     """The share of the anchors found in their places, each counted by how well it matches."""
-    is_flat: bool = False
-    """Whether one perspective accounts for nearly all the anchors."""
-    rows_have_moved: bool = False
-    """Whether some lie a line or more up or down, as overprint may on printed stock."""
 
     def corners(self, box: Box) -> Corners:
         """The corners of a box on the label, in the picture's pixels."""
@@ -57,40 +51,33 @@ class Registration:
         return self.frame.shows(project(self.to_frame, golden_of(self.template).corners), 0.005)
 
 
-class _Fit(NamedTuple):
-    to_frame: Matrix
-    score: float
-    errors: Points
-    """How far each anchor that was found lies from where the map has it, in x and in y."""
+def register(frame: Pyramid, template: Template, guess: Matrix) -> list[Registration]:
+    """Refine a rough map from reference to frame. The list is empty if this is another label.
+
+    The guess's perspective is kept if it will do. A freer fit scores better on rows that have
+    closed up, by spanning them, so where both are made both are given.
+    """
+    held = _refined(frame, template, guess, perspective=False)
+    if held and held.score >= GOOD_SCORE:
+        return [held]
+    return list(filter(None, (held, _refined(frame, template, guess, perspective=True))))
 
 
-def register(frame: Pyramid, template: Template, guess: Matrix) -> Registration | None:
-    """Refine a rough map from reference to frame. None if this is another label."""
+def _refined(
+    frame: Pyramid, template: Template, to_frame: Matrix, perspective: bool
+) -> Registration | None:
     closing_px = sum(zone.closes_up_px for zone in template.recipe.zones)
-    wander_px = max(_COARSE_REACH * max(template.extent), 2 * template.text_height)
-    reach = round((wander_px + closing_px) * template.coarse.zoom)
-    coarse = _fit(frame, template, template.coarse, guess, reach)
-    # A guess from a steep angle fits only a part at first, which brings the rest into reach.
-    if coarse and not _is_level(coarse, template):
-        coarse = _fit(frame, template, template.coarse, coarse.to_frame, reach)
-    fine = coarse and _fit(frame, template, template.fine, coarse.to_frame, _FINE_REACH_PX)
-    if not (coarse and fine):
-        return None
-    is_flat, has_moved = _is_level(coarse, template), _moved(coarse, template).sum() > 1
-    return Registration(template, frame, fine.to_frame, fine.score, is_flat, bool(has_moved))
-
-
-def _moved(coarse: _Fit, template: Template) -> Points:
-    """Which anchors lie a line or more up or down, in rows that have closed up or drifted."""
-    across, down = coarse.errors.T
-    return np.asarray(
-        (across < _TOLERANCE_PX / 2) & (down > template.text_height * template.coarse.zoom)
-    )
-
-
-def _is_level(coarse: _Fit, template: Template) -> bool:
-    fits = (coarse.errors < _TOLERANCE_PX / 2).all(axis=1) | _moved(coarse, template)
-    return bool(fits.sum() >= _FLAT_SHARE * len(template.coarse.boxes))
+    reach = round((_COARSE_REACH * max(template.extent) + closing_px) * template.coarse.zoom)
+    for level, level_reach in ((template.coarse, reach), (template.fine, _FINE_REACH_PX)):
+        # A poor guess fits only part of the label at first; each round brings more into reach.
+        for _ in range(3):
+            fit = _fit(frame, template, level, to_frame, level_reach, perspective)
+            if fit is None:
+                return None
+            to_frame, score, moved_px = fit
+            if moved_px < level_reach / 2:
+                break
+    return Registration(template, frame, to_frame, score)
 
 
 def find_patch(picture: Image, patch: Image, window: Box) -> tuple[Point, float]:
@@ -113,8 +100,14 @@ def _peak(scores: Image, index: int) -> float:
 
 
 def _fit(
-    frame: Pyramid, template: Template, level: Level, to_frame: Matrix, reach: int
-) -> _Fit | None:
+    frame: Pyramid,
+    template: Template,
+    level: Level,
+    to_frame: Matrix,
+    reach: int,
+    perspective: bool,
+) -> tuple[Matrix, float, float] | None:
+    """A better map, its score, and how far it moved the label's corners."""
     border = reach / level.zoom
     ink = template.ink(frame, to_frame, template.extent.grown(border, border), level.zoom)
     taught, seen, correlations = [], [], []
@@ -127,20 +120,19 @@ def _fit(
     if len(taught) < MIN_ANCHORS:
         return None
     corners = np.array(template.extent.scaled(level.zoom).corners)
-    correction = _correction(np.array(taught), np.array(seen), corners)
+    correction = _correction(np.array(taught), np.array(seen), corners, perspective)
     if correction is None:
         return None
-    errors = np.abs(project(correction, taught) - seen)
-    agree = np.hypot(*errors.T) <= 1.5 * _TOLERANCE_PX
+    agree = np.linalg.norm(project(correction, taught) - seen, axis=1) <= 1.5 * _TOLERANCE_PX
     moved_px = float(np.abs(project(correction, corners) - corners).max())
     if agree.sum() < max(MIN_ANCHORS, _MIN_SHARE * len(level.boxes)) or moved_px > 4 * reach:
         return None
     surplus = (np.array(correlations) - _ROUGH_MATCH).clip(0) / (1 - _ROUGH_MATCH)
     refined = to_frame @ scaling(1 / level.zoom) @ correction @ scaling(level.zoom)
-    return _Fit(refined, float(surplus[agree].sum()) / len(level.boxes), errors)
+    return refined, float(surplus[agree].sum()) / len(level.boxes), moved_px
 
 
-def _correction(taught: Points, seen: Points, corners: Points) -> Matrix | None:
+def _correction(taught: Points, seen: Points, corners: Points, perspective: bool) -> Matrix | None:
     """The map that most anchors agree on, kept near the guess where there are no anchors."""
     similarity, rigid = cv2.estimateAffinePartial2D(
         taught, seen, ransacReprojThreshold=_TOLERANCE_PX
@@ -148,12 +140,12 @@ def _correction(taught: Points, seen: Points, corners: Points) -> Matrix | None:
     if similarity is None:
         return None
     correction: Matrix = np.vstack([similarity, (0, 0, 1)])
-    if len(taught) >= _ENOUGH_FOR_PERSPECTIVE:
+    if perspective and len(taught) >= _ENOUGH_FOR_PERSPECTIVE:
         free, inliers = cv2.findHomography(taught, seen, cv2.RANSAC, _TOLERANCE_PX, maxIters=200)
         if free is not None and inliers.sum() >= max(_ENOUGH_FOR_PERSPECTIVE, 1.25 * rigid.sum()):
             correction = free
     held = project(correction, corners)
-    for slack in (2, 1.5, 1):
+    for slack in (2, 1.5, 1) if perspective else (1, 1):
         agree = np.linalg.norm(project(correction, taught) - seen, axis=1) <= slack * _TOLERANCE_PX
         if agree.sum() < MIN_ANCHORS:
             return None

@@ -94,25 +94,28 @@ class Layout:
         return int(self.row_shifts[0]) if len(self.row_shifts) else 0
 
 
-def find_layout(registration: Registration) -> Layout:
-    """Match each block near its taught place."""
+def find_layout(registration: Registration, loose: bool = False) -> Layout:
+    """Match each block near its taught place.
+
+    If `loose`, groups of rows may have drifted apart, as overprint does on printed stock.
+    """
     template = registration.template
     golden, recipe = golden_of(template), template.recipe
     grey = registration.frame.sample(registration.to_frame, golden.canvas, golden.zoom)
     ink, stock = printed_ink(grey, TEXT_PX, golden.panels)
     # The registration may have held either the rows that moved or those that stayed.
     rise = round(1.5 * sum(zone.closes_up_px for zone in recipe.zones) * golden.zoom)
-    loose = registration.rows_have_moved and not rise
     rise = max(rise, _DRIFT_PX * loose, _LONGEST_CLOSING_PX * template.any_row_may_close)
-    reach = _WANDER_PX, _WANDER_PX + rise
+    reach = _WANDER_PX * (1 + loose), _WANDER_PX + rise
     border = max(reach) + max((block.slide_px for block in golden.blocks), default=0) + 2
     padded = np.pad(ink, border)
     pairs = zip(golden.blocks, golden.patches, strict=True)
     matches = [_match(padded, border, block, patch, *reach) for block, patch in pairs]
     shifts = np.zeros(len(matches), int)
     if rise and matches:
-        jumps = [*_jumps(golden, loose, template.any_row_may_close)]
-        shifts = _row_shifts(golden, matches, jumps)
+        shifts = _row_shifts(
+            golden, matches, list(_jumps(golden, loose, template.any_row_may_close))
+        )
     found = np.array(list(map(_best, matches, shifts.tolist()))).reshape(-1, 3)
     offsets, scores = found[:, :2].astype(int), found[:, 2]
     _put_back(golden.blocks, offsets, scores, shifts)

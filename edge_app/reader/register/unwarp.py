@@ -1,18 +1,23 @@
-"""A label's one registration: its perspective, then its bend if it has one, then its blocks."""
+"""Settling a label's geometry, flat or bent, by how well its fixed print fits."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 from edge_app.reader.geometry import Matrix, Pyramid
 from edge_app.reader.register.bend import no_bend
-from edge_app.reader.register.flat import Registration
+from edge_app.reader.register.flat import Registration, register
 from edge_app.reader.register.layout import Layout, find_layout
 from edge_app.reader.register.pattern import Pattern
 from edge_app.reader.register.refine import refine
+from edge_app.reader.register.tighten import tightened
 from edge_app.reader.template import Template
 
 SAME_LABEL = 0.62
 """The least fit of a label that is of the recipe's type, however damaged."""
+FLAT = 0.85
+_GAIN = 0.02
+_PASSES = 3
 # Paper does not stretch like this. A map that has slipped a row does.
 _STRETCH = (0.5, 1.7)
 
@@ -23,21 +28,39 @@ class Guess:
     to_frame: Matrix
 
 
-def settle(frame: Pyramid, guess: Guess, flat: Registration | None) -> Layout | None:
-    """The label's layout, or None if it is another label. `flat` is the guess, refined."""
-    registration = flat if flat and flat.is_flat else _unbent(frame, guess) or flat
-    layout = registration and find_layout(registration)
-    return layout if layout and layout.fit >= SAME_LABEL else None
+def settle(frame: Pyramid, guess: Guess, flat: Sequence[Registration]) -> Layout | None:
+    """The flat layout, unless it fits poorly and a bent one fits clearly better."""
+    template, best = guess.template, best_layout(flat)
+    if best and (best.fit < FLAT or best.scores.min() < FLAT / 2):
+        loose = find_layout(best.registration, loose=True)
+        is_better = (
+            loose.fit > best.fit + _GAIN or loose.scores.min() > best.scores.min() + FLAT / 2
+        )
+        best = tightened(loose) if is_better else best
+    if best and best.fit >= FLAT:
+        return best
+    start = no_bend(frame, guess.to_frame)
+    # Print that was too askew to match at first may do so once its neighbours are straight.
+    reached = 0.0
+    for _ in range(_PASSES):
+        bend = refine(frame, template, _pattern(template), start)
+        if bend is None:
+            break
+        start, (least, most) = bend, bend.stretch_over(template.printed)
+        layout = best_layout(register(frame.through(bend), template, bend.to_frame))
+        if layout is None or least < _STRETCH[0] or most > _STRETCH[1]:
+            continue
+        if best is None or layout.fit > best.fit + _GAIN:
+            best = layout
+        if layout.fit >= FLAT or layout.fit < reached + _GAIN:
+            break
+        reached = layout.fit
+    return best if best and best.fit >= SAME_LABEL else None
 
 
-def _unbent(frame: Pyramid, guess: Guess) -> Registration | None:
-    template = guess.template
-    bend = refine(frame, template, _pattern(template), no_bend(frame, guess.to_frame))
-    if bend is None:
-        return None
-    least, most = bend.stretch_over(template.printed)
-    is_paper = _STRETCH[0] <= least and most <= _STRETCH[1]
-    return Registration(template, frame.through(bend), bend.to_frame) if is_paper else None
+def best_layout(registrations: Sequence[Registration]) -> Layout | None:
+    layouts = (tightened(find_layout(each)) for each in registrations)
+    return max(layouts, key=lambda each: each.fit, default=None)
 
 
 @lru_cache(maxsize=4)
