@@ -39,7 +39,9 @@ def _layers(golden: Golden) -> _Layers:
     fixed, printed = _filled(logarithm(golden.picture), golden.varies), np.zeros_like(golden.varies)
     for block in golden.blocks:
         crop(printed, block.box)[block.ink > 0] = True
-    ground = _filled(fixed, printed)
+    # With the slits at which a long rule was cut into blocks.
+    closed = cv2.morphologyEx(printed.astype(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
+    ground = _filled(fixed, closed > 0)
     ink = fixed - ground
     return _Layers(ground, [crop(ink, block.box) * (block.ink > 0) for block in golden.blocks])
 
