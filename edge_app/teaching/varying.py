@@ -78,8 +78,8 @@ def _is_reworded(label: SeenLabel, word: Word, row: str, is_sure: bool) -> bool:
     """Whether other print stands in a word's place. A nick only takes ink, and a blot only adds."""
     place = label.golden.on_canvas(word.box)
     place = place.moved(*offset_at(label.layout, place))
-    is_exchanged = label.comparison.change_in(place) == "changed"
-    scores = crop(label.comparison.scores, place.scaled(1 / STEP_PX)).max(axis=0, initial=0)
+    is_exchanged = label.change_in(place) == "changed"
+    scores = crop(label.scores, place.scaled(1 / STEP_PX)).max(axis=0, initial=0)
     is_all_over = (scores > label.recipe.limits.changed).mean() > _MOST_COLUMNS
     # One digit may be a part of another, as 3 is of 8.
     number = re.sub("[0-9]", "[0-9]", re.escape(loosely(word.text)))

@@ -93,9 +93,9 @@ class Watched:
 
 def test_the_network_sees_only_doubtful_places_in_windows_that_a_gpu_takes(models):
     engine, (expected, seen) = Watched(models.own(network.NETWORK)), pair(1408)
-    assert compared(expected, seen // 2, engine).scores.max() == 0 and not engine.shapes
+    assert compared(expected, seen // 2, engine).max() == 0 and not engine.shapes
     seen[85:105] = 200
-    scores = compared(expected, seen, engine).scores
+    scores = compared(expected, seen, engine)
     assert max(map(max, engine.shapes)) <= 1024 and not np.any(np.array(engine.shapes) % 16)
     assert (scores[21:27].reshape(6, 11, -1).max(axis=(0, 2)) > LabelLimits().added).all()
     assert scores[:15].max() == scores[35:].max() == 0
@@ -108,4 +108,4 @@ def test_an_answer_that_is_no_number_is_a_change():
 
     expected, seen = pair(320)
     seen[85:105, 100:130] = 200
-    assert compared(expected, seen, Broken()).scores.max() > 50
+    assert compared(expected, seen, Broken()).max() > 50

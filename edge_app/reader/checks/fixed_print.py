@@ -23,8 +23,8 @@ def check(label: SeenLabel) -> Iterator[Flaw]:
     darkness, whole = label.alignment.darkness, label.golden.label
     if darkness < _FADED:
         yield label.finding(Code.FADED, "the whole label is faint", whole, darkness, _FADED)
-    for box, score, limit in over_limit(label.comparison.scores, label.print_limits, STEP_PX):
-        change = label.comparison.change_in(box)
+    for box, score, limit in over_limit(label.scores, label.print_limits, STEP_PX):
+        change = label.change_in(box)
         is_hidden = change != "added" and crop(label.planes[2], box).mean() > _GLARING
         code, detail = (Code.GLARE, "glare hides fixed print") if is_hidden else _FLAWS[change]
         yield label.finding(code, detail, box, score, limit)

@@ -24,7 +24,7 @@ _MOST_ALIKE = 0.3
 def check(label: SeenLabel) -> Iterator[Flaw]:
     """Where the comparison is in doubt, the seen and the expected print are both read. They are
     equally blurred and cut alike, so the recogniser has no other reason to tell them apart."""
-    scores, limit = label.comparison.scores, label.recipe.limits.doubted
+    scores, limit = label.scores, label.recipe.limits.doubted
     # A tolerance forgives wear, and never another letter, so worn places are read like the rest.
     is_plain = spread((scores > label.print_limits).astype(np.uint8), 7) > 0
     doubts = scores * (label.lettered & ~is_plain)

@@ -1,7 +1,6 @@
 """Where a picture's print differs from what is expected, by the network in models/comparison.md."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import product
 
 import cv2
@@ -9,7 +8,7 @@ import numpy as np
 
 from edge_app.engines.engine import Engine
 from edge_app.label.base import Box, Image
-from edge_app.reader.compare.planes import CHANGES, SIDE_STEP_PX, STEP_PX, Change
+from edge_app.reader.compare.planes import SIDE_STEP_PX, STEP_PX
 from edge_app.reader.geometry import crop
 from edge_app.reader.ink import shrunk, spread
 
@@ -26,32 +25,19 @@ _MOST_CELLS = 240
 """With its context, no window is larger than a GPU's engine is built for."""
 
 
-@dataclass(frozen=True)
-class Comparison:
-    """Maps with one value for every STEP_PX."""
+def compare(planes: Image, engine: Engine) -> Image:
+    """A score for every STEP_PX, from 0. Each 1 more makes other print 2.7 times as likely.
 
-    scores: Image
-    """From 0, surely the same print. Each 1 more makes other print 2.7 times as likely."""
-    changes: Image
-    """The logit of each Change, along the last axis."""
-
-    def change_in(self, box: Box) -> Change:
-        """What mostly happened in a box of the picture."""
-        cells = box.scaled(1 / STEP_PX)
-        votes = crop(self.changes, cells) * crop(self.scores, cells)[..., None]
-        return CHANGES[int(votes.sum(axis=(0, 1)).argmax())]
-
-
-def compare(planes: Image, engine: Engine) -> Comparison:
-    """The network is spared the places where the two pictures are plainly alike."""
+    The network is spared the places where the two pictures are plainly alike.
+    """
     doubted = spread((unlikeness(planes) > _ALIKE).astype(np.uint8), 3)
-    answers = np.full((*doubted.shape, 1 + len(CHANGES)), _SOUND, np.float32)
+    answers = np.full(doubted.shape, _SOUND, np.float32)
     for cells, own in _windows(doubted):
         left, top, right, bottom = map(round, cells.scaled(STEP_PX))
         window = np.ascontiguousarray(planes[None, :, top:bottom, left:right])
-        found = engine.run(window)[0][0].transpose(1, 2, 0)
+        found = engine.run(window)[0][0, 0]
         crop(answers, cells)[own] = np.nan_to_num(found[own], nan=99)
-    return Comparison((answers[..., 0] - _SOUND).clip(0), answers[..., 1:])
+    return (answers - _SOUND).clip(0)
 
 
 def unlikeness(planes: Image) -> Image:

@@ -25,6 +25,13 @@ def logarithm(grey: Image) -> Image:
     return cv2.LUT(grey, _LOG)
 
 
+def change_between(expected: Image, seen: Image, is_light_print: bool) -> Change:
+    """Whether ink was mostly lost or gained between two planes of detail, or both."""
+    darker = seen - expected if is_light_print else expected - seen
+    lost, gained = ((each - 0.4).clip(0).sum() for each in (-darker, darker))
+    return "missing" if lost > 4 * gained else "added" if gained > 4 * lost else "changed"
+
+
 def grey_of(log: Image) -> Image:
     return cv2.convertScaleAbs(cv2.exp(log), beta=-_BLACK)
 

@@ -15,8 +15,8 @@ from edge_app.label.recipe import Recipe
 from edge_app.reader.barcodes.decode import place_of, read_taught
 from edge_app.reader.compare.alignment import Alignment, align
 from edge_app.reader.compare.layers import expected_picture
-from edge_app.reader.compare.network import NETWORK, Comparison, compare
-from edge_app.reader.compare.planes import STEP_PX, logarithm, planes_of
+from edge_app.reader.compare.network import NETWORK, compare
+from edge_app.reader.compare.planes import STEP_PX, Change, change_between, logarithm, planes_of
 from edge_app.reader.compare.spans import Span, find_rooms, offset_at, parted, with_drift, with_ink
 from edge_app.reader.geometry import Points, bounds, crop
 from edge_app.reader.ink import FAINTEST_INK, above, quantile, shrunk, spread
@@ -88,6 +88,10 @@ class SeenLabel:
                 under |= above(block.ink, _PALEST_TEXT * quantile(block.ink, 0.99))
         return spread(shrunk(strokes, STEP_PX), 3) > 0
 
+    def change_in(self, box: Box) -> Change:
+        expected, seen = (crop(each, box.grown(2, 2)) for each in self.planes[:2])
+        return change_between(expected, seen, self.recipe.dark_stock)
+
     @cached_property
     def print_limits(self) -> Image:
         # One stroke makes another letter, whereas a speck or a nick in a rule changes nothing.
@@ -114,7 +118,7 @@ class SeenLabel:
         return planes_of(logarithm(expected), logarithm(seen), mask, strokes)
 
     @cached_property
-    def comparison(self) -> Comparison:
+    def scores(self) -> Image:
         return compare(self.planes, self.models.own(NETWORK))
 
     @property
