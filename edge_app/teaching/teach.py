@@ -85,7 +85,7 @@ def teach(
     others = [seen_on(template, key, photo, models)[0] for key, photo in more.items()]
     taught, flaws = mended(taught, others)
     photos = {_FIRST: survey.photo, **more}
-    result = tried(_widened(taught, photos, models, is_first=True), photos, models)
+    result = tried(with_tolerances(taught, photos, models, True, not flaws), photos, models)
     notes = [_FIRST_FLAW.format([round(side) for side in box]) for box in flaws]
     if not survey.barcodes:
         notes.append("No barcode was read on the photo, so none will be checked.")

@@ -34,6 +34,7 @@ _CHECKS: dict[Code, Literal["print", "colour", "outline"]] = {
     Code.MISSING_PRINT: "print",
     Code.CHANGED_PRINT: "print",
     Code.ADDED_PRINT: "print",
+    Code.GLARE: "print",
     Code.WRONG_COLOUR: "colour",
     Code.BROKEN_OUTLINE: "outline",
 }

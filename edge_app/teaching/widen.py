@@ -10,7 +10,7 @@ import numpy as np
 from edge_app.errors import Refusal
 from edge_app.judge.barcode_quality import accepting
 from edge_app.label.base import Box, Image
-from edge_app.label.reading import FieldReading, Reading
+from edge_app.label.reading import FieldReading, Flaw, Reading
 from edge_app.label.recipe import FieldSpec, Recipe, TaughtLabel
 from edge_app.reader.code_only import read_code
 from edge_app.reader.companions import find_companions
@@ -69,20 +69,23 @@ def with_what_varies(
 
 
 def with_tolerances(
-    taught: TaughtLabel, photos: Photos, models: Models, is_first: bool
+    taught: TaughtLabel, photos: Photos, models: Models, is_first: bool, is_own: bool = False
 ) -> TaughtLabel:
     """The label with limits wide enough for these good photos, and with their other labels allowed.
 
     At the `first` teaching nobody has picked them out as false rejects, so a lone flaw is left out.
+    If the first photo `is_own`, the reference was cut from it and not mended.
     """
-    template, findings, readings = Template(taught), [], []
+    template, readings = Template(taught), []
+    findings: list[list[Flaw]] = []
     barcodes, legible = dict(taught.recipe.barcodes), cache(partial(_legible, taught, models))
     for name, photo in photos.items():
         label, sheets = seen_on(template, name, photo, models)
         if (zones := accepting_zones(label)) != template.recipe.zones:
             template = Template(_with(template.taught, zones=zones))
             label, sheets = seen_on(template, name, photo, models)
-        findings.append(near_misses(label, legible))
+        # On the reference's own photo no word is worn: a difference there is a cut-off scrap.
+        findings.append(near_misses(label, list if is_own and not findings else legible))
         readings.append(read_fields(label, models))
         for code in label.barcodes:
             if code.name:

@@ -37,11 +37,12 @@ def expected_picture(layout: Layout) -> Image:
 @lru_cache(maxsize=8)
 def _layers(golden: Golden) -> _Layers:
     fixed, printed = _filled(logarithm(golden.picture), golden.varies), np.zeros_like(golden.varies)
+    rules: Image = np.zeros(printed.shape, np.uint8)
     for block in golden.blocks:
-        crop(printed, block.box)[block.ink > 0] = True
+        crop(rules if block.is_a_line else printed, block.box)[block.ink > 0] = True
     # With the slits at which a long rule was cut into blocks.
-    closed = cv2.morphologyEx(printed.astype(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
-    ground = _filled(fixed, closed > 0)
+    rules = cv2.morphologyEx(rules, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
+    ground = _filled(fixed, printed | (rules > 0))
     ink = fixed - ground
     return _Layers(ground, [crop(ink, block.box) * (block.ink > 0) for block in golden.blocks])
 
