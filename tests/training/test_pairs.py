@@ -34,7 +34,7 @@ def test_the_shipped_network_tells_changes_from_all_else_on_unseen_pairs(pairs):
 def test_a_few_steps_lower_the_loss_and_write_a_network(pairs, tmp_path):
     import torch
 
-    from edge_app.training.pairs.__main__ import Learner
+    from edge_app.training.comparison import Learner
 
     planes, owners, kinds = (torch.tensor(np.stack(each)) for each in zip(*pairs[:4], strict=True))
     learner = Learner(None, "cpu")
