@@ -27,7 +27,9 @@ def logarithm(grey: Image) -> Image:
 
 def change_between(expected: Image, seen: Image, is_light_print: bool) -> Change:
     """Whether ink was mostly lost or gained between two planes of detail, or both."""
-    darker = seen - expected if is_light_print else expected - seen
+    # Only ink counts: round a blot the stock seems lighter too.
+    before, after = ((each if is_light_print else -each).clip(0) for each in (expected, seen))
+    darker = after - before
     lost, gained = ((each - 0.4).clip(0).sum() for each in (-darker, darker))
     return "missing" if lost > 4 * gained else "added" if gained > 4 * lost else "changed"
 
