@@ -146,15 +146,14 @@ def _print_under(label: Registration, shift_px: float) -> Box | None:
     least = _AS_BRIGHT * np.maximum(nearest, np.uint8(quantile(inside, 0.25)))
     is_stock = (stock > least).astype(np.uint8)
     crop(is_stock, own.grown(1, 1))[:] = 1
-    sheet = _straight_out(cv2.erode(is_stock, np.ones((3, 3), np.uint8)) > 0, own)
+    is_inner = cv2.erode(is_stock, np.ones((3, 3), np.uint8)) > 0
+    sheet = _straight_out(is_inner, own)
     crop(sheet, own.grown(2, 2))[:] = False
     # Stock that goes on all round is a white carton, whose print is its own.
     if not 0 < sheet.sum() < (sheet.size - own.width * own.height) / 3:
         return None
     # A sheet ends in a step, and glare fades.
-    rim = (spread(sheet.astype(np.uint8), 3) > sheet) & (
-        cv2.erode(is_stock, np.ones((3, 3), np.uint8)) == 0
-    )
+    rim = (spread(sheet.astype(np.uint8), 3) > sheet) & ~is_inner
     crop(rim, own.grown(4, 4))[:] = False
     steps = cv2.morphologyEx(stock, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))[rim] / least[rim]
     if quantile(steps, 0.3) < _LEAST_STEP:

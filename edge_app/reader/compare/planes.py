@@ -1,4 +1,4 @@
-"""A reference and a picture as the comparison networks are shown them."""
+"""A reference and a picture as the comparison network is shown them."""
 
 from typing import Literal, get_args
 
@@ -9,9 +9,9 @@ from edge_app.label.base import Image
 from edge_app.reader.ink import quantile
 
 STEP_PX = 4
-"""The networks give one answer for a square of this side."""
+"""The network gives one answer for a square of this side."""
 SIDE_STEP_PX = 16
-"""They take pictures whose sides are multiples of this."""
+"""It takes pictures whose sides are multiples of this."""
 Change = Literal["missing", "added", "changed"]
 CHANGES: tuple[Change, ...] = get_args(Change)
 _BLACK = 8
