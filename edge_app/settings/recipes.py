@@ -46,7 +46,10 @@ class RecipeFile(Recipe):
         if not isinstance(stored, dict):
             return stored
         stored = as_format_2(stored) if is_format_1(stored) else stored
-        stored = as_format_3(stored) if str(stored.get("format_version")) == "2" else stored
+        # A file that lost its format_version must not have its areas taken for scores.
+        assumed = 4 if "companions" in stored else 2
+        is_format_2 = str(stored.get("format_version", assumed)) == "2"
+        stored = as_format_3(stored) if is_format_2 else stored
         return as_format_4(stored) if str(stored.get("format_version")) == "3" else stored
 
 

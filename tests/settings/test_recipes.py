@@ -196,3 +196,10 @@ def test_limits_on_areas_become_scores_that_are_as_strict_or_as_lenient(station)
     recipe, usual = load_recipes(station)[0].recipe, taught().recipe.limits
     assert recipe.limits == usual.model_copy(update={"added": usual.added - 1, "colour": 0.2})
     assert [each.limit for each in recipe.tolerances] == [usual.changed + 3, 1]
+
+
+def test_a_released_recipe_that_lost_its_format_version_has_its_areas_converted(station):
+    content = yaml.safe_load(recipe_file(station, "case").read_text())
+    del content["format_version"], content["companions"]
+    recipe_file(station, "case").write_text(yaml.safe_dump(content | {"limits": {"added": 12}}))
+    assert load_recipes(station)[0].recipe.limits == taught().recipe.limits
