@@ -40,13 +40,13 @@ class Learner:
             [each for each in network.parameters() if each not in self._momenta], fused=True
         )
 
-    def step(self, planes: Any, owners: Any, kinds: Any, rate: float) -> Any:
+    def step(self, planes: Any, owners: Any, rate: float) -> Any:
         """Returns each pair's loss."""
         self._steps += 1
         self._network.zero_grad()
         with torch.autocast(planes.device.type, torch.bfloat16):
             answers = self._network(planes)
-        each = losses(answers, owners, kinds)
+        each = losses(answers, owners)
         each.mean().backward()
         torch.nn.utils.clip_grad_norm_(self._network.parameters(), 5)
         self._adam.param_groups[0]["lr"] = rate / 4
@@ -94,7 +94,7 @@ def train(options: argparse.Namespace) -> None:
         pool.rate(learner.step(*batch, rate))
         if done * _CHECKPOINTS >= saved + 1:
             saved += 1
-            score = learner.save(options.out, *pool.checked[:2])
+            score = learner.save(options.out, *pool.checked)
             print(f"{done:.0%}, {pool.made} pairs, {score}", flush=True)
 
 
@@ -107,8 +107,8 @@ def main() -> None:
     parser.add_argument("--start", type=Path, help="a checkpoint to go on from")
     parser.add_argument("--minutes", type=float, default=60)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--rate", type=float, default=0.01)
-    parser.add_argument("--batch", type=int, default=16)
+    parser.add_argument("--rate", type=float, default=0.008)
+    parser.add_argument("--batch", type=int, default=32)
     parser.add_argument("--pool", type=int, default=50_000, help="pairs kept, of 100 kB each")
     options = parser.parse_args()
     options.out.mkdir(parents=True, exist_ok=True)

@@ -23,7 +23,7 @@ def pairs():
 
 def test_the_shipped_network_tells_changes_from_all_else_on_unseen_pairs(pairs):
     engine, alarms, found = OnnxRuntimeEngine(MODELS / "comparison.onnx", 1), [], []
-    for planes, owners, _ in pairs:
+    for planes, owners in pairs:
         logits = engine.run(planes[None])[0][0, 0]
         alarms.append(logits[owners == SOUND].max(initial=-9) > 0)
         found += [logits[owners == each].max() > 0 for each in {*owners.flat} - {SOUND, UNSURE}]
@@ -36,10 +36,10 @@ def test_a_few_steps_lower_the_loss_and_write_a_network(pairs, tmp_path):
 
     from edge_app.training.comparison import Learner
 
-    planes, owners, kinds = (torch.tensor(np.stack(each)) for each in zip(*pairs[:4], strict=True))
+    planes, owners = (torch.tensor(np.stack(each)) for each in zip(*pairs[:4], strict=True))
     learner = Learner(None, "cpu")
-    losses = [learner.step(planes, owners, kinds, 0.01).mean().item() for _ in range(12)]
+    losses = [learner.step(planes, owners, 0.01).mean().item() for _ in range(12)]
     assert losses[-1] < 0.7 * losses[0]
     learner.save(tmp_path, (planes * 31).to(torch.int8), owners)
     answers = OnnxRuntimeEngine(tmp_path / "comparison.onnx").run(np.zeros((1, 4, 32, 48), "f"))
-    assert answers[0].shape == (1, 4, 8, 12)
+    assert answers[0].shape == (1, 1, 8, 12)

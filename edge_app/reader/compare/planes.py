@@ -1,6 +1,6 @@
 """A reference and a picture as the comparison network is shown them."""
 
-from typing import Literal, get_args
+from typing import Literal
 
 import cv2
 import numpy as np
@@ -13,7 +13,6 @@ STEP_PX = 4
 SIDE_STEP_PX = 16
 """It takes pictures whose sides are multiples of this."""
 Change = Literal["missing", "added", "changed"]
-CHANGES: tuple[Change, ...] = get_args(Change)
 _BLACK = 8
 _LOG = np.log(np.arange(256, dtype=np.float32) + _BLACK)
 _LIGHT_PX = 31

@@ -119,9 +119,9 @@ def photograph(random: Random) -> Image:
 
 def some_pen(faces: Faces, random: Random) -> Pen:
     height = random.choice(
-        [random.uniform(15, 34), random.uniform(20, 36), 24 / random.uniform(0.2, 1)]
+        [random.uniform(11, 34), random.uniform(20, 36), 24 / random.uniform(0.2, 1)]
     )
-    face = random.choice(faces.chinese) if random.random() < 0.14 else faces.latin(random)
+    face = random.choice(faces.chinese) if random.random() < 0.18 else faces.latin(random)
     stretch = random.choice([1, 1, random.uniform(0.6, 1.3)])
     tracking = random.choice([0, 0, random.uniform(-0.06, 0.2)])
     return Pen(face, round(height), stretch, tracking)
@@ -173,7 +173,7 @@ def _graphics(lines: list[list[Word]], random: Random) -> Image:
     for _ in range(random.choice([0, 0, 0, 1, 2, 4])):
         (x, y), thickness, choice = (
             somewhere(random),
-            random.choice([1, 2, 2, 3, 4, 8]),
+            random.choice([1, 2, 2, 3, 4, 8, 16, 40]),
             random.random(),
         )
         if lines:

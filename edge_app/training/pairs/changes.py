@@ -16,7 +16,7 @@ from edge_app.training import texts
 from edge_app.training.pairs import artwork
 from edge_app.training.pairs.artwork import SHAPE, SIDE_PX, Word, area, blob, somewhere
 
-# Half of the replaced characters give way to a near neighbour, since those are the hard ones.
+# Most replaced characters give way to a near neighbour, since those are the hard ones.
 _NEAR = (
     "ceoas",
     "nhuru",
@@ -30,6 +30,7 @@ _NEAR = (
     "035689",
     "147",
 )
+_NEAREST = ("56", "689", "38", "17", "ce", "ao", "nh", "rt", "CG", "EF", "OQ", "PR", "IT")
 _LARGE_PX = 60
 """Damage to a character above this height is no larger than it is on one of this height."""
 
@@ -60,7 +61,8 @@ def _lift(printed: Impression, word: Word) -> None:
 def _other_letter(printed: Impression, word: Word, random: Random) -> Change:
     old = word.letters()[_cell(word, random)[0]]
     kinds = (string.digits, string.ascii_lowercase, string.ascii_uppercase, string.punctuation)
-    choices = [each for each in (*_NEAR * random.getrandbits(1), *kinds) if old.text in each]
+    near = random.choice([(), _NEAR, _NEAREST + _NEAR])
+    choices = [e.replace(old.text, "") for e in (*near, *kinds) if old.text in e]
     new = replace(old, text=random.choice((choices or [texts.chinese_words(random)])[0]))
     widths = [text_width(old.pen, each.text) for each in (old, new)]
     if random.random() < 0.5:

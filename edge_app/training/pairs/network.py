@@ -7,7 +7,6 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from edge_app.reader.compare.planes import CHANGES
 from edge_app.training.pairs.pairs import MOST_CHANGES, SOUND
 
 _LEVELS = ((32, 0), (48, 1), (80, 2), (96, 1))
@@ -34,7 +33,7 @@ class _Block(nn.Module):  # type: ignore[misc,unused-ignore]
 
 
 class Network(nn.Module):  # type: ignore[misc,unused-ignore]
-    """A U-Net. For each square it gives the logit that print differs, then one for each Change."""
+    """A U-Net. For each square it gives the logit that print differs."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -49,9 +48,7 @@ class Network(nn.Module):  # type: ignore[misc,unused-ignore]
         )
         answering = widths[1:]
         self.up = nn.ModuleList(_convolution(b, a, 1) for a, b in pairwise(answering))
-        self.answer = nn.Sequential(
-            _Block(answering[0]), nn.Conv2d(answering[0], 1 + len(CHANGES), 1)
-        )
+        self.answer = nn.Sequential(_Block(answering[0]), nn.Conv2d(answering[0], 1, 1))
         nn.init.constant_(self.answer[-1].bias, -6)
 
     def forward(self, planes: Any) -> Any:
@@ -72,7 +69,7 @@ def judged(answers: Any, owners: Any) -> tuple[Any, Any, Any]:
     return logits.masked_fill(owners != SOUND, -1e4).logsumexp(dim=1), found, is_own.any(dim=2)
 
 
-def losses(answers: Any, owners: Any, kinds: Any) -> Any:
+def losses(answers: Any, owners: Any) -> Any:
     """As on the line, one answer finds a change, and one answer anywhere else is a false alarm."""
     alarms, found, exists = judged(answers, owners)
     misses = (1 - torch.exp(_PATIENCE * functional.logsigmoid(found))) / _PATIENCE
@@ -83,10 +80,6 @@ def losses(answers: Any, owners: Any, kinds: Any) -> Any:
     each = functional.softplus(-logits) * is_changed + functional.softplus(logits) * (
         numbers == SOUND
     )
-    named = (
-        kinds.long().gather(1, (numbers - 1).clamp(0, MOST_CHANGES - 1).flatten(1)).view_as(numbers)
-    )
-    naming = functional.cross_entropy(answers[:, 1:].float(), named, reduction="none") * is_changed
     # Plain changes are pushed on beyond doubt, which leaves room for a limit.
     doubts = (functional.softplus(_MARGIN - found).clamp(max=_MARGIN) * exists).sum(dim=1)
-    return worst + 0.15 * doubts + (24 * each + 3 * naming).mean(dim=(1, 2))
+    return worst + 0.15 * doubts + 24 * each.mean(dim=(1, 2))

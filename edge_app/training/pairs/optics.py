@@ -6,6 +6,7 @@
 import math
 from dataclasses import dataclass
 from random import Random
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -66,13 +67,16 @@ def cover_of(ink: Image, harshness: float, random: Random) -> Image:
     if random.random() < 0.25 * harshness:
         lines = ink if random.random() < 0.3 else ink.T
         lines[random.choices(range(len(ink)), k=random.randint(1, 10))] //= random.randint(2, 9)
-    return np.asarray(shrunk(ink, 2).astype(np.float32) / 255)
+    # Pinholes, which show most in a solid bar.
+    holes = noise(random, random.choice([0.8, 2.0, 2.0])) - random.uniform(0, 1.5)
+    holes = (holes * random.choice([0, 0.1, 0.25]) * random.random()).clip(0, 0.5)
+    return np.asarray(shrunk(ink, 2).astype(np.float32) / 255 * (1 - holes))
 
 
 def density(harshness: float, random: Random) -> Image:
     """Of the ink's full strength. It varies in patches, most of all in a laser's mark."""
     field = swell(random, random.choice([2, 3, 6, 10])).clip(-1, 1)
-    mottle = noise(random, random.choice([0.8, 2.0])) * random.uniform(0, 0.15) * harshness
+    mottle = noise(random, random.choice([0.8, 2.0])) * random.uniform(0, 0.05 + 0.1 * harshness)
     return np.asarray(1 - harshness * random.random() ** 2 * 0.33 * (1 + field) + mottle)
 
 
@@ -108,6 +112,43 @@ def dirt(contrast: float, harshness: float, random: Random) -> Image:
     return np.asarray(
         log + (shrunk(marks, 2).astype(np.float32) - 128) / 127 * np.clip(contrast, -1.5, 1.5)
     )
+
+
+class Surface(NamedTuple):
+    """What both pictures share, and shows differently under each one's light."""
+
+    heights: Image | None
+    fitting: Image | None
+    """The rings of a rivet's head or a moulded dimple, numbered from 1."""
+    varnish: Image | float
+    """How glossy each place is. The window for an overprint is often left matt."""
+
+
+def some_surface(harshness: float, random: Random) -> Surface:
+    radius = np.hypot(X - random.uniform(0, SIDE_PX), Y - random.uniform(0, SIDE_PX))
+    size = random.uniform(5, 20)
+    rings = sum(radius < size * share for share in (1, random.uniform(0.6, 0.9), random.random()))
+    window = shrunk(artwork.area(random, (50, 250)), 2) * np.float32(random.uniform(0.4, 1) / 255)
+    return Surface(
+        relief(random) if random.random() < 0.3 * harshness else None,
+        np.asarray(rings) if random.random() < 0.3 * harshness else None,
+        random.choice([window, 1 - window]) if random.random() < 0.3 else 1,
+    )
+
+
+def relief_shade(surface: Surface, cover: Image, harshness: float, random: Random) -> Image:
+    """The light and shade of all that is not flat, as a logarithm. Print may be embossed."""
+    shade, shift = np.zeros(SHAPE, np.float32), (random.randint(-4, 4), random.getrandbits(1))
+    if surface.heights is not None:
+        shade += shading(np.roll(surface.heights, *shift), random)
+    if surface.fitting is not None:
+        rim = random.choice([-1, -1, 1]) * random.uniform(0.2, 0.7)
+        levels = np.array([0, rim, random.gauss(0, 0.3), random.gauss(0, 0.4)], np.float32)
+        rings = cv2.GaussianBlur(levels[np.roll(surface.fitting, *shift)], (0, 0), 1)
+        shade += rings * (1 + 0.7 * swell(random, 16))
+    if random.random() < 0.15 * harshness:
+        shade += 0.5 * shading(random.choice([cover, relief(random)]), random)
+    return shade
 
 
 def relief(random: Random) -> Image:
@@ -207,7 +248,7 @@ def cameras(harshness: float, random: Random) -> list[Camera]:
         random.choice([random.uniform(170, 265), random.uniform(55, 290)]),
         random.uniform(0.75, 1.2),
     )
-    zoom, focus = random.choice([1, 1, random.uniform(0.5, 1)]), random.uniform(0.3, 0.8)
+    zoom, focus = random.choice([1, 1, random.uniform(0.38, 1)]), random.uniform(0.3, 0.8)
 
     def moment() -> Camera:
         blur = math.hypot(focus, random.random() ** 3 * (0.8 + 1.4 * harshness))

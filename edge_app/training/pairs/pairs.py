@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from edge_app.label.base import Box, Image
-from edge_app.reader.compare.planes import CHANGES, STEP_PX, Change, logarithm, planes_of
+from edge_app.reader.compare.planes import STEP_PX, Change, logarithm, planes_of
 from edge_app.reader.ink import above, shrunk, spread
 from edge_app.simulator.labels.lettering import Pen, region
 from edge_app.training.faces import Faces
@@ -34,8 +34,6 @@ class Pair(NamedTuple):
     planes: Image
     owners: Image
     """For each answer."""
-    kinds: Image
-    """For each change, its place in CHANGES."""
 
 
 class _Shot(NamedTuple):
@@ -73,6 +71,11 @@ def _pair(pens: list[Pen], faces: Faces, random: Random) -> Pair:
             ghost > 99
         ]
     mask = _mask(strokes, random)
+    if random.random() < 0.3:
+        # What is left out may reach a little way in, and need not be on both pictures.
+        rim = cv2.resize(spread(~mask, random.choice([3, 5, 7])), seen.ink.shape) > 0
+        rim &= artwork.area(random, (20, 300)) > 0
+        random.choice([taught, seen]).ground[rim] = random.randint(15, 245)
     tilt = random.choice([0, 0, random.gauss(0, 1), random.gauss(0, 4), random.gauss(0, 30)])
     turn = cv2.getRotationMatrix2D((SIDE_PX / 2, SIDE_PX / 2), tilt, 1).astype(np.float32)
     xs, ys = (a * X + b * Y + c + random.random() - 0.5 for a, b, c in turn)
@@ -84,16 +87,14 @@ def _pair(pens: list[Pen], faces: Faces, random: Random) -> Pair:
     slack, knots = random.random() ** 1.5 * (0.5 + 1.7 * harshness), random.choice([2, 3, 5])
     askew = xs + slack * swell(random, knots), ys + slack * swell(random, knots)
     cameras, weight = optics.cameras(harshness, random), random.uniform(-0.3, 0.7)
-    heights = optics.relief(random) if random.random() < 0.3 * harshness else None
+    surface = optics.some_surface(harshness, random)
     shots = [
-        _shot(each, art.tone, places, heights, weight, camera, harshness, random)
+        _shot(each, art.tone, places, surface, weight, camera, harshness, random)
         for each, places, camera in zip((taught, seen), (askew, (xs, ys)), cameras, strict=True)
     ]
     mask, strokes = turned(mask) > 250, turned(strokes)
     softness = max(camera.softness_px for camera in cameras)
-    owners, kinds = _owners(
-        [(k, turned(d * lasts)) for k, d in made], strokes, mask, shots, softness
-    )
+    owners = _owners([(k, turned(d * lasts)) for k, d in made], strokes, mask, shots, softness)
     inked = np.flatnonzero((strokes > 100) & mask)
     usual = max(abs(math.log((int(art.tone[0, 0]) + 8) / (int(art.ground[0, 0]) + 8))) / 2, 0.15)
     planes = planes_of(
@@ -104,9 +105,9 @@ def _pair(pens: list[Pen], faces: Faces, random: Random) -> Pair:
         usual if len(inked) < 100 else 0,
     )
     # The reader measures the contrast over a whole label, of which this is only a part.
-    planes[:2] *= math.exp(random.gauss(0, 0.25))
+    planes[:2] *= math.exp(random.gauss(0, 0.25) + random.choice([*[0] * 7, 0.7]))
     planes[2] += random.gauss(0, 0.25) * mask
-    return Pair(planes.clip(-4, 4), owners, kinds)
+    return Pair(planes.clip(-4, 4), owners)
 
 
 def _impression(art: Artwork, harshness: float, random: Random) -> Impression:
@@ -173,7 +174,7 @@ def _shot(
     printed: Impression,
     tone: Image,
     places: tuple[Image, Image],
-    heights: Image | None,
+    surface: optics.Surface,
     weight: float,
     camera: Camera,
     harshness: float,
@@ -191,18 +192,15 @@ def _shot(
         cv2.remap(cv2.merge(layers), *places, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
     )
     contrast = float(np.median((tone - ground)[::16, ::16]))
-    surface, depth = optics.dirt(contrast, harshness, random), min(abs(contrast), 1)
-    if heights is not None:
-        surface += depth * optics.shading(
-            np.roll(heights, random.randint(-4, 4), random.getrandbits(1)), random
-        )
-    if random.random() < 0.15 * harshness:
-        surface += (
-            depth * 0.5 * optics.shading(random.choice([cover, optics.relief(random)]), random)
-        )
-    lamp, gloss = optics.light(harshness, random), optics.glare(harshness, random)
+    shade = optics.dirt(contrast, harshness, random)
+    shade += min(abs(contrast), 1) * optics.relief_shade(surface, cover, harshness, random)
+    lamp, gloss = optics.light(harshness, random), optics.glare(harshness, random) * surface.varnish
+    # A panel is printed too, and is as uneven as other ink.
+    stock = np.median(ground[::16, ::16]) if random.random() < 0.5 else ground[::16, ::16].max()
+    panels = optics.density(harshness, random) * math.exp(random.gauss(0, 0.05 + 0.25 * harshness))
+    ground = stock + (ground - stock) * panels
     full = ground + (tone - ground) * optics.density(harshness, random)
-    bare, inked = (np.exp(each + surface) * lamp + gloss for each in (ground, full))
+    bare, inked = (np.exp(each + shade) * lamp + gloss for each in (ground, full))
     if random.random() < 0.35:
         # Dark ink may be glossier than its stock, and then pales with little shine round it.
         inked += (bare - inked).clip(0) * np.tanh(gloss * random.uniform(0.5, 4)) * 0.8
@@ -219,7 +217,7 @@ def _owners(
     mask: Image,
     shots: list[_Shot],
     softness_px: float,
-) -> tuple[Image, Image]:
+) -> Image:
     """A change too faint to be sure of is neither sound nor a change. Hidden print is a change."""
     taught, seen = (shot.legibility for shot in shots)
     legible, printed = np.minimum(taught, seen), strokes.astype(np.float32) / 255
@@ -242,12 +240,9 @@ def _owners(
         is_plain &= interior
         area, shown = amount.sum(), amount[spread(is_plain.astype(np.uint8), 3) > 0].sum()
         # A sliver of a change, of which the rest is hidden, looks like dust.
-        sure += [(kind, cells(is_plain))] * bool(shown > min(max(0.55 * area, _LEAST_PX[kind]), 25))
-    owners, kinds = (
-        np.where(unsure, UNSURE, SOUND).astype(np.uint8),
-        np.zeros(MOST_CHANGES, np.uint8),
-    )
+        sure += [cells(is_plain)] * bool(shown > min(max(0.55 * area, _LEAST_PX[kind]), 25))
+    owners = np.where(unsure, UNSURE, SOUND).astype(np.uint8)
     owners[[0, -1]] = owners[:, [0, -1]] = UNSURE
-    for number, (kind, place) in enumerate(sure):
-        owners[place], kinds[number] = number + 1, CHANGES.index(kind)
-    return owners, kinds
+    for number, place in enumerate(sure, 1):
+        owners[place] = number
+    return owners

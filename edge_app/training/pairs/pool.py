@@ -19,7 +19,7 @@ _CHUNK = 64
 _LEVELS = 31
 """Planes are kept as bytes, with so many levels to 1."""
 _CHECKED = 1536
-_LEAST_USES = 3
+_LEAST_USES = 4
 """On a small machine, rendering more than one pair for so many would only slow the learning."""
 _PRIORITY = (0.7, 2.5)
 
@@ -33,10 +33,8 @@ class _Rendering(torch.utils.data.IterableDataset):  # type: ignore[misc,unused-
         cv2.setNumThreads(1)
         random = Random(f"{self._seed} {torch.utils.data.get_worker_info().id}")
         while True:
-            planes, owners, kinds = map(
-                np.stack, zip(*make_pairs(_CHUNK, self._faces, random), strict=True)
-            )
-            yield [(planes * _LEVELS).round().astype(np.int8), owners, kinds]
+            planes, owners = zip(*make_pairs(_CHUNK, self._faces, random), strict=True)
+            yield [(np.stack(planes) * _LEVELS).round().astype(np.int8), np.stack(owners)]
 
 
 class Pool:
@@ -72,11 +70,11 @@ class Pool:
             else:
                 self._add()
 
-    def batch(self, count: int) -> tuple[Any, Any, Any]:
-        """Planes, owners and kinds. Some are mirrored or turned, and all get new gain and noise."""
+    def batch(self, count: int) -> tuple[Any, Any]:
+        """Planes and owners. Some are mirrored or turned, and all get new gain and noise."""
         with self._lock:
             self._drawn = torch.multinomial(self._priority, count, replacement=True)
-            planes, owners, kinds = (part[self._drawn] for part in self._parts)
+            planes, owners = (part[self._drawn] for part in self._parts)
         self._used, eighth = self._used + count, count // 8
         for each in (planes, owners):
             each[: 3 * eighth] = each[: 3 * eighth].flip(-1)
@@ -85,7 +83,7 @@ class Pool:
         gain, grain = torch.randn((2, count, 2, 1, 1), device=planes.device)
         noise = torch.randn_like(planes[:, :2]) * grain * 0.02 * planes[:, 3:]
         planes[:, :2] = planes[:, :2] * (0.1 * gain + 0.15 * gain[:, :1]).exp() + noise
-        return planes, owners, kinds
+        return planes, owners
 
     def rate(self, losses: Any) -> None:
         """Take note of how hard the last batch's pairs were."""
