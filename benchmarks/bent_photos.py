@@ -22,10 +22,10 @@ from edge_app.reader.images import load_image, to_grey
 from edge_app.reader.ink import darkness
 from edge_app.reader.models import load_models
 from edge_app.reader.ocr.recognizer import spell
-from edge_app.reader.register.bend import no_bend
 from edge_app.reader.register.docunet import NETWORK, guess_bend
-from edge_app.reader.register.pattern import Pattern
-from edge_app.reader.register.refine import refine
+from edge_app.reader.register.flat import Registration
+from edge_app.reader.register.layout import find_layout
+from edge_app.reader.register.unwarp import unbent
 from edge_app.reader.template import Template
 
 METHODS = (
@@ -103,24 +103,30 @@ def flattened(photo, template, taught, engine):
     to_photo = best_perspective(taught, photo)
     if to_photo is None:
         to_photo = box_to_quad(extent, whole(photo).corners)
-    flat, pattern = no_bend(frame, to_photo), Pattern(template)
-    starts = [flat, guess_bend(frame, to_photo, extent, engine)]
-    for _ in range(2):
-        starts = [refine(frame, template, pattern, *starts) or starts[0]]
 
-    def placed(bend, points):
-        return bend(project(bend.to_frame, points))
+    def way(to_frame, bend=None):
+        return Registration(template, frame.through(bend), to_frame, 0)
 
-    def by_corners(bend):
-        return no_bend(frame, box_to_quad(extent, placed(bend, extent.corners)))
+    def by_network(to_frame):
+        bend = guess_bend(frame, to_frame, extent, engine)
+        return way(bend.to_frame, bend)
 
+    def placed(way, points):
+        return way.frame.in_pixels(project(way.to_frame, points))
+
+    def by_corners(bent):
+        return way(box_to_quad(extent, placed(bent, extent.corners)))
+
+    flat = way(to_photo)
+    layouts = (unbent(find_layout(start)) for start in (flat, by_network(to_photo)))
+    refined = max(layouts, key=lambda layout: layout.fit).registration
     # Of the reference, the network has only where to look.
-    alone = guess_bend(frame, by_corners(starts[0]).to_frame, extent, engine)
-    ways = (flat, starts[0], by_corners(starts[0]), by_corners(alone), alone)
+    alone = by_network(by_corners(refined).to_frame)
+    ways = (flat, refined, by_corners(refined), by_corners(alone), alone)
     words = [spec.box.centre for spec in template.recipe.fields.values()]
     width = side_lengths(placed(flat, extent.corners))[0]
-    errors = [np.linalg.norm(placed(w, words) - placed(starts[0], words), axis=1) for w in ways]
-    pages = [frame.through(way).sample(way.to_frame, extent, cubic=True) for way in ways]
+    errors = [np.linalg.norm(placed(w, words) - placed(refined, words), axis=1) for w in ways]
+    pages = [each.frame.sample(each.to_frame, extent, cubic=True) for each in ways]
     return pages, [each.mean() / width for each in errors]
 
 

@@ -12,8 +12,7 @@ from edge_app.reader.embedding import NETWORK
 from edge_app.reader.geometry import box_to_quad
 from edge_app.reader.models import Models
 from edge_app.reader.register.flat import register
-from edge_app.reader.register.layout import Layout
-from edge_app.reader.register.unwarp import best_layout
+from edge_app.reader.register.layout import Layout, find_layout
 from edge_app.reader.template import Template
 
 _ALIKE = 0.6
@@ -79,6 +78,7 @@ def _layouts(found: Layout, family: Sequence[Template], favoured: str | None) ->
             yield found
             continue
         guess = registration.to_frame @ box_to_quad(template.extent, own.extent.corners)
-        layout = best_layout(register(registration.frame, template, guess))
+        fitted = register(registration.frame, template, guess)
+        layout = fitted and find_layout(fitted)
         if layout and layout.fit > found.fit - _WORSE_FIT:
             yield layout

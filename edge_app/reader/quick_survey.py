@@ -83,8 +83,8 @@ def quick_surveys(photo: Image, models: Models) -> Iterator[Survey]:
 
 def _rough_outlines(scene: Scene, frame: Pyramid) -> list[Points]:
     """A bent label has no straight edges, but a box round it is enough for DocUNet."""
-    broken = scene.broken_stock([])
-    return [broken[0]] if broken and frame.shows(broken[0]) else []
+    broken = scene.broken_stock()
+    return [broken] if broken is not None and frame.shows(broken) else []
 
 
 def _on_stock(

@@ -9,8 +9,8 @@ from edge_app.label.base import Box
 from edge_app.label.recipe import TaughtLabel
 from edge_app.reader.checks import fixed_print
 from edge_app.reader.compare.seen import SeenLabel
-from edge_app.reader.compare.spans import offset_at
 from edge_app.reader.geometry import Pyramid, crop, shifting, whole
+from edge_app.reader.register.layout import offset_at
 from edge_app.teaching.tolerances import in_one_place
 
 _LARGEST = 3

@@ -13,14 +13,13 @@ from edge_app.label.recipe import Recipe, Zone
 from edge_app.reader.checks import fixed_print, wording
 from edge_app.reader.compare.planes import STEP_PX
 from edge_app.reader.compare.seen import SeenLabel
-from edge_app.reader.compare.spans import offset_at
 from edge_app.reader.geometry import Matrix, Pyramid, bounds, crop
 from edge_app.reader.ink import Run, quantile
 from edge_app.reader.lines import Line, Word, find_lines, recognised
 from edge_app.reader.models import Models
 from edge_app.reader.ocr.lookalikes import loosely
 from edge_app.reader.ocr.strip import USUAL_FRAMING, cut_strip, text_of
-from edge_app.reader.register.layout import STEADY
+from edge_app.reader.register.layout import STEADY, offset_at
 from edge_app.teaching.zones import overlaps, variable_zone
 
 _WHY = "it differs among the good photos"

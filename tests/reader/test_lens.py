@@ -15,7 +15,7 @@ from edge_app.reader.geometry import box_to_quad, lattice, project, warp
 from edge_app.reader.lens import Lens, through_lens
 from edge_app.reader.locate.search import find_labels
 from edge_app.reader.register.flat import register
-from edge_app.reader.register.unwarp import best_layout
+from edge_app.reader.register.layout import find_layout
 from edge_app.reader.template import Template
 from edge_app.settings.lens import LENS_FILE, load_lens, save_lens
 from edge_app.simulator.labels import make_layout, render_carton, teach_layout
@@ -132,7 +132,7 @@ def test_what_is_far_outside_the_frame_never_folds_back_into_it():
 def misfit(frame, template, models, lens):
     grey, _ = through_lens(frame, lens)
     (layout,) = find_labels(frame, [template], replace(models, lens=lens)).layouts
-    return 1 - best_layout(register(grey, template, layout.registration.to_frame)).fit
+    return 1 - find_layout(register(grey, template, layout.registration.to_frame)).fit
 
 
 def test_a_label_is_flat_again_through_the_lens(models):

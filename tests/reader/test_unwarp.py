@@ -18,13 +18,15 @@ from edge_app.reader.geometry import (
     side_lengths,
 )
 from edge_app.reader.images import to_grey
+from edge_app.reader.locate import search
 from edge_app.reader.register import unwarp
-from edge_app.reader.register.bend import Bend, Spline, cell_centres, no_bend
+from edge_app.reader.register.bend import cell_centres
 from edge_app.reader.register.docunet import NETWORK, guess_bend
-from edge_app.reader.register.flat import register
-from edge_app.reader.register.pattern import Pattern
-from edge_app.reader.register.refine import refine
-from edge_app.reader.register.unwarp import Guess, settle
+from edge_app.reader.register.flat import Registration, register
+from edge_app.reader.register.layout import find_layout
+from edge_app.reader.register.pieces import STEPS, Matches, match_pieces
+from edge_app.reader.register.smooth import SmoothBend, fit_bend
+from edge_app.reader.register.unwarp import unbent
 from edge_app.reader.template import Template
 from edge_app.simulator.labels import Defect, defects_for, make_layout, render_carton, teach_layout
 from edge_app.simulator.labels.bending import Bending, Shape
@@ -47,9 +49,24 @@ def seen(carton, template):
     return Pyramid(to_grey(carton.frame)), box_to_quad(template.extent, carton.corners)
 
 
-def refined(picture, template):
-    frame = Pyramid(picture)
-    return refine(frame, template, Pattern(template), no_bend(frame, np.eye(3)))
+def layout_of(picture, template):
+    return find_layout(Registration(template, Pyramid(picture), np.eye(3), 0))
+
+
+def moves_at(places, picture, template):
+    """By the bend of a picture that lies as the reference does, in the reference's pixels."""
+    layout = layout_of(picture, template)
+    on_canvas = project(np.linalg.inv(layout.golden.to_label), places)
+    return fit_bend(match_pieces(layout)).at(on_canvas) / layout.golden.zoom
+
+
+def row_of_pieces(offsets):
+    """Matches of one line's pieces, each of which is plainly found so far to the right."""
+    count = len(offsets)
+    across = np.exp(-(((STEPS - np.array(offsets)[:, None]) / 4) ** 2))
+    places = np.stack([28.0 * np.arange(count), np.zeros(count)], axis=1)
+    none, scores = np.zeros(count, bool), np.exp(-((STEPS / 4) ** 2))[:, None] * across[:, None]
+    return Matches(places, none, none, none, none, scores)
 
 
 def test_a_warp_samples_what_the_same_perspective_would():
@@ -69,10 +86,13 @@ def test_print_that_bends_out_of_the_picture_is_not_shown():
 
 def test_the_map_is_too_smooth_to_close_a_gap():
     """Even if print on both sides of a missing character, 8 px wide, pulled it shut."""
-    targets = np.zeros((20, 40, 2), np.float32)
-    targets[:, 20:, 0] = 8
-    offsets = Spline(20, 40, spacing=3.5).fit(targets, np.ones_like(targets), stiffness=0.5)
-    assert 0 < offsets[10, 20, 0] - offsets[10, 19, 0] < 0.35 * 8
+    offsets = fit_bend(row_of_pieces([0] * 8 + [-8] * 8)).at(np.array([[206.0, 0], [214, 0]]))
+    assert 0 < offsets[0, 0] - offsets[1, 0] < 0.35 * 8
+
+
+def test_a_piece_that_matches_another_word_does_not_pull_the_map():
+    matches = row_of_pieces([4] * 5 + [-22] + [4] * 5)
+    assert np.abs(fit_bend(matches).at(matches.places) - (4, 0)).max() < 1
 
 
 def test_a_drum_is_read_only_with_unwarping_and_its_corners_are_the_frames(
@@ -84,14 +104,14 @@ def test_a_drum_is_read_only_with_unwarping_and_its_corners_are_the_frames(
     for name, field in inspection.reading.fields.items():
         assert field.value == carton.fields[name]
         assert np.abs(np.subtract(field.corners, carton.regions[name])).max() < 7
-    monkeypatch.setattr(unwarp, "refine", lambda *_: None)
+    monkeypatch.setattr(search, "unbent", lambda layout: layout)
     assert Inspector([template], models).inspect(carton.frame).verdict == "reject"
 
 
 def test_a_flat_label_is_left_alone(template):
     frame, guess = seen(render_carton(LAYOUT, 5), template)
-    flat = register(frame, template, guess)
-    assert settle(frame, Guess(template, guess), flat).registration is flat[0]
+    flat = find_layout(register(frame, template, guess))
+    assert unbent(flat) is flat
 
 
 def test_matrices_are_solved_on_one_thread(models):
@@ -115,33 +135,33 @@ def test_a_value_is_not_drawn_toward_the_taught_one(taught, template):
     box = template.recipe.fields["batch"].box.grown(2, 2)
     picture = to_grey(taught.reference).copy()
     crop(picture, box)[:] = np.roll(crop(picture, box), round(0.2 * box.height), axis=1)
-    bend = refined(picture, template)
-    places = cell_centres(box, 1, 9)
-    assert np.abs(bend(places) - places)[..., 0].max() < 0.03 * box.height
+    assert (
+        np.abs(moves_at(cell_centres(box, 1, 9), picture, template)[:, 0]).max() < 0.03 * box.height
+    )
 
 
 def test_a_clipped_value_is_not_stretched_to_its_old_height(taught, template):
     box, picture = template.recipe.fields["batch"].box, to_grey(taught.reference).copy()
     crop(picture, box.grown(2, 2)._replace(bottom=box.top + box.height / 4))[:] = np.median(picture)
-    bend = refined(picture, template)
-    assert side_lengths(bend(np.array(box.corners)))[1] > 0.97 * box.height
+    assert (
+        side_lengths(box.corners + moves_at(box.corners, picture, template))[1] > 0.97 * box.height
+    )
 
 
-def test_a_map_that_paper_could_not_follow_is_refused(taught, template, models, monkeypatch):
-    frame = Pyramid(to_grey(taught.reference))
-    offsets = np.zeros((64, 64, 2), np.float32)
-    bend = Bend(np.eye(3), template.extent, offsets)
-    monkeypatch.setattr(unwarp, "refine", lambda *_: bend)
-    assert settle(frame, Guess(template, np.eye(3)), [])
-    x, y = np.divide(template.recipe.fields["batch"].box.centre, template.extent[2:]) * 64
-    offsets[int(y) : int(y) + 3, int(x) - 3 : int(x) + 3, 1] = template.text_height
-    assert settle(frame, Guess(template, np.eye(3)), []) is None
+def test_a_map_that_paper_could_not_follow_is_refused(taught, template, monkeypatch):
+    flat = layout_of(np.roll(to_grey(taught.reference), 12, axis=1), template)
+    assert unbent(flat) is not flat
+    places = np.array([[200.0, 100], [200, 130]])
+    torn = SmoothBend(places, np.array([[0, 5.0], [0, -5]]), found=1)
+    monkeypatch.setattr(unwarp, "fit_bend", lambda _: torn)
+    monkeypatch.setattr(unwarp, "find_layout", lambda _: pytest.fail("It was unbent"))
+    assert unbent(flat) is flat
 
 
 @pytest.mark.parametrize("seed", [501, 510, 518])
 def test_another_label_is_not_bent_into_fitting(seed, template, models):
     frame, guess = seen(render_carton(make_layout(seed), 1, bending=DRUM), template)
-    assert settle(frame, Guess(template, guess), []) is None
+    assert unbent(find_layout(Registration(template, frame, guess, 0))).fit < search.SAME_LABEL
 
 
 def test_two_bent_labels_are_two_labels(template, models):

@@ -36,7 +36,8 @@ def expected_picture(layout: Layout) -> Image:
 
 @lru_cache(maxsize=8)
 def _layers(golden: Golden) -> _Layers:
-    fixed, printed = _filled(logarithm(golden.picture), golden.varies), np.zeros_like(golden.varies)
+    picture = ~golden.grey if golden.is_inverted else golden.grey
+    fixed, printed = _filled(logarithm(picture), golden.varies), np.zeros_like(golden.varies)
     rules: Image = np.zeros(printed.shape, np.uint8)
     for block in golden.blocks:
         crop(rules if block.is_a_line else printed, block.box)[block.ink > 0] = True

@@ -17,14 +17,14 @@ from edge_app.reader.compare.alignment import Alignment, align
 from edge_app.reader.compare.layers import expected_picture
 from edge_app.reader.compare.network import NETWORK, compare
 from edge_app.reader.compare.planes import STEP_PX, Change, change_between, logarithm, planes_of
-from edge_app.reader.compare.spans import Span, find_rooms, offset_at, parted, with_drift, with_ink
+from edge_app.reader.compare.spans import Span, find_rooms, parted, with_drift, with_ink
 from edge_app.reader.geometry import Points, bounds, crop
 from edge_app.reader.ink import FAINTEST_INK, above, quantile, shrunk, spread
 from edge_app.reader.models import Models
 from edge_app.reader.register.blocks import TEXT_PX
 from edge_app.reader.register.edges import Edges, find_edges
 from edge_app.reader.register.golden import Golden
-from edge_app.reader.register.layout import Layout
+from edge_app.reader.register.layout import Layout, offset_at
 
 _IN_PLACE = 0.5
 _PALEST_TEXT = 0.6

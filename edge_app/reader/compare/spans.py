@@ -3,20 +3,18 @@
 It is what the fixed print leaves unexplained on the slot's row, between its neighbours there.
 """
 
-import math
 from bisect import bisect
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 import cv2
 import numpy as np
 
-from edge_app.label.base import Box, Image, Point
+from edge_app.label.base import Box, Image
 from edge_app.label.recipe import Zone
 from edge_app.reader.geometry import crop
 from edge_app.reader.ink import FAINTEST_INK, INKED, quantile, runs_of
-from edge_app.reader.register.golden import Golden, Slot, follows, on_one_row
-from edge_app.reader.register.layout import STEADY, Layout
+from edge_app.reader.register.golden import Golden, Slot, on_one_row
+from edge_app.reader.register.layout import Layout, offset_at
 
 _DRIFT = 0.4
 _FARTHEST_DRIFT = 0.8
@@ -43,39 +41,6 @@ class Span:
         if self.slot.is_turned:
             return box.grown(_TAILS * box.width, 3)
         return box.grown(3, min(_TAILS * box.height, 20))
-
-
-def offset_at(layout: Layout, box: Box) -> Point:
-    """How far print in a box has moved: as the block that it follows, or the nearest steady one."""
-    leader, by_distance, level = _nearby(layout.golden, box)
-    if not by_distance:
-        return 0, 0
-    steady = (index for index in by_distance if layout.scores[index] >= STEADY)
-    nearest = next(steady, by_distance[0]) if leader is None else leader
-    x, y = layout.offsets[nearest].tolist()
-    if leader is None and layout.golden.blocks[nearest].slide_px:
-        x = 0
-    # An optional line may lie between the two.
-    row = nearest if nearest in level or not level else level[0]
-    return x, y + int(layout.row_shifts[row] - layout.row_shifts[nearest])
-
-
-@lru_cache(maxsize=512)
-def _nearby(golden: Golden, box: Box) -> tuple[int | None, list[int], list[int]]:
-    """The block that a box follows, all blocks from the nearest on, and those that close up as it
-    does."""
-    boxes, cuts = [block.box for block in golden.blocks], golden.closings
-
-    def away(index: int) -> float:
-        # Rows below may have closed up, so print that is level with it says more.
-        other = boxes[index]
-        return math.hypot(max(0, -other.overlap_x(box)) / 4, other.centre[1] - box.centre[1])
-
-    order = sorted(range(len(boxes)), key=away)
-    before = (i for i in order if not golden.blocks[i].is_rule and boxes[i].left < box.left)
-    part = bisect(cuts, box.centre[1] - 1)
-    level = [i for i, other in enumerate(boxes) if bisect(cuts, other.centre[1]) == part]
-    return next((i for i in before if follows(boxes[i], box)), None), order, level
 
 
 def _is_closed(layout: Layout, slot: Slot) -> bool:

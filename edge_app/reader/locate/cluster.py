@@ -14,7 +14,6 @@ _ANGLES = np.radians(np.arange(0, 180, 1.5))
 _DIRECTIONS = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)]).astype(np.float32)
 _MOST_MARKS = 1200
 _FILLED = 0.45
-_GAP_PX = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,22 +51,6 @@ class Cluster:
         """Whether most of its marks lie in the other's box."""
         box = other.box
         return bool(((self.marks > box[:2]) & (self.marks < box[2:])).all(axis=1).mean() > 0.8)
-
-    def trimmed(self) -> list["Cluster"]:
-        """The cluster without a small part beyond its widest gap, such as the carton's own
-        print."""
-        upright = self.marks @ self._axes.T
-        places = np.sort(upright, axis=0)
-        gaps, third = np.diff(places, axis=0), len(places) // 3
-        gaps[third:-third] = 0
-        index, axis = np.unravel_index(gaps.argmax(), gaps.shape)
-        if gaps[index, axis] < _GAP_PX * self.pixel_px:
-            return []
-        is_beyond = upright[:, axis] > places[index, axis]
-        return [Cluster(self.marks[is_beyond == (index < third)], self.pixel_px)]
-
-    def joined(self, other: "Cluster") -> "Cluster":
-        return Cluster(np.vstack([self.marks, other.marks]), self.pixel_px)
 
     @cached_property
     def _axes(self) -> Matrix:

@@ -80,7 +80,9 @@ class Scene:
 
     def print_clusters(self, outside: Sequence[Points], least_ink: float) -> list[Cluster]:
         """Where marks crowd together as print does, the most ink first. Needs no label edge."""
-        ink = self._ink_outside(outside)
+        ink = self._ink.copy()
+        for outline in outside:
+            cv2.fillConvexPoly(ink, np.round(outline * self._zoom).astype(np.int32), (0,))
         if cv2.countNonZero(ink) < least_ink:
             return []
         marks = _places(ink & self._has_corners)
@@ -96,12 +98,9 @@ class Scene:
             if amounts[index] >= least_ink
         ]
 
-    def broken_stock(self, outside: Sequence[Points]) -> tuple[Points, Cluster] | None:
-        """A box round the bright patch that is most crowded with print, and that print.
-
-        It is for a label whose outline is broken: by a hand, say, or by a tag stuck over its edge.
-        """
-        ink: Image = self._ink_outside(outside) & self._has_corners
+    def broken_stock(self) -> Points | None:
+        """A box round the bright patch that is most crowded with print, whatever its outline."""
+        ink: Image = self._ink & self._has_corners
         best, crowding = None, 0.0
         for contour in self._patches:
             area = cv2.contourArea(contour)
@@ -120,13 +119,7 @@ class Scene:
         origin, patch, marks = best
         printed = Cluster((_places(marks) + origin) / self._zoom, 1 / self._zoom)
         filled = (2 * _places(patch[::2, ::2]) + origin) / self._zoom
-        return printed.box_filled_by(filled), printed
-
-    def _ink_outside(self, outlines: Sequence[Points]) -> Image:
-        ink = self._ink.copy()
-        for outline in outlines:
-            cv2.fillConvexPoly(ink, np.round(outline * self._zoom).astype(np.int32), (0,))
-        return ink
+        return printed.box_filled_by(filled)
 
     @cached_property
     def _patches(self) -> list[Points]:

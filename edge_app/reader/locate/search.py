@@ -8,7 +8,7 @@ import numpy as np
 
 from edge_app.label.base import Box, Image
 from edge_app.reader.embedding import NETWORK
-from edge_app.reader.geometry import Points, Pyramid, bounds, whole
+from edge_app.reader.geometry import Matrix, Points, Pyramid, whole
 from edge_app.reader.lens import through_lens
 from edge_app.reader.locate.cluster import Cluster
 from edge_app.reader.locate.guesses import from_box, from_keypoints
@@ -16,10 +16,12 @@ from edge_app.reader.locate.outlines import Scene
 from edge_app.reader.locate.shortlist import Candidate, likely, shortlist, shortlist_print
 from edge_app.reader.models import Models
 from edge_app.reader.register.flat import GOOD_SCORE, Registration, register
-from edge_app.reader.register.layout import Layout
-from edge_app.reader.register.unwarp import FLAT, Guess, settle
+from edge_app.reader.register.layout import Layout, find_layout
+from edge_app.reader.register.unwarp import unbent
 from edge_app.reader.template import FEATURE_SIDE_PX, Template, keypoints
 
+SAME_LABEL = 0.62
+"""The least fit of a label that is of the recipe's type, however damaged."""
 _MAX_OUTLINES = 6
 _MAX_CLUSTERS = 3
 _SKETCHED = 2
@@ -29,6 +31,11 @@ _LEAST_SKETCH = 0.5
 _WORTH_UNBENDING = 0.4
 _NEGATIVE = (255 * 64 / (np.arange(256) + 48)).clip(0, 255).astype(np.uint8)
 """Keeps ratios of brightness, so that a grey mark on black stands out as much as it seems to."""
+
+
+class Guess(NamedTuple):
+    template: Template
+    to_frame: Matrix
 
 
 class InView(NamedTuple):
@@ -97,8 +104,7 @@ class _Search:
         edged = [candidate for candidate in ranked if candidate.template.recipe.has_edge]
         may_be_bent = bool(edged) and edged[0].likeness >= _WORTH_UNBENDING
         edged.sort(key=lambda each: each.template.recipe.name != self._favoured)
-        if self._take_best([Guess(each.template, each.to_frame) for each in edged], may_be_bent):
-            self._improve(bounds(outline), [each.template for each in edged])
+        self._take_best([Guess(each.template, each.to_frame) for each in edged], may_be_bent)
 
     def _among_print(self, known: Sequence[Template]) -> bool:
         """Find one label with no edge, or a broken one. Returns whether one was added."""
@@ -109,27 +115,12 @@ class _Search:
             to_beat = ranked[0].likeness if ranked else 0
             better = [each for each in likely(candidates) if each.likeness > to_beat]
             if self._take_best(self._by_correlation(better[:_SKETCHED]), may_be_bent=True):
-                self._improve(cluster.box, [each.template for each in candidates])
                 return True
             ranked = sorted([*ranked, *candidates], key=lambda each: -each.likeness)
             regions += [] if any(map(cluster.lies_in, regions)) else [cluster]
         seen = [each.template for each in self.found] + [each.template for each in ranked]
         types = dict.fromkeys([*known, *seen])
         return any(self._by_keypoints(each.box, list(types)) for each in regions[:2])
-
-    def _improve(self, region: Box, templates: Sequence[Template]) -> None:
-        """Search again by keypoints if the last label fits poorly even when unwarped.
-
-        It may have started from a false outline, or be seen at a steep angle.
-        """
-        last = self._layouts[-1]
-        is_poor = last.fit < FLAT or last.scores.min() < FLAT / 2
-        if is_poor and last.registration.frame.warp is not self._frame.warp:
-            count = len(self._layouts) - 1
-            self._layouts.pop()
-            self._by_keypoints(region, list(dict.fromkeys(templates)))
-            if all(layout.fit <= last.fit for layout in self._layouts[count:]):
-                self._layouts[count:] = [last]
 
     def _clusters(self) -> Iterator[tuple[Cluster, list[Candidate]]]:
         """The clusters of print that no label explains yet, each with its candidates."""
@@ -139,26 +130,13 @@ class _Search:
         least_ink = max([_LEAST_INK, *(0.3 * scene.ink_inside(each.outline) for each in in_view)])
         clusters = scene.print_clusters(taken, least_ink)
         clusters = [c for c in clusters if not (in_view and scene.is_cut_by_the_border(c))]
-        if not clusters:
-            return
-        # Clutter may have more ink than the label, but not several times as much.
-        larger = [
-            c for c in clusters[:_MAX_CLUSTERS] if len(c.marks) > 0.3 * len(clusters[0].marks)
-        ]
-        stock = None if in_view else scene.broken_stock(taken)
-        if stock:
-            outline, printed = stock
-            by_stock = shortlist(frame, outline, self._templates, self._engine)
-            yield printed, by_stock + self._shortlist(printed)
-        for cluster in larger:
-            yield cluster, self._shortlist(cluster)
-            if cluster is clusters[0] and not in_view:
-                # A wide gutter cuts a label's print in two, and other print may crowd it.
-                others = [*map(cluster.joined, clusters[1:_MAX_CLUSTERS]), *cluster.trimmed()]
-                yield cluster, [candidate for each in others for candidate in self._shortlist(each)]
-
-    def _shortlist(self, cluster: Cluster) -> list[Candidate]:
-        return shortlist_print(self._frame, cluster.corners, self._templates, self._engine)
+        for cluster in clusters[:_MAX_CLUSTERS]:
+            # Clutter may have more ink than the label, but not several times as much.
+            if len(cluster.marks) > 0.3 * len(clusters[0].marks):
+                yield (
+                    cluster,
+                    shortlist_print(frame, cluster.corners, self._templates, self._engine),
+                )
 
     def _by_correlation(self, candidates: Sequence[Candidate]) -> Iterator[Guess]:
         for each in candidates:
@@ -194,17 +172,18 @@ class _Search:
     def _take_best(self, guesses: Iterable[Guess], may_be_bent: bool) -> bool:
         """Register the guesses, likeliest first, and keep the best. Returns whether one was
         added."""
-        start, best, best_score = None, [], -1.0
-        for guess in guesses:
-            start = start or (guess if may_be_bent else None)
-            flat = register(self._frame, guess.template, guess.to_frame)
-            for each in flat:
-                if each.score > best_score:
-                    start, best, best_score = Guess(each.template, each.to_frame), flat, each.score
-            if best_score >= GOOD_SCORE:
+        best = None
+        for template, guess in guesses:
+            if best is None and may_be_bent:
+                best = Registration(template, self._frame, guess, -1)
+            flat = register(self._frame, template, guess)
+            best = flat if flat and (best is None or flat.score > best.score) else best
+            if best and best.score >= GOOD_SCORE:
                 break
-        layout = settle(self._frame, start, best) if start else None
-        if layout is None or self._are_taken(layout.registration.outline.mean(axis=0)[None]).any():
+        if best is None:
+            return False
+        layout = unbent(find_layout(best))
+        if layout.fit < SAME_LABEL or self._are_taken(best.outline.mean(axis=0)[None]).any():
             return False
         self._layouts.append(layout)
         return True

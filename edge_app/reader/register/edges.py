@@ -74,7 +74,10 @@ def _side(layout: Layout, start: Points, end: Points) -> _Side:
     inward = np.array([-along[1], along[0]])
     corner = min(_CORNER * margin, length / 4)
     places = np.linspace(corner, length - corner, max(3, round(length / TEXT_PX)))
-    grid = start + places[:, None, None] * along + np.arange(-margin, margin + 1)[:, None] * inward
+    # A bend is known only where there is print, and may go on beyond it.
+    bend = round(layout.registration.bend_px * golden.zoom)
+    across = np.arange(-margin, margin + bend + 1)
+    grid = start + places[:, None, None] * along + across[:, None] * inward
     profiles = _sampled(layout.stock, grid)
     inside, outside = (_shifted(profiles, way * _STEP_PX).astype(np.float32) for way in (1, -1))
     steps: Points = (inside - outside) / (inside + 1)
@@ -87,8 +90,8 @@ def _side(layout: Layout, start: Points, end: Points) -> _Side:
     worth = steps[each, lines].clip(0, 1.5 * _CLEAR_STEP).mean(axis=2)
     worth -= _CLEAR_STEP / 4 * np.abs(lines - margin).mean(axis=2) / margin
     line = lines[np.unravel_index(worth.argmax(), worth.shape)]
-    away = np.abs(np.arange(2 * margin + 1) - line[:, None])
-    edge = np.where(away <= _WAVE * margin, steps, -1).argmax(axis=1)
+    away = np.abs(across + margin - line[:, None])
+    edge = np.where(away <= max(_WAVE * margin, bend), steps, -1).argmax(axis=1)
     taught = start + places[:, None] * along + 2 * golden.rim_px * inward - (0, layout.top_shift)
     x, y = taught.astype(int).T
     # Print that runs to the edge hides the step there.
@@ -98,10 +101,13 @@ def _side(layout: Layout, start: Points, end: Points) -> _Side:
     )
     points = grid[each, edge]
     # Where stock is gone, its torn edge lies further in. Shade that hides the step has none.
-    across = np.abs(inward) @ (golden.label.width, golden.label.height)
-    depths = np.arange(margin / 2, across / 2, 2 * _STEP_PX)[:, None] * inward
+    breadth = np.abs(inward) @ (golden.label.width, golden.label.height)
+    depths = np.arange(margin / 2, breadth / 2, 2 * _STEP_PX)[:, None] * inward
     deeper = _sampled(layout.stock, grid[:, margin, None] + depths).astype(np.float32)
-    rises = (1 - deeper[:, :-1] / (deeper[:, 1:] + 1)) > 0.8 * _CLEAR_STEP
+    # The shade of a crease is a far slighter step than the edge has elsewhere.
+    rises = (1 - deeper[:, :-1] / (deeper[:, 1:] + 1)) > max(
+        0.8 * _CLEAR_STEP, 0.4 * np.median(steps[each, edge])
+    )
     has_step = (rises & (deeper[:, :-1] > (1 - 2 * _CLEAR_STEP) * deeper[:, :1])).any(axis=1)
     is_judged = (
         is_bare

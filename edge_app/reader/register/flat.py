@@ -32,6 +32,8 @@ class Registration:
     """From the reference's pixels."""
     score: float
     """The share of the anchors found in their places, each counted by how well it matches."""
+    bend_px: float = 0
+    """The most by which unbending moved any of it, in the reference's pixels."""
 
     def corners(self, box: Box) -> Corners:
         """The corners of a box on the label, in the picture's pixels."""
@@ -51,27 +53,14 @@ class Registration:
         return self.frame.shows(project(self.to_frame, golden_of(self.template).corners), 0.005)
 
 
-def register(frame: Pyramid, template: Template, guess: Matrix) -> list[Registration]:
-    """Refine a rough map from reference to frame. The list is empty if this is another label.
-
-    The guess's perspective is kept if it will do. A freer fit scores better on rows that have
-    closed up, by spanning them, so where both are made both are given.
-    """
-    held = _refined(frame, template, guess, perspective=False)
-    if held and held.score >= GOOD_SCORE:
-        return [held]
-    return list(filter(None, (held, _refined(frame, template, guess, perspective=True))))
-
-
-def _refined(
-    frame: Pyramid, template: Template, to_frame: Matrix, perspective: bool
-) -> Registration | None:
+def register(frame: Pyramid, template: Template, to_frame: Matrix) -> Registration | None:
+    """Refine a rough map from reference to frame. None if this is another label, or much bent."""
     closing_px = sum(zone.closes_up_px for zone in template.recipe.zones)
     reach = round((_COARSE_REACH * max(template.extent) + closing_px) * template.coarse.zoom)
     for level, level_reach in ((template.coarse, reach), (template.fine, _FINE_REACH_PX)):
         # A poor guess fits only part of the label at first; each round brings more into reach.
         for _ in range(3):
-            fit = _fit(frame, template, level, to_frame, level_reach, perspective)
+            fit = _fit(frame, template, level, to_frame, level_reach)
             if fit is None:
                 return None
             to_frame, score, moved_px = fit
@@ -100,12 +89,7 @@ def _peak(scores: Image, index: int) -> float:
 
 
 def _fit(
-    frame: Pyramid,
-    template: Template,
-    level: Level,
-    to_frame: Matrix,
-    reach: int,
-    perspective: bool,
+    frame: Pyramid, template: Template, level: Level, to_frame: Matrix, reach: int
 ) -> tuple[Matrix, float, float] | None:
     """A better map, its score, and how far it moved the label's corners."""
     border = reach / level.zoom
@@ -120,7 +104,7 @@ def _fit(
     if len(taught) < MIN_ANCHORS:
         return None
     corners = np.array(template.extent.scaled(level.zoom).corners)
-    correction = _correction(np.array(taught), np.array(seen), corners, perspective)
+    correction = _correction(np.array(taught), np.array(seen), corners)
     if correction is None:
         return None
     agree = np.linalg.norm(project(correction, taught) - seen, axis=1) <= 1.5 * _TOLERANCE_PX
@@ -132,7 +116,7 @@ def _fit(
     return refined, float(surplus[agree].sum()) / len(level.boxes), moved_px
 
 
-def _correction(taught: Points, seen: Points, corners: Points, perspective: bool) -> Matrix | None:
+def _correction(taught: Points, seen: Points, corners: Points) -> Matrix | None:
     """The map that most anchors agree on, kept near the guess where there are no anchors."""
     similarity, rigid = cv2.estimateAffinePartial2D(
         taught, seen, ransacReprojThreshold=_TOLERANCE_PX
@@ -140,12 +124,12 @@ def _correction(taught: Points, seen: Points, corners: Points, perspective: bool
     if similarity is None:
         return None
     correction: Matrix = np.vstack([similarity, (0, 0, 1)])
-    if perspective and len(taught) >= _ENOUGH_FOR_PERSPECTIVE:
+    if len(taught) >= _ENOUGH_FOR_PERSPECTIVE:
         free, inliers = cv2.findHomography(taught, seen, cv2.RANSAC, _TOLERANCE_PX, maxIters=200)
         if free is not None and inliers.sum() >= max(_ENOUGH_FOR_PERSPECTIVE, 1.25 * rigid.sum()):
             correction = free
     held = project(correction, corners)
-    for slack in (2, 1.5, 1) if perspective else (1, 1):
+    for slack in (2, 1.5, 1):
         agree = np.linalg.norm(project(correction, taught) - seen, axis=1) <= slack * _TOLERANCE_PX
         if agree.sum() < MIN_ANCHORS:
             return None

@@ -89,8 +89,7 @@ class Golden:
         self.stock = printed_ink(picture, TEXT_PX)[1]
         self.panels = _panels(picture, self.stock, inside)
         ink = printed_ink(picture, TEXT_PX, self.panels)[0] & inside
-        self.picture = ~picture if recipe.dark_stock else picture
-        """In grey, and not inverted."""
+        self.grey, self.is_inverted = picture, recipe.dark_stock
         self.level = max(quantile(ink[ink > 3 * FAINTEST_INK], 0.8), 3 * FAINTEST_INK)
         """The darkness of its usual print."""
         self.ignored = [self.on_canvas(zone.box) for zone in recipe.zones_of("ignored")]

@@ -5,24 +5,22 @@ spreads, and rows close up over an optional line. Boxes are in the golden templa
 """
 
 import math
-from collections.abc import Iterator
+from bisect import bisect
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise
+from functools import cached_property, lru_cache
 
 import cv2
 import numpy as np
 
-from edge_app.label.base import Box, Image
+from edge_app.label.base import Box, Image, Point
 from edge_app.reader.geometry import Points, crop, project
 from edge_app.reader.ink import printed_ink, shrunk
 from edge_app.reader.register.bend import cell_centres
 from edge_app.reader.register.blocks import TEXT_PX, Block
 from edge_app.reader.register.flat import Registration
-from edge_app.reader.register.golden import CELL_PX, Golden, golden_of, on_one_row
+from edge_app.reader.register.golden import CELL_PX, Golden, follows, golden_of, on_one_row
 
 _WANDER_PX = 8
-_DRIFT_PX = 2 * TEXT_PX
 _LONGEST_CLOSING_PX = 5 * TEXT_PX
 """Up to where rows are looked for when the recipe cannot yet say which close up."""
 _COST_PER_PX = 0.0015
@@ -94,28 +92,65 @@ class Layout:
         return int(self.row_shifts[0]) if len(self.row_shifts) else 0
 
 
-def find_layout(registration: Registration, loose: bool = False) -> Layout:
-    """Match each block near its taught place.
+def offset_at(layout: Layout, box: Box) -> Point:
+    """How far print in a box has moved: as the block that it follows, or the nearest steady one."""
+    leader, by_distance, _ = _nearby(layout.golden, box)
+    if not by_distance:
+        return 0, 0
+    steady = (index for index in by_distance if layout.scores[index] >= STEADY)
+    nearest = next(steady, by_distance[0]) if leader is None else leader
+    x, y = layout.offsets[nearest].tolist()
+    if leader is None and layout.golden.blocks[nearest].slide_px:
+        x = 0
+    # An optional line may lie between the two.
+    return x, y + row_shift_at(layout, box) - int(layout.row_shifts[nearest])
 
-    If `loose`, groups of rows may have drifted apart, as overprint does on printed stock.
-    """
+
+def row_shift_at(layout: Layout, box: Box) -> int:
+    leader, by_distance, level = _nearby(layout.golden, box)
+    row = (
+        leader
+        if leader in level
+        else next(each for each in by_distance if each in level or not level)
+    )
+    return int(layout.row_shifts[row])
+
+
+@lru_cache(maxsize=512)
+def _nearby(golden: Golden, box: Box) -> tuple[int | None, list[int], list[int]]:
+    """The block that a box follows, all blocks from the nearest on, and those that close up as it
+    does."""
+    boxes, cuts = [block.box for block in golden.blocks], golden.closings
+
+    def away(index: int) -> float:
+        # Rows below may have closed up, so print that is level with it says more.
+        other = boxes[index]
+        return math.hypot(max(0, -other.overlap_x(box)) / 4, other.centre[1] - box.centre[1])
+
+    order = sorted(range(len(boxes)), key=away)
+    before = (i for i in order if not golden.blocks[i].is_rule and boxes[i].left < box.left)
+    part = bisect(cuts, box.centre[1] - 1)
+    level = [i for i, other in enumerate(boxes) if bisect(cuts, other.centre[1]) == part]
+    return next((i for i in before if follows(boxes[i], box)), None), order, level
+
+
+def find_layout(registration: Registration) -> Layout:
+    """Match each block near its taught place."""
     template = registration.template
     golden, recipe = golden_of(template), template.recipe
     grey = registration.frame.sample(registration.to_frame, golden.canvas, golden.zoom)
     ink, stock = printed_ink(grey, TEXT_PX, golden.panels)
     # The registration may have held either the rows that moved or those that stayed.
     rise = round(1.5 * sum(zone.closes_up_px for zone in recipe.zones) * golden.zoom)
-    rise = max(rise, _DRIFT_PX * loose, _LONGEST_CLOSING_PX * template.any_row_may_close)
-    reach = _WANDER_PX * (1 + loose), _WANDER_PX + rise
+    rise = max(rise, _LONGEST_CLOSING_PX * template.any_row_may_close)
+    reach = _WANDER_PX, _WANDER_PX + rise
     border = max(reach) + max((block.slide_px for block in golden.blocks), default=0) + 2
     padded = np.pad(ink, border)
     pairs = zip(golden.blocks, golden.patches, strict=True)
     matches = [_match(padded, border, block, patch, *reach) for block, patch in pairs]
     shifts = np.zeros(len(matches), int)
     if rise and matches:
-        shifts = _row_shifts(
-            golden, matches, list(_jumps(golden, loose, template.any_row_may_close))
-        )
+        shifts = _row_shifts(golden, matches, template.any_row_may_close)
     found = np.array(list(map(_best, matches, shifts.tolist()))).reshape(-1, 3)
     offsets, scores = found[:, :2].astype(int), found[:, 2]
     _put_back(golden.blocks, offsets, scores, shifts)
@@ -136,25 +171,11 @@ def _match(
     return cv2.warpAffine(scores, to_fine, size, None, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE)
 
 
-def _jumps(
-    golden: Golden, loose: bool, any_may_close: bool
-) -> Iterator[tuple[float, float, float]]:
-    """From each block to the next: how far it may move up and down against it, and at what cost.
-    Rows never pass one another, so swapped captions are not found."""
-    for above, below in pairwise(block.box for block in golden.blocks):
-        if any(above.centre[1] < cut <= below.centre[1] for cut in golden.closings):
-            yield math.inf, 0, _COST_OF_CLOSING
-        elif any_may_close:
-            yield math.inf, 0, 3 * _COST_OF_CLOSING
-        else:
-            gap = (below.top - above.bottom + 4) * loose
-            yield max(gap, 0), _DRIFT_PX * (gap > 0), 3 * _COST_OF_CLOSING
+def _row_shifts(golden: Golden, matches: list[Image], any_may_close: bool) -> Points:
+    """The best shift up or down of each block, by the Viterbi algorithm.
 
-
-def _row_shifts(
-    golden: Golden, matches: list[Image], jumps: list[tuple[float, float, float]]
-) -> Points:
-    """The best shift up or down of each block, by the Viterbi algorithm."""
+    Rows only close up, and never pass one another, so swapped captions are not found.
+    """
     worth = np.array([match.max(axis=1) for match in matches]).clip(_FOUND) - _FOUND
     worth = cv2.blur(cv2.dilate(worth, np.ones((1, 5), np.uint8)), (5, 1))
     worth *= np.array([[min(block.box.width / TEXT_PX, 8)] for block in golden.blocks])
@@ -162,10 +183,14 @@ def _row_shifts(
     shifts, steps = places - len(places) // 2, places[:, None] - places
     worth -= _COST_PER_PX * np.abs(shifts)
     total, sources = worth[0], []
-    for own, (up, down, cost) in zip(worth[1:], jumps, strict=True):
+    parts = np.searchsorted(
+        golden.closings, [block.box.centre[1] for block in golden.blocks], "right"
+    )
+    for own, is_cut in zip(worth[1:], np.diff(parts), strict=True):
         sources.append(places)
-        if up or down:
-            ways = np.where((steps >= -up) & (steps <= down), total - cost * (steps != 0), -np.inf)
+        if is_cut or any_may_close:
+            cost = _COST_OF_CLOSING * (1 if is_cut else 3)
+            ways = np.where(steps <= 0, total - cost * (steps != 0), -np.inf)
             sources[-1], total = ways.argmax(axis=1), ways.max(axis=1)
         total = total + own
     path = [int(total.argmax())]

@@ -1,68 +1,53 @@
-"""Settling a label's geometry, flat or bent, by how well its fixed print fits."""
+"""A label's bend: its blocks say how it is bent, and unbending it finds more of them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import replace
 
-from edge_app.reader.geometry import Matrix, Pyramid
-from edge_app.reader.register.bend import no_bend
-from edge_app.reader.register.flat import Registration, register
+import numpy as np
+
+from edge_app.reader.geometry import whole
+from edge_app.reader.register.bend import Bend, cell_centres, look_up
+from edge_app.reader.register.golden import CELL_PX
 from edge_app.reader.register.layout import Layout, find_layout
-from edge_app.reader.register.pattern import Pattern
-from edge_app.reader.register.refine import refine
-from edge_app.reader.register.tighten import tightened
-from edge_app.reader.template import Template
+from edge_app.reader.register.pieces import match_pieces
+from edge_app.reader.register.smooth import fit_bend
 
-SAME_LABEL = 0.62
-"""The least fit of a label that is of the recipe's type, however damaged."""
-FLAT = 0.85
-_GAIN = 0.02
-_PASSES = 3
+_SNUG = 0.85
+_FLAT_PX = 2
+_STEPS = 4
+_LEAST_FOUND = 0.15
 # Paper does not stretch like this. A map that has slipped a row does.
 _STRETCH = (0.5, 1.7)
 
 
-@dataclass(frozen=True)
-class Guess:
-    template: Template
-    to_frame: Matrix
-
-
-def settle(frame: Pyramid, guess: Guess, flat: Sequence[Registration]) -> Layout | None:
-    """The flat layout, unless it fits poorly and a bent one fits clearly better."""
-    template, best = guess.template, best_layout(flat)
-    if best and (best.fit < FLAT or best.scores.min() < FLAT / 2):
-        loose = find_layout(best.registration, loose=True)
-        is_better = (
-            loose.fit > best.fit + _GAIN or loose.scores.min() > best.scores.min() + FLAT / 2
-        )
-        best = tightened(loose) if is_better else best
-    if best and best.fit >= FLAT:
-        return best
-    start = no_bend(frame, guess.to_frame)
-    # Print that was too askew to match at first may do so once its neighbours are straight.
-    reached = 0.0
-    for _ in range(_PASSES):
-        bend = refine(frame, template, _pattern(template), start)
-        if bend is None:
+def unbent(layout: Layout) -> Layout:
+    """The same layout if the label is flat, or else the one that it has through its bend."""
+    golden, flat, bend = layout.golden, layout.registration, None
+    shape = np.array(layout.ink.shape) // (2 * CELL_PX)
+    cells, on_label = (cell_centres(box, *shape) for box in (whole(layout.ink), golden.canvas))
+    best = layout
+    for _ in range(_STEPS):
+        if (not bend and _lies_flat(layout)) or not (matches := match_pieces(layout)):
             break
-        start, (least, most) = bend, bend.stretch_over(template.printed)
-        layout = best_layout(register(frame.through(bend), template, bend.to_frame))
-        if layout is None or least < _STRETCH[0] or most > _STRETCH[1]:
-            continue
-        if best is None or layout.fit > best.fit + _GAIN:
+        smooth = fit_bend(matches)
+        if smooth.found < _LEAST_FOUND or np.abs(smooth.at(smooth.places)).max() < _FLAT_PX:
+            break
+        offsets = (smooth.at(cells) / golden.zoom).astype(np.float32)
+        if bend:
+            offsets += look_up(bend.offsets, bend.box, on_label + offsets)
+        bend = Bend(flat.to_frame, golden.canvas, offsets, flat.frame.warp)
+        least, most = bend.stretch_over(flat.template.printed)
+        if least < _STRETCH[0] or most > _STRETCH[1]:
+            break
+        bend_px = float(np.abs(offsets).max())
+        layout = find_layout(replace(flat, frame=flat.frame.through(bend), bend_px=bend_px))
+        if layout.fit > best.fit:
             best = layout
-        if layout.fit >= FLAT or layout.fit < reached + _GAIN:
+        elif best.fit > _SNUG:
             break
-        reached = layout.fit
-    return best if best and best.fit >= SAME_LABEL else None
+    return best
 
 
-def best_layout(registrations: Sequence[Registration]) -> Layout | None:
-    layouts = (tightened(find_layout(each)) for each in registrations)
-    return max(layouts, key=lambda each: each.fit, default=None)
-
-
-@lru_cache(maxsize=4)
-def _pattern(template: Template) -> Pattern:
-    return Pattern(template)
+def _lies_flat(layout: Layout) -> bool:
+    slides = np.array([block.slide_px > 0 for block in layout.golden.blocks], bool)
+    wander = np.abs([layout.offsets[:, 0] * ~slides, layout.offsets[:, 1] - layout.row_shifts])
+    return bool((layout.scores > _SNUG).all() and (wander <= _FLAT_PX).all())
