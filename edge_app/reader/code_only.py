@@ -13,7 +13,6 @@ from edge_app.label.reasons import Code
 from edge_app.label.recipe import CodeLine, CodePlace, CodeSearch, Recipe
 from edge_app.reader.fields import reading_of
 from edge_app.reader.geometry import Matrix, Points, Pyramid, mapped, project, side_lengths, turning
-from edge_app.reader.images import to_grey
 from edge_app.reader.ink import Run
 from edge_app.reader.models import Models
 from edge_app.reader.ocr import damage
@@ -30,6 +29,8 @@ from edge_app.reader.ocr.strip import (
     span_of,
     text_of,
 )
+from edge_app.reader.taught import held_to_taught
+from edge_app.reader.template import Template, ink_channel
 from edge_app.reader.values import SURE, Candidate, SeenField, candidate_of, choose, forbidden
 
 _SIZES = (0.7, 1.45)
@@ -88,7 +89,8 @@ class Found:
         return [read.value for read in self.reads]
 
 
-def read_code(picture: Image, recipe: Recipe, models: Models) -> dict[str, FieldReading]:
+def read_code(picture: Image, template: Template, models: Models) -> dict[str, FieldReading]:
+    recipe = template.recipe
     assert recipe.code is not None
     frame = ink_channel(picture, recipe.code)
     rows = find_rows(frame, recipe.code, _sizes(recipe, recipe.code), models)
@@ -98,7 +100,7 @@ def read_code(picture: Image, recipe: Recipe, models: Models) -> dict[str, Field
         found = [
             Found(row, reads) for row in rows for reads in _matches(row.characters, line, recipe)
         ]
-        fields |= _read_line(frame, found, line, recipe, models)
+        fields |= _read_line(frame, found, line, template, models)
     return {name: fields[name] for name in recipe.fields}
 
 
@@ -115,15 +117,6 @@ def _sizes(recipe: Recipe, search: CodeSearch) -> Sizes:
         for line in search.lines
     ]
     return Sizes(_SIZES[0] * min(heights), _SIZES[1] * max(heights), _SHORTEST * min(lengths))
-
-
-def ink_channel(picture: Image, search: CodeSearch) -> Pyramid:
-    """The picture in the one colour that shows the ink best."""
-    if search.channel == "grey" or picture.ndim == 2:
-        plane = Pyramid(to_grey(picture))
-    else:
-        plane = Pyramid(cv2.extractChannel(picture, ("blue", "green", "red").index(search.channel)))
-    return plane.inverted() if search.light_ink else plane
 
 
 def framing_of(search: CodeSearch) -> Framing:
@@ -241,8 +234,9 @@ def _with_remains(own: list[Character], row: Row) -> list[Character]:
 
 
 def _read_line(
-    frame: Pyramid, found: Sequence[Found], line: CodeLine, recipe: Recipe, models: Models
+    frame: Pyramid, found: Sequence[Found], line: CodeLine, template: Template, models: Models
 ) -> dict[str, FieldReading]:
+    recipe = template.recipe
     assert recipe.code is not None
     if not found:
         missing = Flaw(code=Code.MISSING_FIELD, detail="no line of its form is at the taught place")
@@ -281,5 +275,5 @@ def _read_line(
             worst,
             doubts or forbidden(read, here, strip, spec, models),
         )
-        fields[name] = reading_of(seen, frame, best.row.to_frame)
+        fields[name] = reading_of(held_to_taught(seen, template, models), frame, best.row.to_frame)
     return fields

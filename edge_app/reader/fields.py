@@ -14,6 +14,7 @@ from edge_app.reader.geometry import Matrix, Pyramid, mapped, side_lengths, turn
 from edge_app.reader.ink import Run
 from edge_app.reader.models import Models
 from edge_app.reader.ocr.strip import cut_strip, text_of
+from edge_app.reader.taught import held_to_taught
 from edge_app.reader.values import SeenField, recognise
 
 _DRIFT = 0.2
@@ -115,4 +116,5 @@ def _read(label: SeenLabel, span: Span, models: Models) -> FieldReading:
             corners=registration.corners(label.golden.on_label(span.taught)), flaws=(missing,)
         )
     field, to_frame = seen
+    field = held_to_taught(field, registration.template, models)
     return reading_of(field, registration.frame, to_frame, label.sharpness(span))

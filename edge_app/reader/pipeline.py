@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from edge_app.label.base import Image
 from edge_app.label.reading import UNKNOWN_LABEL, Flaw, Reading
 from edge_app.label.reasons import Code
-from edge_app.label.recipe import Recipe
 from edge_app.reader.checks import with_cause
 from edge_app.reader.code_only import read_code
 from edge_app.reader.companions import find_companions
@@ -41,7 +40,7 @@ def read(
     labels = [template for template in templates if not template.recipe.code]
     # A date on a label that was not recognised must never pass as a can's.
     codes = [
-        t.recipe
+        t
         for t in templates
         if t.recipe.code and (t.recipe.name == favoured or not (favoured or labels))
     ]
@@ -96,12 +95,12 @@ def _name(layout: Layout) -> str:
 
 
 def _read_codes(
-    frame: Image, recipes: Sequence[Recipe], models: Models, watch: Stopwatch
+    frame: Image, templates: Sequence[Template], models: Models, watch: Stopwatch
 ) -> Reading:
-    read = {recipe.name: read_code(frame, recipe, models) for recipe in recipes}
+    read = {each.recipe.name: read_code(frame, each, models) for each in templates}
     watch.lap("fields")
     found = [name for name, fields in read.items() if all(field.value for field in fields.values())]
-    if len(recipes) > 1 and len(found) != 1:
+    if len(templates) > 1 and len(found) != 1:
         flaw = _tie(found) if found else UNKNOWN_LABEL
         return Reading(flaws=(flaw,), timings_ms=watch.timings_ms())
     name = (found or [*read])[0]

@@ -8,7 +8,7 @@ import numpy as np
 
 from edge_app.engines.engine import Engine
 from edge_app.label.base import Box, Image
-from edge_app.label.recipe import TaughtLabel
+from edge_app.label.recipe import CodeSearch, TaughtLabel
 from edge_app.reader.embedding import embed, ink_square
 from edge_app.reader.geometry import Matrix, Points, Pyramid, bounds, crop, whole
 from edge_app.reader.images import to_grey
@@ -126,6 +126,15 @@ class Template:
 def _open_reference(template: Template) -> Pyramid:
     grey = Pyramid(to_grey(template.taught.reference))
     return grey.inverted() if template.recipe.dark_stock else grey
+
+
+def ink_channel(picture: Image, search: CodeSearch) -> Pyramid:
+    """The picture in the one colour that shows the ink best."""
+    if search.channel == "grey" or picture.ndim == 2:
+        plane = Pyramid(to_grey(picture))
+    else:
+        plane = Pyramid(cv2.extractChannel(picture, ("blue", "green", "red").index(search.channel)))
+    return plane.inverted() if search.light_ink else plane
 
 
 def keypoints(grey: Image, mask: Image | None = None) -> tuple[Points, Points]:

@@ -31,7 +31,6 @@ from edge_app.reader.code_only import (
     Sizes,
     find_rows,
     framing_of,
-    ink_channel,
     read_code,
     read_row,
 )
@@ -49,6 +48,7 @@ from edge_app.reader.images import has_colour, to_grey
 from edge_app.reader.models import Models
 from edge_app.reader.ocr.lookalikes import loosely
 from edge_app.reader.ocr.strip import TEXT_PX, span_of, text_of
+from edge_app.reader.template import Template, ink_channel
 from edge_app.reader.values import SURE, candidate_of
 from edge_app.teaching.request import ParsedRequest
 
@@ -109,13 +109,14 @@ def code_recipe(
         rules=propose_rules({f.name: f.format for f in wanted}, {f.name: f.value for f in wanted}),
     )
     centre = project(to_photo, around.centre)[0]
-    recipe = _placed(_quickest(recipe, photo, centre, wanted, models), photo, centre)
-    return TaughtLabel(recipe, Pyramid(photo).sample(to_photo, around))
+    taught = TaughtLabel(recipe, Pyramid(photo).sample(to_photo, around))
+    recipe = _quickest(taught, photo, centre, wanted, models)
+    return replace(taught, recipe=_placed(recipe, photo, centre))
 
 
 def with_place(taught: TaughtLabel, photo: Image, models: Models) -> TaughtLabel:
     """A recipe that was taught without its place, with that of the code on a good photo."""
-    seen = read_code(photo, taught.anywhere().recipe, models).values()
+    seen = read_code(photo, Template(taught.anywhere()), models).values()
     if not (corners := [field.corners for field in seen if field.corners]):
         raise Refusal(f"The photo does not show the code {taught.recipe.name}")
     return replace(taught, recipe=_placed(taught.recipe, photo, np.array(bounds(corners).centre)))
@@ -141,12 +142,17 @@ def _placed(recipe: Recipe, photo: Image, centre: Points) -> Recipe:
 
 
 def _quickest(
-    recipe: Recipe, photo: Image, centre: Points, wanted: Sequence[ParsedRequest], models: Models
+    taught: TaughtLabel,
+    photo: Image,
+    centre: Points,
+    wanted: Sequence[ParsedRequest],
+    models: Models,
 ) -> Recipe:
     """The recipe with the smallest detection picture in which the code is read at every angle.
 
     Detection is the slowest step.
     """
+    recipe = taught.recipe
     assert recipe.code is not None
     turns = (cv2.getRotationMatrix2D(centre.tolist(), angle, 1) for angle in _TURNS_DEG)
     views = [
@@ -155,7 +161,7 @@ def _quickest(
     ]
 
     def reads_rightly(trial: Recipe, view: Image) -> bool:
-        fields = read_code(view, trial, models)
+        fields = read_code(view, Template(replace(taught, recipe=trial)), models)
         pairs = ((each, fields[each.name].value) for each in wanted)
         return all(seen and same_value(each.format.type, seen, each.value) for each, seen in pairs)
 

@@ -114,7 +114,8 @@ def with_field_limits(
     taught: TaughtLabel, photos: Photos, models: Models, is_first: bool
 ) -> TaughtLabel:
     """As `with_tolerances`, for a code with no label."""
-    readings = [read_code(photo, taught.recipe, models) for photo in photos.values()]
+    template = Template(taught)
+    readings = [read_code(photo, template, models) for photo in photos.values()]
     return _with(taught, fields=_accepting_fields(taught.recipe, readings, is_first))
 
 

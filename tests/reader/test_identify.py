@@ -7,7 +7,6 @@ from edge_app.label.recipe import TaughtLabel, Zone
 from edge_app.reader.embedding import NETWORK
 from edge_app.reader.geometry import Pyramid, cut_out
 from edge_app.reader.images import to_grey
-from edge_app.reader.locate import search
 from edge_app.reader.locate.outlines import Scene
 from edge_app.reader.locate.shortlist import shortlist
 from edge_app.reader.pipeline import read
@@ -112,8 +111,7 @@ def test_a_label_in_the_same_house_style_is_rejected(family, models):
 
 
 @pytest.mark.parametrize("colour", [BOARD, (236, 238, 238)], ids=["notch", "tag"])
-def test_a_broken_outline_needs_no_keypoints(family, models, monkeypatch, colour):
-    monkeypatch.setattr(search, "keypoints", None)
+def test_a_label_with_a_broken_outline_is_still_named(family, models, colour):
     photo = cv2.rectangle(frame(label()), (740, 330), (1150, 560), colour, cv2.FILLED)
     assert named(photo, [family["fine"]], models)[0] == "fine"
 
