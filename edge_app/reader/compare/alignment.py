@@ -10,9 +10,11 @@ import cv2
 import numpy as np
 
 from edge_app.label.base import Box, Image
+from edge_app.reader.compare.planes import logarithm
 from edge_app.reader.geometry import Points, crop, lattice
 from edge_app.reader.ink import above, shrunk
 from edge_app.reader.register.golden import CELL_PX
+from edge_app.reader.register.layout import Layout
 
 _OVER_CELLS = 2.0
 _LITTLE_BLUR = 3
@@ -45,23 +47,24 @@ class Alignment:
         return _blurred(picture, sign * self.variances)
 
 
-def align(
-    seen: Image, expected: Image, label: Box, varying: Sequence[Box], level: float
-) -> Alignment:
-    """From the `seen` and the `expected` ink. `level` is the darkness of the reference's print.
+def align(layout: Layout, picture: Image, varying: Sequence[Box]) -> Alignment:
+    """`picture` is the expected one, in grey.
 
-    What is printed in the `varying` places, and outside the `label`, must not pull the fixed print.
+    What is printed in the `varying` places, and outside the label, must not pull the fixed print.
     """
-    steady, near = np.zeros_like(seen), above(expected, level / 8)
-    crop(steady, label)[:] = 255
+    level = layout.golden.level
+    steady, near = np.zeros_like(layout.ink), above(layout.expected, level / 8)
+    crop(steady, layout.known)[:] = 255
     for box in varying:
         crop(steady, box)[:] = crop(near, box)
-    flow = np.zeros((*np.array(seen.shape) // CELL_PX, 2), np.float32)
-    seen, expected = _coarse(_without_mottle(seen, level) & steady), _coarse(expected)
+    flow = np.zeros((*np.array(steady.shape) // CELL_PX, 2), np.float32)
+    shown = shrunk(steady & layout.in_view, 2).astype(np.float32) / 255
+    seen, expected = (_detail(each, shown) for each in (layout.as_seen, picture))
     # From coarse to fine: a thin rule is lost at the finer size if it lies two pixels off.
     flow += 2 * _flow(_coarse(seen), _coarse(expected), flow.shape)
     flow += _flow(seen, _moved(expected, flow), flow.shape)
-    expected = _moved(expected, flow)
+    seen = _coarse(_without_mottle(layout.ink, level) & steady)
+    expected = _moved(_coarse(layout.expected), flow)
     variances = _blur(seen, expected, flow.shape)
     # The estimate holds for a little blur, so a lot is found in two steps.
     if variances.max() > _LITTLE_BLUR:
@@ -70,6 +73,13 @@ def align(
         1
     ]
     return Alignment(2 * flow, darkness, variances)
+
+
+def _detail(grey: Image, shown: Image) -> Image:
+    """At half the size: the brightness against that round it, where `shown`."""
+    log, window = logarithm(shrunk(grey, 2)), (11, 11)
+    light = cv2.blur(log * shown, window) / (cv2.blur(shown, window) + 1e-4)
+    return cv2.GaussianBlur((log - light) * shown * 100, (5, 5), 0.8)
 
 
 def _without_mottle(ink: Image, level: float) -> Image:

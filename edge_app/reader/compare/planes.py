@@ -17,6 +17,8 @@ _BLACK = 8
 _LOG = np.log(np.arange(256, dtype=np.float32) + _BLACK)
 _LIGHT_PX = 31
 _LEAST_CONTRAST = 0.03
+_DEEPEST = 1.8
+"""How black the blackest ink seems depends on the least stray light, and says nothing."""
 
 
 def logarithm(grey: Image) -> Image:
@@ -53,4 +55,4 @@ def planes_of(expected: Image, seen: Image, mask: Image, strokes: Image, least: 
         plane /= max(quantile(np.abs(plane.take(strokes)), 0.75), least, _LEAST_CONTRAST)
     brighter = np.subtract(lights[1], lights[0], out=planes[2])
     brighter -= quantile(brighter[::8, ::8][mask[::8, ::8] > 0], 0.5) * shown
-    return planes.clip(-4, 4, out=planes)
+    return planes.clip(-_DEEPEST, _DEEPEST, out=planes)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import cv2
 import numpy as np
@@ -21,7 +21,7 @@ from edge_app.reader.compare.spans import Span, find_rooms, parted, with_drift, 
 from edge_app.reader.geometry import Points, bounds, crop
 from edge_app.reader.ink import FAINTEST_INK, above, quantile, shrunk, spread
 from edge_app.reader.models import Models
-from edge_app.reader.register.blocks import TEXT_PX
+from edge_app.reader.register.blocks import TEXT_PX, Block
 from edge_app.reader.register.edges import Edges, find_edges
 from edge_app.reader.register.golden import Golden
 from edge_app.reader.register.layout import Layout, offset_at
@@ -29,6 +29,8 @@ from edge_app.reader.register.layout import Layout, offset_at
 _IN_PLACE = 0.5
 _PALEST_TEXT = 0.6
 """Of the darkest in its block."""
+_STROKE = np.ones((9, 9), np.uint8)
+"""What is wider is a solid."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,8 @@ class SeenLabel:
     layout: Layout
     edges: Edges
     alignment: Alignment
+    expected: Image
+    """The grey picture that a good label would give."""
     fixed: Image
     """A mask of the strokes of fixed print."""
     unexplained: Image
@@ -85,7 +89,7 @@ class SeenLabel:
         for block, box in zip(self.golden.blocks, self.layout.boxes, strict=True):
             under = crop(strokes, box)
             if block.is_text and under.shape == block.ink.shape:
-                under |= above(block.ink, _PALEST_TEXT * quantile(block.ink, 0.99))
+                under |= _letters(block)
         return spread(shrunk(strokes, STEP_PX), 3) > 0
 
     def change_in(self, box: Box) -> Change:
@@ -112,10 +116,11 @@ class SeenLabel:
         mask = self.bare | (near & self._text & ~self._ignored)
         mask &= layout.in_view
         # The sharper of the two is blurred as the other is.
-        seen = alignment.blurred(~layout.grey if self.recipe.dark_stock else layout.grey, -1)
-        expected = alignment.blurred(alignment.moved(expected_picture(layout)))
-        strokes = np.flatnonzero((self.fixed & mask).ravel()[::7]) * 7
-        return planes_of(logarithm(expected), logarithm(seen), mask, strokes)
+        seen = alignment.blurred(layout.as_seen, -1)
+        # Within a solid there is no detail by which to measure the contrast.
+        inked = self.fixed & mask & ~cv2.erode(self.fixed, _STROKE)
+        strokes = np.flatnonzero(inked.ravel()[::7]) * 7
+        return planes_of(logarithm(self.expected), logarithm(seen), mask, strokes)
 
     @cached_property
     def scores(self) -> Image:
@@ -176,7 +181,8 @@ def examine(picture: Image, layout: Layout, models: Models) -> SeenLabel:
     rooms = find_rooms(layout)
     symbols = {name: box.moved(*offset_at(layout, box)) for name, box in golden.symbols.items()}
     varying = [*(each.with_tails(each.room) for each in rooms), *symbols.values(), *golden.ignored]
-    alignment = align(ink, layout.expected, layout.known, varying, golden.level)
+    taught = expected_picture(layout)
+    alignment = align(layout, taught, varying)
     expected = alignment.blurred(alignment.moved(layout.expected))
     # Against the darkest print nearby, since a hairline is paler than a bold letter.
     peaks = cv2.blur(
@@ -222,6 +228,7 @@ def examine(picture: Image, layout: Layout, models: Models) -> SeenLabel:
         layout,
         edges,
         alignment,
+        alignment.blurred(alignment.moved(taught)),
         fixed,
         unexplained,
         spans,
@@ -230,6 +237,15 @@ def examine(picture: Image, layout: Layout, models: Models) -> SeenLabel:
         strays,
         models,
     )
+
+
+@lru_cache(maxsize=1024)
+def _letters(block: Block) -> Image:
+    """A mask of a block's thin strokes, dark or light. A solid's ground and rim are no letters."""
+    ink = np.pad(above(block.ink, _PALEST_TEXT * quantile(block.ink, 0.99)), TEXT_PX)
+    solid = cv2.morphologyEx(ink, cv2.MORPH_OPEN, _STROKE)
+    holes = cv2.morphologyEx(solid, cv2.MORPH_BLACKHAT, _STROKE)
+    return np.asarray((ink & ~spread(solid, 5)) | holes)[TEXT_PX:-TEXT_PX, TEXT_PX:-TEXT_PX]
 
 
 def _is_in_place(seen: Box, due: Box) -> bool:

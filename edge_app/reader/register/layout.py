@@ -68,6 +68,11 @@ class Layout:
                 np.maximum(under, block.ink, out=under)
         return ink
 
+    @property
+    def as_seen(self) -> Image:
+        """The grey picture, not in the negative."""
+        return ~self.grey if self.golden.is_inverted else self.grey
+
     @cached_property
     def in_view(self) -> Image:
         """A mask of the part of the canvas that the frame shows."""

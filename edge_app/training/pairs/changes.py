@@ -169,6 +169,20 @@ def _void(printed: Impression, word: Word, random: Random) -> Change:
     return "missing"
 
 
+def _scuff(printed: Impression, word: Word, random: Random) -> Change:
+    """Several scratches through one large character. One alone would be wear."""
+    word = max(printed.words, key=lambda each: each.pen.height, default=word)
+    cell, gone = _cell(word, random)[1], np.zeros(SHAPE, np.uint8)
+    heading, height = random.uniform(0, 180), min(word.pen.height, _LARGE_PX)
+    for _ in range(random.randint(4, 9)):
+        centre = np.add(cell.centre, [random.gauss(0, height / 5) for _ in "xy"])
+        size = height * random.uniform(0.5, 1.1), random.uniform(2.5, 4.5)
+        cv2.ellipse(gone, (centre, size, heading + random.gauss(0, 15)), (255,), -1)
+    if np.count_nonzero(printed.ink[gone > 0] > 127) > 0.08 * height**2 > 100:
+        printed.ink[gone > 0] //= 5
+    return "missing"
+
+
 def _cover(printed: Impression, word: Word, random: Random) -> Change:
     """A sticker, a finger, a tear or another picture."""
     hidden, paper = area(random, (30, 220)), float(np.median(printed.ground[::16, ::16]))
@@ -183,5 +197,5 @@ def _cover(printed: Impression, word: Word, random: Random) -> Change:
 
 SHARES: dict[Callable[[Impression, Word, Random], Change], float] = {
     _other_letter: 42, _lost_letter: 10, _lost_sign: 9, _other_word: 3, _added_print: 14, _blot: 9,
-    _stroke: 3, _added_mark: 4, _void: 16, _cover: 7,
+    _stroke: 3, _added_mark: 4, _void: 16, _scuff: 6, _cover: 7,
 }  # fmt: skip

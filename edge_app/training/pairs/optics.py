@@ -137,7 +137,9 @@ def some_surface(harshness: float, random: Random) -> Surface:
 
 
 def relief_shade(surface: Surface, cover: Image, harshness: float, random: Random) -> Image:
-    """The light and shade of all that is not flat, as a logarithm. Print may be embossed."""
+    """The light and shade of all that is not flat, as a logarithm. Print may be embossed,
+    and wet.
+    """
     shade, shift = np.zeros(SHAPE, np.float32), (random.randint(-4, 4), random.getrandbits(1))
     if surface.heights is not None:
         shade += shading(np.roll(surface.heights, *shift), random)
@@ -146,6 +148,9 @@ def relief_shade(surface: Surface, cover: Image, harshness: float, random: Rando
         levels = np.array([0, rim, random.gauss(0, 0.3), random.gauss(0, 0.4)], np.float32)
         rings = cv2.GaussianBlur(levels[np.roll(surface.fitting, *shift)], (0, 0), 1)
         shade += rings * (1 + 0.7 * swell(random, 16))
+    if random.random() < 0.15 * harshness:
+        drops = (noise(random, random.choice([2.0, 2.0, 4.0])) - random.uniform(1.3, 2.5)).clip(0)
+        shade += 0.5 * shading(np.sqrt(drops) * random.uniform(1, 4), random)
     if random.random() < 0.15 * harshness:
         shade += 0.5 * shading(random.choice([cover, relief(random)]), random)
     return shade

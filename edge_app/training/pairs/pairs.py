@@ -105,9 +105,9 @@ def _pair(pens: list[Pen], faces: Faces, random: Random) -> Pair:
         usual if len(inked) < 100 else 0,
     )
     # The reader measures the contrast over a whole label, of which this is only a part.
-    planes[:2] *= math.exp(random.gauss(0, 0.25) + random.choice([*[0] * 7, 0.7]))
+    planes[:2] *= math.exp(random.gauss(0, 0.25))
     planes[2] += random.gauss(0, 0.25) * mask
-    return Pair(planes.clip(-4, 4), owners)
+    return Pair(planes.clip(-2, 2), owners)
 
 
 def _impression(art: Artwork, harshness: float, random: Random) -> Impression:
@@ -195,9 +195,11 @@ def _shot(
     shade = optics.dirt(contrast, harshness, random)
     shade += min(abs(contrast), 1) * optics.relief_shade(surface, cover, harshness, random)
     lamp, gloss = optics.light(harshness, random), optics.glare(harshness, random) * surface.varnish
-    # A panel is printed too, and is as uneven as other ink.
+    # A panel is printed too, and is as uneven and as pitted as other ink.
     stock = np.median(ground[::16, ::16]) if random.random() < 0.5 else ground[::16, ::16].max()
     panels = optics.density(harshness, random) * math.exp(random.gauss(0, 0.05 + 0.25 * harshness))
+    if random.random() < 0.3:
+        panels *= 1 - (1.5 * (optics.noise(random, 2.0) - random.uniform(2, 3))).clip(0, 0.7)
     ground = stock + (ground - stock) * panels
     full = ground + (tone - ground) * optics.density(harshness, random)
     bare, inked = (np.exp(each + shade) * lamp + gloss for each in (ground, full))
