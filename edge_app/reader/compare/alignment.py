@@ -79,7 +79,7 @@ def _detail(grey: Image, shown: Image) -> Image:
     """At half the size: the brightness against that round it, where `shown`."""
     log, window = logarithm(shrunk(grey, 2)), (11, 11)
     light = cv2.blur(log * shown, window) / (cv2.blur(shown, window) + 1e-4)
-    return cv2.GaussianBlur((log - light) * shown * 100, (5, 5), 0.8)
+    return np.asarray(cv2.GaussianBlur((log - light) * shown * 100, (5, 5), 0.8))
 
 
 def _without_mottle(ink: Image, level: float) -> Image:

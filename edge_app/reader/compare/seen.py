@@ -118,7 +118,7 @@ class SeenLabel:
         # The sharper of the two is blurred as the other is.
         seen = alignment.blurred(layout.as_seen, -1)
         # Within a solid there is no detail by which to measure the contrast.
-        inked = self.fixed & mask & ~cv2.erode(self.fixed, _STROKE)
+        inked = cv2.subtract(self.fixed & mask, cv2.erode(self.fixed, _STROKE))
         strokes = np.flatnonzero(inked.ravel()[::7]) * 7
         return planes_of(logarithm(self.expected), logarithm(seen), mask, strokes)
 

@@ -175,7 +175,7 @@ def _scuff(printed: Impression, word: Word, random: Random) -> Change:
     cell, gone = _cell(word, random)[1], np.zeros(SHAPE, np.uint8)
     heading, height = random.uniform(0, 180), min(word.pen.height, _LARGE_PX)
     for _ in range(random.randint(4, 9)):
-        centre = np.add(cell.centre, [random.gauss(0, height / 5) for _ in "xy"])
+        centre = [random.gauss(each, height / 5) for each in cell.centre]
         size = height * random.uniform(0.5, 1.1), random.uniform(2.5, 4.5)
         cv2.ellipse(gone, (centre, size, heading + random.gauss(0, 15)), (255,), -1)
     if np.count_nonzero(printed.ink[gone > 0] > 127) > 0.08 * height**2 > 100:
