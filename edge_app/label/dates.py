@@ -4,7 +4,7 @@ import re
 from datetime import date, timedelta
 from functools import lru_cache
 
-from edge_app.label.months import BILINGUAL, month_number, plain
+from edge_app.label.months import BILINGUAL, MONTHS, month_number, plain
 
 _PARTS = {
     "YYYY": r"(?P<year>(?:19|20|21)[0-9]{2})",
@@ -86,6 +86,15 @@ def candidate_patterns(text: str) -> list[str]:
             for order in orders
         ]
     return [pattern for pattern in patterns if parse_date(pattern, text)]
+
+
+def spell_date(pattern: str, day: date, title_case: bool = False) -> str:
+    """The date as it is printed in that pattern, with English names of months."""
+    month = MONTHS[day.month - 1].title() if title_case else MONTHS[day.month - 1]
+    parts = {"YYYY": f"{day:%Y}", "YY": f"{day:%y}", "MMMM": month, "MMM": month[:3]}
+    parts |= {"MMB": BILINGUAL[day.month - 1], "MM": f"{day:%m}", "M": str(day.month)}
+    parts |= {"JJJ": f"{day:%j}", "DD": f"{day:%d}", "D": str(day.day)}
+    return re.sub("|".join(parts), lambda match: parts[match[0]], pattern)
 
 
 def _spell(kind: str, part: str, padded: bool) -> str:

@@ -12,6 +12,7 @@ from edge_app.judge.barcodes import check_barcodes, link_reasons, linked_fields
 from edge_app.judge.links import linked_element
 from edge_app.judge.values import NUMBERS, decimals, typed_value
 from edge_app.label.barcodes import BarcodeReading
+from edge_app.label.dates import spell_date
 from edge_app.label.formats import UNIT, FieldFormat, parse_value, same_value
 from edge_app.label.months import MONTHS
 from edge_app.label.reading import FieldReading, Reading
@@ -32,7 +33,6 @@ _MISREADINGS = UNSURE | {
     Code.UNEXPECTED_VALUE,
     Code.NUMBER_SHAPE,
 }
-_DATE_PARTS = re.compile("YYYY|YY|MMMM|MMM|MM|M|JJJ|DD|D")
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,8 @@ def _spelled(value: str, spec: FieldSpec, field: FieldReading) -> str:
     if field.value and same_value(format.type, field.value, value):
         return _as_printed(field.text, field)
     if format.type == "date":
-        return _as_printed(_spelled_date(format.pattern or "", value), field)
+        day = date.fromisoformat(f"{value}-01"[:10])
+        return _as_printed(spell_date((format.pattern or "").upper(), day), field)
     if format.type not in ("integer", "decimal"):
         return value
     places = {decimals(example) for example in format.examples}
@@ -113,15 +114,6 @@ def _spelled(value: str, spec: FieldSpec, field: FieldReading) -> str:
     if format.thousands or len(places) != 1 or re.match("0[0-9]", field.text):
         return ""
     return _as_printed(f"{Decimal(value):.{places.pop()}f}", field)
-
-
-def _spelled_date(pattern: str, value: str) -> str:
-    day = date.fromisoformat(f"{value}-01"[:10])
-    month = MONTHS[day.month - 1]
-    parts = {"YYYY": f"{day:%Y}", "YY": f"{day:%y}", "MMMM": month, "MMM": month[:3]}
-    parts |= {"MM": f"{day:%m}", "M": str(day.month), "JJJ": f"{day:%j}"}
-    parts |= {"DD": f"{day:%d}", "D": str(day.day)}
-    return _DATE_PARTS.sub(lambda match: parts[match[0]], pattern.upper())
 
 
 def _as_printed(text: str, field: FieldReading) -> str:

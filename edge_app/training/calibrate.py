@@ -20,7 +20,7 @@ from edge_app.reader.ocr.spelling import spell_out
 from edge_app.reader.values import PLAINLY_SURE
 from edge_app.simulator.labels import Carton, Defect, defects_for, make_layout, render_carton
 from edge_app.training.faces import held_out_faces
-from edge_app.training.strips import make_sample
+from edge_app.training.strips.samples import make_sample
 
 SOUND = "sound"
 _DEFECTS = (

@@ -14,7 +14,7 @@ from edge_app.reader.ocr.damage import MODEL
 from edge_app.training.faces import training_faces
 from edge_app.training.muon import orthogonal
 from edge_app.training.network import Network, export, losses
-from edge_app.training.strips import Sample, make_sample
+from edge_app.training.strips.samples import Sample, make_sample
 
 _BATCH = 96
 _FRESH = 10_000

@@ -14,7 +14,7 @@ from torch.nn import functional
 from edge_app.reader.ocr.damage import KINDS, LETTERS, STRIDE, network_input
 from edge_app.reader.ocr.spelling import BLANK
 from edge_app.training.export import write_onnx
-from edge_app.training.strips import Sample
+from edge_app.training.strips.samples import Sample
 
 # Channels, kernel, stride, padding and dilation. The strip's 32 rows come down to one.
 _LOOKING = (

@@ -4,7 +4,8 @@ import string
 from datetime import date, timedelta
 from random import Random
 
-from edge_app.simulator.labels.content import fill_shape, spell_date
+from edge_app.label.dates import spell_date
+from edge_app.simulator.labels.content import fill_shape
 from edge_app.simulator.labels.wording import CHINESE, ENGLISH
 
 # Every seventh of the 3,755 common characters of GB 2312.

@@ -8,7 +8,7 @@ from edge_app.reader.ocr.damage import KINDS, STRIP_ROWS
 from edge_app.simulator.labels.typefaces import FontFile, InkJet, shipped_font
 from edge_app.training.coders import Coder
 from edge_app.training.faces import Faces, training_faces
-from edge_app.training.strips import make_sample
+from edge_app.training.strips.samples import make_sample
 
 SANS = shipped_font("sans")
 CODERS = [Coder(rows, FontFile(SANS.path, rows + 3), seed=rows) for rows in (5, 7)]

@@ -32,7 +32,7 @@ def change_between(expected: Image, seen: Image, is_light_print: bool) -> Change
     before, after = ((each if is_light_print else -each).clip(0) for each in (expected, seen))
     darker = after - before
     lost, gained = ((each - 0.4).clip(0).sum() for each in (-darker, darker))
-    return "missing" if lost > 4 * gained else "added" if gained > 4 * lost else "changed"
+    return "missing" if lost >= 4 * gained else "added" if gained > 4 * lost else "changed"
 
 
 def grey_of(log: Image) -> Image:

@@ -113,12 +113,12 @@ class SeenLabel:
         layout, alignment = self.layout, self.alignment
         values = _boxes([span.ink.grown(2, 2) for span in self.spans if span.ink], self.fixed)
         near = (spread(self.fixed, 7) & ~values) | self.fixed
-        mask = self.bare | (near & self._text & ~self._ignored)
+        mask: Image = self.bare | (near & self._text & ~self._ignored)
         mask &= layout.in_view
         # The sharper of the two is blurred as the other is.
         seen = alignment.blurred(layout.as_seen, -1)
         # Within a solid there is no detail by which to measure the contrast.
-        inked = cv2.subtract(self.fixed & mask, cv2.erode(self.fixed, _STROKE))
+        inked = cv2.subtract(self.fixed, cv2.erode(self.fixed, _STROKE)) & mask
         strokes = np.flatnonzero(inked.ravel()[::7]) * 7
         return planes_of(logarithm(self.expected), logarithm(seen), mask, strokes)
 

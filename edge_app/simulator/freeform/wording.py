@@ -10,8 +10,9 @@ from random import Random
 import yaml
 from biip.checksums import gs1_standard_check_digit
 
+from edge_app.label.dates import spell_date
 from edge_app.simulator.freeform.kinds import KINDS
-from edge_app.simulator.labels.content import BATCH_SHAPES, fill_shape, spell_date
+from edge_app.simulator.labels.content import BATCH_SHAPES, fill_shape
 
 LANGUAGES = {"en": 48, "zh": 18, "de": 7, "fr": 6, "es": 5, "it": 4, "nl": 3, "pt": 3, "pl": 3,
              "sv": 3}  # fmt: skip

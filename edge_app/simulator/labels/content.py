@@ -1,13 +1,12 @@
 """What a product's labels say: which fields they have, and each carton's values."""
 
-import re
 import string
 from dataclasses import dataclass
 from datetime import date, timedelta
 from random import Random
 
+from edge_app.label.dates import spell_date
 from edge_app.label.formats import FieldType
-from edge_app.label.months import MONTHS
 from edge_app.simulator.labels.wording import Wording
 
 BATCH_SHAPES = (
@@ -123,20 +122,6 @@ def draw_values(
 
 def fill_shape(shape: str, random: Random) -> str:
     return "".join(random.choice(_SLOTS.get(slot, slot)) for slot in shape)
-
-
-def spell_date(pattern: str, day: date, title_case: bool = False) -> str:
-    month = MONTHS[day.month - 1][:3]
-    parts = {
-        "YYYY": f"{day:%Y}",
-        "YY": f"{day:%y}",
-        "MMM": month.title() if title_case else month,
-        "MM": f"{day:%m}",
-        "M": str(day.month),
-        "DD": f"{day:%d}",
-        "D": str(day.day),
-    }
-    return re.sub("|".join(parts), lambda match: parts[match[0]], pattern)
 
 
 def _spell(product: Product, plan: FieldPlan, value: str) -> str:

@@ -1,0 +1,1 @@
+"""Synthetic strips of one value each, on which the damage network is trained."""
