@@ -13,6 +13,7 @@ import numpy as np
 from edge_app.label.base import Image
 from edge_app.reader.compare.planes import grey_of, logarithm
 from edge_app.reader.geometry import crop
+from edge_app.reader.register.blocks import TEXT_PX, Block
 from edge_app.reader.register.golden import Golden
 from edge_app.reader.register.layout import Layout
 
@@ -27,25 +28,37 @@ def expected_picture(layout: Layout) -> Image:
     """The reference in grey, without its values, and with each block where it was found."""
     layers = _layers(layout.golden)
     picture = np.roll(layers.ground, layout.top_shift, axis=0)
+    ink = np.zeros_like(picture)
     for block, box in zip(layers.blocks, layout.boxes, strict=True):
-        under = crop(picture, box)
+        under = crop(ink, box)
         if under.shape == block.shape:
-            under += block
-    return grey_of(picture)
+            # Where two rules cross, the ink is no stronger.
+            np.copyto(under, block, where=np.abs(block) > np.abs(under))
+    return grey_of(picture + ink)
 
 
 @lru_cache(maxsize=8)
 def _layers(golden: Golden) -> _Layers:
     picture = ~golden.grey if golden.is_inverted else golden.grey
-    fixed, printed = _filled(logarithm(picture), golden.varies), np.zeros_like(golden.varies)
-    rules: Image = np.zeros(printed.shape, np.uint8)
-    for block in golden.blocks:
-        crop(rules if block.is_a_line else printed, block.box)[block.ink > 0] = True
-    # With the slits at which a long rule was cut into blocks.
-    rules = cv2.morphologyEx(rules, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
-    ground = _filled(fixed, printed | (rules > 0))
-    ink = fixed - ground
-    return _Layers(ground, [crop(ink, block.box) * (block.ink > 0) for block in golden.blocks])
+    log, holes = logarithm(picture), golden.varies.copy()
+    masks = [_own(block) for block in golden.blocks]
+    for block, mask in zip(golden.blocks, masks, strict=True):
+        crop(holes, block.box)[mask] = True
+    # With the fringe of each value.
+    for slot in golden.slots:
+        crop(holes, slot.box.grown(3, 3))[:] = True
+    ground = _filled(log, holes)
+    pairs = zip(golden.blocks, masks, strict=True)
+    ink = log - ground
+    return _Layers(ground, [crop(ink, block.box) * mask for block, mask in pairs])
+
+
+def _own(block: Block) -> Image:
+    """A mask of a block's ink. An upright rule takes in the places where others cross it."""
+    mask = (block.ink > 0).view(np.uint8)
+    if block.is_a_line and block.box.height > block.box.width:
+        mask = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, np.ones((TEXT_PX, 1), np.uint8))
+    return mask > 0
 
 
 def _filled(picture: Image, holes: Image) -> Image:

@@ -73,12 +73,8 @@ def cut_blocks(
     rules: tuple[Image, Image],
     values: list[Box],
     usual_ink: float,
-    short_rules: bool,
 ) -> tuple[list[Block], Image]:
-    """The blocks, and the ink that belongs to none: specks, and tints too pale to find.
-
-    With `short_rules` each rule is cut into stretches, which show how it is tilted.
-    """
+    """The blocks, and the ink that belongs to none: specks, and tints too pale to find."""
     lettered, plain = _solids(mask)
     free = mask & ~lettered & ~plain
     text = free & ~rules[0] & ~rules[1]
@@ -90,8 +86,6 @@ def cut_blocks(
         is_rule = marks is not text
         gap = (3, 3) if marks is plain else (TEXT_PX - 2, TEXT_PX if is_rule else 1)
         joined = spread(marks.astype(np.uint8), *gap)
-        if short_rules and (marks is level or marks is upright):
-            _cut_into_stretches(*(each.T if marks is level else each for each in (joined, marks)))
         _, owners, stats, _ = cv2.connectedComponentsWithStats(joined)
         boxes = [Box(x, y, x + width, y + height) for x, y, width, height, _ in stats.tolist()]
         phrases = np.arange(len(boxes)) if is_rule else _with_punctuation(boxes, values)
@@ -112,13 +106,6 @@ def cut_blocks(
                 is_text = bool(is_letter or marks is lettered)
                 blocks.append(Block(box.moved(*window[:2]), taken, is_rule, is_text))
     return blocks, rest * (rest > 2 * FAINTEST_INK)
-
-
-def _cut_into_stretches(joined: Image, upright: Image) -> None:
-    """But not where it is thick: that is a line of tiny print, which blur has run together."""
-    bar = np.ones((1, TEXT_PX // 2), np.uint8)
-    thick = spread(cv2.morphologyEx(upright.astype(np.uint8), cv2.MORPH_OPEN, bar), _LONG_PX)
-    joined[:: 2 * _LONG_PX] &= thick[:: 2 * _LONG_PX]
 
 
 def _solids(mask: Image) -> tuple[Image, Image]:

@@ -125,7 +125,7 @@ class Golden:
         self.varies |= ink != whole_ink
         values = [slot.box for slot in self.slots]
         blocks, self.faint = cut_blocks(
-            ink, _inked(ink, self.level), (level, upright), values, self.level, not recipe.has_edge
+            ink, _inked(ink, self.level), (level, upright), values, self.level
         )
         for tail in [block for block in blocks if _is_a_tail(block, values)]:
             blocks.remove(tail)

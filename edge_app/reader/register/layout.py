@@ -231,4 +231,8 @@ def _put_back(blocks: list[Block], offsets: Points, scores: Points, shifts: Poin
                 scores[first if scores[first] < scores[second] else second] = 0
     # A speck or a stretch of shade matches somewhere by chance.
     lost = scores < [_FOUND if block.is_text else STEADY for block in blocks]
-    offsets[lost] = np.stack([np.zeros_like(shifts), shifts], axis=1)[lost]
+    # And a rule matches anywhere along itself.
+    lines = [(b.is_a_line, b.box.width > b.box.height) for b in blocks]
+    along = np.array([(line and level, line and not level) for line, level in lines], bool)
+    taught = np.stack([np.zeros_like(shifts), shifts], axis=1)
+    np.copyto(offsets, taught, where=lost[:, None] | along.reshape(-1, 2))

@@ -53,7 +53,8 @@ def _covariance(first: Points, second: Points) -> Points:
     """Matérn's, which allows a crease and no tear, and a perspective of the whole."""
     apart = np.abs((first @ (1, 1j))[:, None] - second @ (1, 1j)).astype(np.float32) / _BEND_OVER_PX
     first, second = ((each - second.mean(axis=0)) / _TILT_OVER_PX for each in (first, second))
-    return np.asarray(_BEND_PX**2 * ((1 + apart) * np.exp(-apart) + (first @ second.T + 1) ** 2))
+    tilt = first @ second.T
+    return np.asarray(_BEND_PX**2 * ((1 + apart) * np.exp(-apart) + (tilt + 1) ** 2 + 20 * tilt))
 
 
 def _choose(scores: Points, means: Points, variances: Points) -> tuple[Points, Points, Points]:
