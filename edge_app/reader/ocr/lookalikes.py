@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from edge_app.label.dates import pattern_tokens
 from edge_app.label.formats import FieldFormat
@@ -41,6 +42,7 @@ def settle(characters: Sequence[Character], format: FieldFormat) -> list[Charact
     ]
 
 
+@lru_cache(maxsize=4096)
 def loosely(text: str) -> str:
     """Fixed print in a form that ignores case, spaces, accents and look-alikes."""
     plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text))

@@ -20,7 +20,7 @@ from edge_app.reader.register.blocks import TEXT_PX
 from edge_app.reader.register.golden import Golden
 from edge_app.reader.register.layout import Layout, row_shift_at
 
-REACH_PX = 2 * TEXT_PX
+REACH_PX = 3 * TEXT_PX - 1
 STEPS = np.arange(-REACH_PX, REACH_PX + 1, 2)
 _MOST_PIECES = 160
 

@@ -32,14 +32,17 @@ def fit_bend(matches: Matches) -> SmoothBend:
     """A piece may match every line and letter in reach. So those with one clear match go first,
     and then each is looked for where all the others say that it must be."""
     one_part, one_row = (each[:, None] == each for each in (matches.parts, matches.rows))
+    # The rows of most pieces stay, and others close up against them.
+    one_row &= ~one_row[one_row.sum(axis=0).argmax()]
     across = one_part * np.where(matches.slides, REACH_PX, _WANDER_PX) ** 2
     down = one_part * np.where(matches.is_band, _SLIP_PX, _WANDER_PX) ** 2 + one_row * _ROWS_PX**2
     covariances = _covariance(matches.places, matches.places) + np.stack([across, down])
     means = np.zeros((2, len(across)))
     variances = np.full_like(means, _BEND_PX**2)
-    for _ in range(_ROUNDS):
+    for turn in range(_ROUNDS):
         targets, weights, trust = _choose(matches.scores, means, variances)
-        weights[:, matches.is_band] *= [[0], [0.15]]
+        # One band is much like the next, so they wait for the fixed print.
+        weights[:, matches.is_band] *= [[0], [0.15 * bool(turn)]]
         surprise = ((targets - means) ** 2 - 4 * variances).clip(0)
         errors = _ERROR_PX**2 / (weights + 1e-5) + surprise
         inverses = np.linalg.inv(covariances + errors[:, None] * np.eye(len(across)))

@@ -13,7 +13,7 @@ from edge_app.reader.register.smooth import fit_bend
 
 _SNUG = 0.85
 _FLAT_PX = 2
-_STEPS = 4
+_STEPS = 6
 _LEAST_FOUND = 0.15
 # Paper does not stretch like this. A map that has slipped a row does.
 _STRETCH = (0.5, 1.7)

@@ -173,7 +173,7 @@ def _graphics(lines: list[list[Word]], random: Random) -> Image:
     for _ in range(random.choice([0, 0, 0, 1, 2, 4])):
         (x, y), thickness, choice = (
             somewhere(random),
-            random.choice([1, 2, 2, 3, 4, 8, 16, 40]),
+            random.choice([1, 2, 2, 3, 4, 8, 16, 24, 40, 60]),
             random.random(),
         )
         if lines:

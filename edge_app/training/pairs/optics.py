@@ -69,7 +69,7 @@ def cover_of(ink: Image, harshness: float, random: Random) -> Image:
         lines[random.choices(range(len(ink)), k=random.randint(1, 10))] //= random.randint(2, 9)
     # Pinholes, which show most in a solid bar.
     holes = noise(random, random.choice([0.8, 2.0, 2.0])) - random.uniform(0, 1.5)
-    holes = (holes * random.choice([0, 0.1, 0.25]) * random.random()).clip(0, 0.5)
+    holes = (holes * random.choice([0, 0.15, 0.3]) * random.uniform(0.3, 1)).clip(0, 0.45)
     return np.asarray(shrunk(ink, 2).astype(np.float32) / 255 * (1 - holes))
 
 
