@@ -55,7 +55,7 @@ def _layers(golden: Golden) -> _Layers:
 
 def _own(block: Block) -> Image:
     """A mask of a block's ink. An upright rule takes in the places where others cross it."""
-    mask = (block.ink > 0).view(np.uint8)
+    mask: Image = (block.ink > 0).view(np.uint8)
     if block.is_a_line and block.box.height > block.box.width:
         mask = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, np.ones((TEXT_PX, 1), np.uint8))
     return mask > 0

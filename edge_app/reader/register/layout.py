@@ -8,6 +8,7 @@ import math
 from bisect import bisect
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -21,6 +22,7 @@ from edge_app.reader.register.flat import Registration
 from edge_app.reader.register.golden import CELL_PX, Golden, follows, golden_of, on_one_row
 
 _WANDER_PX = 8
+_DRIFT_PX = 2 * TEXT_PX
 _LONGEST_CLOSING_PX = 5 * TEXT_PX
 """Up to where rows are looked for when the recipe cannot yet say which close up."""
 _COST_PER_PX = 0.0015
@@ -147,15 +149,15 @@ def find_layout(registration: Registration) -> Layout:
     ink, stock = printed_ink(grey, TEXT_PX, golden.panels)
     # The registration may have held either the rows that moved or those that stayed.
     rise = round(1.5 * sum(zone.closes_up_px for zone in recipe.zones) * golden.zoom)
-    rise = max(rise, _LONGEST_CLOSING_PX * template.any_row_may_close)
+    rise = max(rise, _DRIFT_PX, _LONGEST_CLOSING_PX * template.any_row_may_close)
     reach = _WANDER_PX, _WANDER_PX + rise
     border = max(reach) + max((block.slide_px for block in golden.blocks), default=0) + 2
     padded = np.pad(ink, border)
     pairs = zip(golden.blocks, golden.patches, strict=True)
     matches = [_match(padded, border, block, patch, *reach) for block, patch in pairs]
-    shifts = np.zeros(len(matches), int)
-    if rise and matches:
-        shifts = _row_shifts(golden, matches, template.any_row_may_close)
+    shifts = (
+        _row_shifts(golden, matches, template.any_row_may_close) if matches else np.zeros(0, int)
+    )
     found = np.array(list(map(_best, matches, shifts.tolist()))).reshape(-1, 3)
     offsets, scores = found[:, :2].astype(int), found[:, 2]
     _put_back(golden.blocks, offsets, scores, shifts)
@@ -179,7 +181,8 @@ def _match(
 def _row_shifts(golden: Golden, matches: list[Image], any_may_close: bool) -> Points:
     """The best shift up or down of each block, by the Viterbi algorithm.
 
-    Rows only close up, and never pass one another, so swapped captions are not found.
+    Rows close up over an optional line, and an overprint drifts within the gaps round it. No row
+    passes another, so swapped captions are not found.
     """
     worth = np.array([match.max(axis=1) for match in matches]).clip(_FOUND) - _FOUND
     worth = cv2.blur(cv2.dilate(worth, np.ones((1, 5), np.uint8)), (5, 1))
@@ -188,14 +191,17 @@ def _row_shifts(golden: Golden, matches: list[Image], any_may_close: bool) -> Po
     shifts, steps = places - len(places) // 2, places[:, None] - places
     worth -= _COST_PER_PX * np.abs(shifts)
     total, sources = worth[0], []
-    parts = np.searchsorted(
-        golden.closings, [block.box.centre[1] for block in golden.blocks], "right"
-    )
-    for own, is_cut in zip(worth[1:], np.diff(parts), strict=True):
+    boxes = [block.box for block in golden.blocks]
+    for own, (above, below) in zip(worth[1:], pairwise(boxes), strict=True):
         sources.append(places)
-        if is_cut or any_may_close:
-            cost = _COST_OF_CLOSING * (1 if is_cut else 3)
-            ways = np.where(steps <= 0, total - cost * (steps != 0), -np.inf)
+        is_cut = any(above.centre[1] < cut <= below.centre[1] for cut in golden.closings)
+        gap = below.top - above.bottom + 4
+        up, down = (math.inf, 0) if is_cut or any_may_close else (gap, _DRIFT_PX)
+        if up > 0:
+            cost = _COST_OF_CLOSING * (1 if is_cut else 3 if any_may_close else 8) * (steps != 0)
+            # Small steps would follow a wrong scale, and so keep it from being mended.
+            is_a_step = (steps == 0) | (np.abs(steps) > _WANDER_PX) | is_cut
+            ways = np.where(is_a_step & (steps >= -up) & (steps <= down), total - cost, -np.inf)
             sources[-1], total = ways.argmax(axis=1), ways.max(axis=1)
         total = total + own
     path = [int(total.argmax())]
