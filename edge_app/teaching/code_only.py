@@ -206,7 +206,8 @@ def _searches(
         plain = CodeSearch.model_validate(
             {"channel": channel, "light_ink": light_ink, "zoom": zoom}
         )
-        rows = find_rows(ink_channel(photo, plain), plain, Sizes(), models)
+        frame = ink_channel(photo, plain)
+        rows = [row for row in find_rows(frame, plain, Sizes(), models) if _is_dark(row, frame)]
         # Only what is much like a wanted value is worth reading in other ways.
         near = [
             row
@@ -221,6 +222,15 @@ def _searches(
             search = plain.model_copy(update={"blur_px": blur_px, "stretch": stretch})
             framing = framing_of(search)
             yield search, [replace(r, characters=read_row(r.strip, framing, models)) for r in near]
+
+
+def _is_dark(row: Row, frame: Pyramid) -> bool:
+    """Against what lies round it. Heavy light print also reads, from the stock between strokes."""
+    line, around = (
+        frame.sample(row.to_frame, row.strip.line.grown(reach, reach)) for reach in (0, TEXT_PX)
+    )
+    ink, stock = np.quantile(line, (0.05, 0.95))
+    return bool(np.median(around) > 0.7 * ink + 0.3 * stock)
 
 
 def _place(rows: Sequence[Row], field: ParsedRequest) -> _Place | None:

@@ -6,7 +6,7 @@ import pytest
 
 from edge_app.label.limits import LabelLimits
 from edge_app.reader.compare import network
-from edge_app.reader.compare.planes import logarithm, planes_of
+from edge_app.reader.compare.planes import change_between, logarithm, planes_of
 from edge_app.reader.template import Template
 from tests.drawn import faults_of, frame, inspect, label, lesson, values_of
 
@@ -70,6 +70,15 @@ def test_values_that_drift_together_are_found_and_a_blank_one_takes_no_other_row
     assert ("batch", "missing_field") in faults_of(blank)
 
 
+@pytest.mark.parametrize(
+    ("taught", "seen", "change"),
+    [((-1, 0), (0, -1), "changed"), ((-1, 0), (-1, -1), "added"), ((-1, 0), (-0.8, 0), "missing")],
+)
+def test_only_ink_both_lost_and_gained_is_other_print(taught, seen, change):
+    """Teaching frees a word that has changed, so a faint nick must not count as that."""
+    assert change_between(np.array(taught), np.array(seen), is_light_print=False) == change
+
+
 def pair(width=1400):
     expected = np.full((320, width), 200, np.uint8)
     for y in range(40, 300, 30):
@@ -104,7 +113,7 @@ def test_the_network_sees_only_doubtful_places_in_windows_that_a_gpu_takes(model
 def test_an_answer_that_is_no_number_is_a_change():
     class Broken:
         def run(self, planes):
-            return [np.full((1, 4, *np.array(planes.shape[2:]) // 4), np.nan, np.float32)]
+            return [np.full((1, 1, *np.array(planes.shape[2:]) // 4), np.nan, np.float32)]
 
     expected, seen = pair(320)
     seen[85:105, 100:130] = 200

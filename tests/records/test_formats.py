@@ -18,6 +18,7 @@ from edge_app.settings.recipes import load_recipes, recipe_names
 from tests.records.cartons import NOON, labelgate
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("revision", REVISIONS)
 def test_a_frozen_station_opens_and_goes_on_working(revision, tmp_path, models):
     result = labelgate(tmp_path, "restore", Path(__file__).parent / f"formats/{revision}.zip")
