@@ -70,6 +70,18 @@ def test_values_that_drift_together_are_found_and_a_blank_one_takes_no_other_row
     assert ("batch", "missing_field") in faults_of(blank)
 
 
+def test_an_overprint_that_runs_into_fixed_print_is_a_reject(models):
+    def overprinted(down):
+        artwork = label()
+        artwork[70:400] = 255
+        cv2.putText(artwork, "K4072", (60, 402 + down), 0, 1.6, 25, 3, cv2.LINE_AA)
+        return frame(artwork)
+
+    template = Template(lesson(overprinted(0), models, batch="K4072").taught)
+    assert codes(overprinted(12), template, models) == set()
+    assert "misplaced" in codes(overprinted(34), template, models)
+
+
 @pytest.mark.parametrize(
     ("taught", "seen", "change"),
     [((-1, 0), (0, -1), "changed"), ((-1, 0), (-1, -1), "added"), ((-1, 0), (-0.8, 0), "missing")],
