@@ -18,7 +18,7 @@ _SOUND = -6.0
 _LEVELS = 40
 """Grey levels for the contrast of usual print."""
 _GRAIN = 7
-_ALIKE = 0.7
+_ALIKE = 0.5
 """In grey levels: what is left out at each pixel, and the mean round a place that clears it."""
 _CONTEXT_CELLS = 4
 _MOST_CELLS = 240

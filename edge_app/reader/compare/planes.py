@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from edge_app.label.base import Image
-from edge_app.reader.ink import quantile
+from edge_app.reader.ink import quantile, spread
 
 STEP_PX = 4
 """The network gives one answer for a square of this side."""
@@ -37,6 +37,19 @@ def change_between(expected: Image, seen: Image, is_light_print: bool) -> Change
 
 def grey_of(log: Image) -> Image:
     return cv2.convertScaleAbs(cv2.exp(log), beta=-_BLACK)
+
+
+def evened(planes: Image, lettered: Image) -> Image:
+    """The planes with pale or thin text raised toward full contrast, in both pictures alike.
+
+    `lettered` has a value for each answer.
+    """
+    window, weights = (9, 9), lettered.astype(np.float32)
+    peaks = spread(np.abs(planes[0]), STEP_PX)[2::STEP_PX, 2::STEP_PX] * weights
+    usual = cv2.blur(spread(peaks, 5) * weights, window) + 0.03 * _DEEPEST
+    gain = (_DEEPEST * (cv2.blur(weights, window) + 0.03) / usual).clip(1, 2.5)
+    planes[:2] *= cv2.resize(gain, planes.shape[:0:-1])
+    return planes.clip(-_DEEPEST, _DEEPEST, out=planes)
 
 
 def planes_of(expected: Image, seen: Image, mask: Image, strokes: Image, least: float = 0) -> Image:

@@ -16,7 +16,14 @@ from edge_app.reader.barcodes.decode import place_of, read_taught
 from edge_app.reader.compare.alignment import Alignment, align
 from edge_app.reader.compare.layers import expected_picture
 from edge_app.reader.compare.network import NETWORK, compare
-from edge_app.reader.compare.planes import STEP_PX, Change, change_between, logarithm, planes_of
+from edge_app.reader.compare.planes import (
+    STEP_PX,
+    Change,
+    change_between,
+    evened,
+    logarithm,
+    planes_of,
+)
 from edge_app.reader.compare.spans import Span, find_rooms, parted, with_drift, with_ink
 from edge_app.reader.geometry import Points, bounds, crop
 from edge_app.reader.ink import FAINTEST_INK, above, quantile, shrunk, spread
@@ -120,7 +127,8 @@ class SeenLabel:
         # Within a solid there is no detail by which to measure the contrast.
         inked = cv2.subtract(self.fixed, cv2.erode(self.fixed, _STROKE)) & mask
         strokes = np.flatnonzero(inked.ravel()[::7]) * 7
-        return planes_of(logarithm(self.expected), logarithm(seen), mask, strokes)
+        planes = planes_of(logarithm(self.expected), logarithm(seen), mask, strokes)
+        return evened(planes, self.lettered)
 
     @cached_property
     def scores(self) -> Image:

@@ -94,7 +94,9 @@ def _pair(pens: list[Pen], faces: Faces, random: Random) -> Pair:
     ]
     mask, strokes = turned(mask) > 250, turned(strokes)
     softness = max(camera.softness_px for camera in cameras)
-    owners = _owners([(k, turned(d * lasts)) for k, d in made], strokes, mask, shots, softness)
+    owners = _owners(
+        [(k, turned(d * lasts)) for k, d in made], strokes, mask, shots, softness, harshness
+    )
     inked = np.flatnonzero((strokes > 100) & mask)
     usual = max(abs(math.log((int(art.tone[0, 0]) + 8) / (int(art.ground[0, 0]) + 8))) / 2, 0.15)
     planes = planes_of(
@@ -219,6 +221,7 @@ def _owners(
     mask: Image,
     shots: list[_Shot],
     softness_px: float,
+    harshness: float,
 ) -> Image:
     """A change too faint to be sure of is neither sound nor a change. Hidden print is a change."""
     taught, seen = (shot.legibility for shot in shots)
@@ -238,11 +241,15 @@ def _owners(
     for kind, amount in [*made, ("missing", hidden)]:
         unsure |= cells(amount > 0.02, _CLEAR_CELLS)
         shows = cv2.GaussianBlur(amount, (0, 0), softness_px)
-        is_plain = (shows > _PLAIN) & (shows * (taught if amount is hidden else legible) > 0.45)
+        # On clean print even a hairline makes another letter.
+        wear = min(0.4 + harshness, 1) if kind == "changed" else 1
+        is_plain = (shows > wear * _PLAIN) & (
+            shows * (taught if amount is hidden else legible) > 0.45
+        )
         is_plain &= interior
         area, shown = amount.sum(), amount[spread(is_plain.astype(np.uint8), 3) > 0].sum()
         # A sliver of a change, of which the rest is hidden, looks like dust.
-        sure += [cells(is_plain)] * bool(shown > min(max(0.55 * area, _LEAST_PX[kind]), 25))
+        sure += [cells(is_plain)] * bool(shown > min(max(0.55 * area, wear * _LEAST_PX[kind]), 25))
     owners = np.where(unsure, UNSURE, SOUND).astype(np.uint8)
     owners[[0, -1]] = owners[:, [0, -1]] = UNSURE
     for number, place in enumerate(sure, 1):
