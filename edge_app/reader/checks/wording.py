@@ -61,15 +61,13 @@ def _read(label: SeenLabel, detail: Image) -> list[Glyph]:
 
 
 def _differs(taught: list[Glyph], seen: list[Glyph], near: Box) -> bool:
-    """Whether a character at the place is unlikely to be the same on both. Where the print round
-    it is hard to read too, both must be sure."""
+    """Whether a character at the place is unlikely to be the same on both. Unless the print round
+    it reads surely on both, both must be sure of it."""
     around = [
-        each
+        [each.confidence for each in line[1:-1] if not near.left < each.x < near.right]
         for line in (taught, seen)
-        for each in line[1:-1]
-        if not near.left < each.x < near.right
     ]
-    surest = max if all(each.confidence > _SURE for each in around) else min
+    surest = max if all(len(each) > 1 and min(each) > _SURE for each in around) else min
     texts = ([loosely(glyph.character) for glyph in each] for each in (taught, seen))
     for op in Levenshtein.opcodes(*texts):
         ours = taught[op.src_start : op.src_end]
