@@ -11,7 +11,6 @@ from edge_app.reader.geometry import warp
 INKED = 0.42
 """Of the darkness of nearby print, the share from which a pixel counts as ink."""
 FAINTEST_INK = 16
-DEEPEST_SHADE = 0.55
 _SLOPE_BANDS = 16
 
 
@@ -32,15 +31,14 @@ def printed_ink(
 ) -> tuple[Image, Image]:
     """The darkness of a whole label, in which solid areas stay dark, and its stock's brightness.
 
-    What is too wide to be filled in is shade, unless it is darker than any shade or lies in the
-    `panels` that the label is known to have.
+    What is too wide to be filled in is shade, unless it lies in the mask of `panels`.
     """
     # Shrunk first, so that noise and bright drops are not taken for the stock.
     rim = round(text_height)
     padded = np.pad(shrunk(grey, 4), rim, "edge")
     stock = stock_brightness(padded, text_height)[rim:-rim, rim:-rim]
-    lit = np.maximum(stock, np.uint8(DEEPEST_SHADE * quantile(stock[::2, ::2], 0.75)))
-    if panels is not None:
+    lit = stock
+    if panels is not None and panels.any():
         lit = cv2.max(lit, cv2.blur(spread(stock, 5 * text_height), (17, 17)) & panels[::4, ::4])
     lit, stock = (cv2.resize(each, grey.shape[::-1]) for each in (lit, stock))
     return cv2.divide(cv2.subtract(lit, cv2.GaussianBlur(grey, (3, 3), 0.6)), lit, scale=255), stock

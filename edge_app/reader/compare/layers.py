@@ -41,6 +41,9 @@ def expected_picture(layout: Layout) -> Image:
 def _layers(golden: Golden) -> _Layers:
     picture = ~golden.grey if golden.is_inverted else golden.grey
     log, holes = logarithm(picture), golden.varies.copy()
+    # Artwork runs on into an area that is ignored.
+    for box in golden.ignored:
+        crop(holes, box.grown(3, 3))[:] = False
     masks = [_own(block) for block in golden.blocks]
     for block, mask in zip(golden.blocks, masks, strict=True):
         crop(holes, block.box)[mask] = True

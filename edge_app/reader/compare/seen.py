@@ -120,7 +120,9 @@ class SeenLabel:
         layout, alignment = self.layout, self.alignment
         values = _boxes([span.ink.grown(2, 2) for span in self.spans if span.ink], self.fixed)
         near = (spread(self.fixed, 7) & ~values) | self.fixed
-        mask: Image = self.bare | (near & self._text & ~self._ignored)
+        due = (box.moved(*offset_at(layout, box)) for box in self.golden.symbols.values())
+        unknown = _boxes([box.grown(4, 4) for box in due], self.fixed)
+        mask: Image = self.bare | (near & self._text & ~self._ignored & ~unknown)
         mask &= layout.in_view
         # The sharper of the two is blurred as the other is.
         seen = alignment.blurred(layout.as_seen, -1)

@@ -17,7 +17,7 @@ from edge_app.reader.register.golden import Golden, Slot, on_one_row
 from edge_app.reader.register.layout import Layout, offset_at
 
 _DRIFT = 0.4
-_FARTHEST_DRIFT = 0.8
+_FARTHEST_DRIFT = 1.5
 _DARKER = 0.85
 _TAILS = 0.4
 
@@ -94,7 +94,7 @@ def with_drift(spans: list[Span], unexplained: Image, golden: Golden) -> list[Sp
         )
     )
     fills = np.array([_fills(unexplained, each.taught, reach) for each in own])
-    keeps_all = (fills >= fills[:, reach, None] - 0.1).all(axis=0)
+    keeps_all = (fills >= np.minimum(fills[:, reach, None] - 0.1, 0.4)).all(axis=0)
     worth = np.where(keeps_all, fills.mean(axis=0), 0) - np.abs(np.arange(-reach, reach + 1)) / 300
     down = int(worth.argmax()) - reach
     return [

@@ -15,7 +15,6 @@ from edge_app.label.base import Box, Image
 from edge_app.label.recipe import FieldSpec, Zone
 from edge_app.reader.geometry import crop, mapped, project, scaling, shifting
 from edge_app.reader.ink import (
-    DEEPEST_SHADE,
     FAINTEST_INK,
     INKED,
     printed_ink,
@@ -25,6 +24,7 @@ from edge_app.reader.ink import (
     spread,
 )
 from edge_app.reader.register.blocks import TEXT_PX, Block, cut_blocks, rules_in
+from edge_app.reader.register.solids import reference_ink
 from edge_app.reader.template import Template
 
 CELL_PX = 8
@@ -87,8 +87,7 @@ class Golden:
         inside = np.zeros_like(picture)
         crop(inside, self.label.grown(-self.rim_px, -self.rim_px))[:] = 255
         self.stock = printed_ink(picture, TEXT_PX)[1]
-        self.panels = _panels(picture, self.stock, inside)
-        ink = printed_ink(picture, TEXT_PX, self.panels)[0] & inside
+        ink, self.panels = reference_ink(picture, inside)
         self.grey, self.is_inverted = picture, recipe.dark_stock
         self.level = max(quantile(ink[ink > 3 * FAINTEST_INK], 0.8), 3 * FAINTEST_INK)
         """The darkness of its usual print."""
@@ -187,20 +186,6 @@ def follows(first: Box, second: Box) -> bool:
         and -low / 2 < gap < _CHAIN_GAP * high
         and high < 3 * low + TEXT_PX
     )
-
-
-def _panels(picture: Image, stock: Image, inside: Image) -> Image | None:
-    """The dark areas of which some part is too wide to be taken for strokes."""
-    darkest, square = DEEPEST_SHADE * quantile(stock[inside > 0], 0.75), np.ones((7, 7), np.uint8)
-    owners = cv2.connectedComponents(cv2.erode(np.where(picture < darkest, inside, 0), square))[1]
-    wide = np.setdiff1d(owners[stock < darkest], 0)
-    panels = spread(np.isin(owners, wide) * np.uint8(255), TEXT_PX + 6)
-    # With the dark between large light letters.
-    for contour in cv2.findContours(panels, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
-        hull = cv2.fillConvexPoly(np.zeros_like(panels), cv2.convexHull(contour), (255,))
-        if panels[hull > 0].mean() > 255 * 2 / 3:
-            panels[hull > 0] = 255
-    return panels if len(wide) else None
 
 
 def _inked(ink: Image, level: float) -> Image:
