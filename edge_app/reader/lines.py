@@ -22,6 +22,8 @@ from edge_app.reader.ocr.strip import (
 )
 
 _LEAST_HEIGHT_PX = 5
+_CHARACTER_REACH = 0.7
+"""In text heights, from where the recogniser saw it."""
 
 
 @dataclass(frozen=True)
@@ -95,7 +97,14 @@ class Line:
     def part(self, start: int, end: int) -> Word:
         """Some of the characters, boxed by their own ink: sizes may differ along a line."""
         characters = self.characters[start:end]
-        box = self._strip.box_of(span_of(characters))
+        span, (first, last) = span_of(characters), (characters[i].glyph.x for i in (0, -1))
+        # A logo that was not read is given to the character next to it, and lies too far off.
+        reach = _CHARACTER_REACH * TEXT_PX
+        marks = [each for each in self._strip.runs if span.holds(each.middle)]
+        near = [each for each in marks if each.end > first - reach and each.start < last + reach]
+        if near and near != marks:
+            span = Run(max(span.start, near[0].start), min(span.end, near[-1].end))
+        box = self._strip.box_of(span)
         room = bounds(project(np.linalg.inv(self._strip.to_label), self._room.corners))
         tall = _within(box.grown(0, 0.3 * TEXT_PX), room)
         bands = _bands(crop(self._strip.mask, tall))

@@ -170,7 +170,7 @@ def _with_all_rows(picture: Image, lines: Box) -> Box:
 
 def _with_guards(picture: Image, bars: Box, module_rows: float, module: float) -> Box:
     left, top, right, bottom = map(round, bars)
-    threshold = picture[top:bottom, left:right].mean()
+    threshold = picture[top : bottom + 1, left:right].mean()
     is_guard = (picture[:, [left + int(module / 2), right - 1 - int(module / 2)]] < threshold).all(
         axis=1
     )

@@ -137,7 +137,22 @@ def _blur(seen: Image, expected: Image, cells: Shape) -> Points:
     bends = [cv2.Sobel(expected, cv2.CV_32F, 2 * x, 2 - 2 * x, ksize=1) / 2 for x in (1, 0)]
     terms = np.stack([expected, *bends]).reshape(3, -1)
     gain, *variances = np.linalg.solve(terms @ terms.T + np.eye(3), terms @ seen.ravel())
-    return np.asarray(np.array(variances) * 4 / max(gain, 0.5))
+    # Print that lies elsewhere looks like blur to that fit, and is as sharp as ever.
+    near = cv2.blur(np.float32(expected > expected.mean()), (7, 7))
+    most = 1.5 * (_softness(seen, near) - _softness(expected, near))
+    return np.asarray(4 * np.minimum(np.array(variances) / max(gain, 0.5), most.clip(0) + 0.15))
+
+
+def _softness(ink: Image, weights: Image) -> Points:
+    """In x and in y, about the variance of a stroke's profile."""
+    slopes, bends = (
+        [
+            cv2.norm(cv2.Sobel(ink, cv2.CV_32F, order * x, order * (1 - x), ksize=1) * weights) + 1
+            for x in (1, 0)
+        ]
+        for order in (1, 2)
+    )
+    return np.square(np.divide(slopes, bends) / 2)
 
 
 def _blurred(ink: Image, variances: Points) -> Image:

@@ -12,7 +12,7 @@ import numpy as np
 from edge_app.label.base import Box, Image
 from edge_app.label.recipe import Zone
 from edge_app.reader.geometry import crop
-from edge_app.reader.ink import FAINTEST_INK, INKED, quantile, runs_of
+from edge_app.reader.ink import FAINTEST_INK, INKED, Run, quantile, runs_of
 from edge_app.reader.register.golden import Golden, Slot, on_one_row
 from edge_app.reader.register.layout import Layout, offset_at
 
@@ -82,8 +82,11 @@ def with_drift(spans: list[Span], unexplained: Image, golden: Golden) -> list[Sp
     ]
     if not own:
         return spans
+    captions = [block.is_text and block.box.height for block in golden.blocks]
     beside_text = [
-        e for e in own if any(golden.blocks[i].is_text for i, _ in golden.neighbours[e.slot])
+        each
+        for each in own
+        if any(0 < captions[i] < 2 * each.taught.height for i, _ in golden.neighbours[each.slot])
     ]
     reach = round(
         min(
@@ -218,6 +221,7 @@ def _ink_in(
         run
         for run in runs_of(inked)
         if mask[top : top + height, run.start : run.end].sum() > height**2 / 40
+        and not _is_a_streak(run, mask, own, drift)
     ]
     kept = np.zeros_like(inked)
     for run in marks:
@@ -239,3 +243,9 @@ def _ink_in(
     if not runs:
         return None, room
     return Box(runs[0].start, top, runs[-1].end, top + height).moved(origin, window.top), room
+
+
+def _is_a_streak(mark: Run, mask: Image, own: Box, drift: int) -> bool:
+    """Whether a mark beside the taught place runs on above and below its line, unlike a letter."""
+    is_beside = mark.end <= own.left or mark.start >= own.right
+    return is_beside and drift > 3 and bool(mask[:, mark.start : mark.end].any(axis=1).all())

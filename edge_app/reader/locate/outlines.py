@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property, reduce
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -20,8 +21,19 @@ _NEXT = [1, 2, 3, 0]
 _ALONG_A_SIDE = np.linspace(0.1, 0.9, 15)[:, None]
 _LEAST_STEP = 0.03
 _MIN_FILL = 0.88
+_STRAIGHT_FILL, _SMALL = 0.94, 0.04
+"""A large label may curl. A patch of less of the frame whose sides bulge is a badge or a logo."""
 _MIN_INK_SHARE = 0.015
 _LEAST_INK = 20
+
+
+class _Patch(NamedTuple):
+    """A bright patch with four sides."""
+
+    inked: float
+    """The share of it that is."""
+    outline: Points
+    may_be_artwork: bool
 
 
 class Scene:
@@ -41,29 +53,32 @@ class Scene:
 
     def stock(self) -> list[Points]:
         """Outlines of likely labels, clockwise from any corner, the most heavily printed first."""
-        return [outline for share, outline in self._printed if share > _MIN_INK_SHARE]
+        return [outline for share, outline, _ in self._printed if share > _MIN_INK_SHARE]
 
     def whole_labels(self) -> list[Points]:
         """The outlines that are wholly in view, with however little print in them."""
         return [
             outline
-            for _, outline in self._printed
-            if self.has_four_edges(outline) and self.ink_inside(outline) >= _LEAST_INK
+            for _, outline, may_be_artwork in self._printed
+            if not may_be_artwork
+            and self.has_four_edges(outline)
+            and self.ink_inside(outline) >= _LEAST_INK
         ]
 
     @cached_property
-    def _printed(self) -> list[tuple[float, Points]]:
-        """Each four-sided patch, after the share of it that is inked."""
-        quads = (quad for quad in map(_fit_quad, self._patches) if quad is not None)
-        found = [(_edge_steps(self._paper, quad)[:2].mean(), quad) for quad in quads]
-        distinct: list[Points] = []
-        for strength, quad in sorted(found, key=lambda pair: -pair[0]):
-            if strength > _LEAST_STEP and all(overlap(quad, other) < 0.8 for other in distinct):
-                distinct.append(quad)
-        printed = [(_ink_inside(self._faint_ink, quad), quad) for quad in distinct]
-        # Of two outlines round the same print, the tighter is the label's.
-        printed.sort(key=lambda pair: -pair[0] / cv2.contourArea(pair[1]) ** 0.25)
-        return [(ink / cv2.contourArea(q), (q + 0.5) / self._zoom) for ink, q in printed]
+    def _printed(self) -> list[_Patch]:
+        """Of two round the same print, the tighter comes first."""
+        fits = (fit for fit in map(_fit_quad, self._patches) if fit is not None)
+        found = [(_edge_steps(self._paper, quad)[:2].mean(), quad, fill) for quad, fill in fits]
+        patches: list[_Patch] = []
+        for strength, quad, fill in sorted(found, key=lambda each: -each[0]):
+            outline, area = (quad + 0.5) / self._zoom, cv2.contourArea(quad)
+            if strength > _LEAST_STEP and all(overlap(outline, p.outline) < 0.8 for p in patches):
+                is_a_roundel = fill < _STRAIGHT_FILL and area < _SMALL * self._ink.size
+                patches.append(
+                    _Patch(_ink_inside(self._faint_ink, quad) / area, outline, is_a_roundel)
+                )
+        return sorted(patches, key=lambda p: -p.inked * shared_area(p.outline, p.outline) ** 0.75)
 
     def has_four_edges(self, outline: Points) -> bool:
         """Whether each side has a step in brightness. Uneven light can draw a side that has
@@ -192,7 +207,8 @@ def _bright_masks(small: Image) -> list[Image]:
     return masks
 
 
-def _fit_quad(contour: Points) -> Points | None:
+def _fit_quad(contour: Points) -> tuple[Points, float] | None:
+    """With how well the two cover each other."""
     hull = cv2.convexHull(contour)
     if cv2.contourArea(contour) < 0.75 * cv2.contourArea(hull):
         return None
@@ -204,7 +220,7 @@ def _fit_quad(contour: Points) -> Points | None:
     quad = _through_sides(rough[:, 0].astype(np.float32), contour[:, 0].astype(np.float32))
     if quad is None or not cv2.isContourConvex(quad) or min(side_lengths(quad)) < 12:
         return None
-    return quad if overlap(quad, hull) > _MIN_FILL else None
+    return (quad, fill) if (fill := overlap(quad, hull)) > _MIN_FILL else None
 
 
 def _through_sides(rough: Points, outline: Points) -> Points | None:

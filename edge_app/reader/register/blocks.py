@@ -13,6 +13,7 @@ TEXT_PX = 15
 """The height of small print on the golden template's canvas."""
 _LONG_PX = 6 * TEXT_PX + 1
 _SPECK_PX = 40
+_MOST_RIPPLE = 0.07
 _PLAIN = 0.95
 """A solid that fills this much of its hull has no lettering in it."""
 
@@ -50,13 +51,13 @@ class Block:
         return 1 if self.slide_px and self.box.width < 2.5 * self.box.height else 2
 
 
-def rules_in(mask: Image) -> tuple[Image, Image]:
-    """Masks of the horizontal and the vertical rules: strokes longer than any letter."""
-    level, upright = _level_rules(mask), _level_rules(mask.T).T
+def rules_in(ink: Image, mask: Image) -> tuple[Image, Image]:
+    """Masks of the horizontal and the vertical rules: even strokes longer than any letter."""
+    level, upright = _level_rules(ink, mask), _level_rules(ink.T, mask.T).T
     return level, upright & ~level
 
 
-def _level_rules(mask: Image) -> Image:
+def _level_rules(ink: Image, mask: Image) -> Image:
     long, short = (
         cv2.morphologyEx(mask.astype(np.uint8), cv2.MORPH_OPEN, np.ones((1, length), np.uint8))
         for length in (_LONG_PX, _LONG_PX // 4 | 1)
@@ -64,6 +65,13 @@ def _level_rules(mask: Image) -> Image:
     # A rule that is a little tilted runs level only in stretches, each in line with the last.
     for _ in range(3):
         long = np.maximum(long, np.minimum(short, spread(long, _LONG_PX, 3)))
+    # Bold letters run together as well, and are darker and paler by turns.
+    owners = cv2.connectedComponents(long)[1]
+    ripple, darkness = (
+        np.bincount(owners.ravel(), each.ravel())
+        for each in (cv2.absdiff(ink, cv2.blur(ink, (9, 1))), ink)
+    )
+    long &= (ripple < _MOST_RIPPLE * darkness)[owners]
     return np.asarray((spread(long, 3, 5) > 0) & mask)
 
 
@@ -78,6 +86,9 @@ def cut_blocks(
     lettered, plain = _solids(mask)
     free = mask & ~lettered & ~plain
     text = free & ~rules[0] & ~rules[1]
+    # Grain and sparkle would chain on to the words beside them.
+    pieces = cv2.connectedComponents(text.view(np.uint8))[1]
+    text &= np.isin(pieces, pieces[cv2.blur(ink, (3, 3)) > usual_ink / 5])
     rest, blocks = ink.copy(), []
     level, upright = rules[0] & free, rules[1] & free
     for marks in (lettered, plain, level, upright, text):

@@ -78,9 +78,7 @@ def _side(layout: Layout, start: Points, end: Points) -> _Side:
     bend = round(layout.registration.bend_px * golden.zoom)
     across = np.arange(-margin, margin + bend + 1)
     grid = start + places[:, None, None] * along + across[:, None] * inward
-    profiles = _sampled(layout.stock, grid)
-    inside, outside = (_shifted(profiles, way * _STEP_PX).astype(np.float32) for way in (1, -1))
-    steps: Points = (inside - outside) / (inside + 1)
+    steps = _steps(layout.stock, grid)
     each = np.arange(len(places))
     lines: Points = (
         np.arange(2 * margin + 1)[:, None, None] + np.outer(_SLOPES, places - length / 2).round()
@@ -114,7 +112,16 @@ def _side(layout: Layout, start: Points, end: Points) -> _Side:
         & has_step
         & (_sampled(layout.in_view, (points - 2 * _STEP_PX * inward)[None])[0] > 0)
     )
+    # A narrow dark border is filled in like print, and shows only in the picture itself.
+    is_judged &= _steps(layout.grey, grid)[:, margin] < 2 * _CLEAR_STEP
     return _Side(points, steps[each, edge], is_judged)
+
+
+def _steps(plane: Image, grid: Points) -> Points:
+    """At each place, the share by which it is darker outside than inside."""
+    profiles = _sampled(plane, grid)
+    inside, outside = (_shifted(profiles, way * _STEP_PX).astype(np.float32) for way in (1, -1))
+    return np.asarray((inside - outside) / (inside + 1))
 
 
 def _sampled(plane: Image, grid: Points) -> Image:

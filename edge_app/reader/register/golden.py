@@ -112,7 +112,7 @@ class Golden:
         mask, between = _inked(ink, self.level), np.ones(ink.shape, bool)
         for slot in self.slots:
             crop(between, slot.box.grown(-1, -1))[:] = False
-        level, upright = rules_in(mask & between)
+        level, upright = rules_in(ink, mask & between)
         rules = level | upright
         for slot in self.slots:
             if slot.is_inverse:

@@ -18,19 +18,26 @@ def reference_ink(picture: Image, inside: Image) -> tuple[Image, Image]:
     """The darkness of the print within a mask, and a mask of the panels that it has."""
     stock = printed_ink(picture, TEXT_PX)[1]
     darkest = _PANEL * quantile(stock[inside > 0], 0.75)
-    dark = spread(np.where(picture < darkest, inside, 0), TEXT_PX)
-    wide = printed_ink(picture, TEXT_PX, dark)[0] & inside
-    solids = _solids(picture, wide, inside)
-    owners = cv2.connectedComponents(solids)[1]
-    panels = np.isin(owners, owners[(stock < darkest) & (solids > 0)]) * np.uint8(255)
-    # A stroke is darker than the stock near it, than the stock less its sparkle, and than the
-    # stock beside a streak of glare.
-    smooth = cv2.GaussianBlur(picture, (3, 3), 0.6)
-    matt = cv2.morphologyEx(stock, cv2.MORPH_OPEN, np.ones((_STREAK_PX,) * 2, np.uint8))
+    dark = spread(np.where(picture < darkest, inside, 0), 3)
+    dark = spread(_holding(dark, (stock < darkest) & (inside > 0)), TEXT_PX)
+    # The stock between two streaks of glare is no darker than that beside them.
+    matt = cv2.morphologyEx(stock & inside, cv2.MORPH_OPEN, np.ones((_STREAK_PX,) * 2, np.uint8))
     matt = np.maximum(matt, np.uint8(quantile(stock[inside > 0], 0.5)))
+    smooth = cv2.GaussianBlur(picture, (3, 3), 0.6)
+    is_dark = inside & cv2.compare(smooth, cv2.convertScaleAbs(matt, alpha=0.9), cv2.CMP_LT)
+    wide = printed_ink(picture, TEXT_PX, dark)[0] & is_dark
+    solids = _solids(picture, wide, inside)
+    panels = _holding(solids, stock < darkest)
+    # The nearest stock would be too bright where it sparkles.
     lit = np.minimum.reduce([stock_brightness(smooth, TEXT_PX), stock, matt])
     strokes = cv2.divide(cv2.subtract(lit, smooth), lit, scale=255)
     return np.where(solids > 0, wide, strokes) & inside, spread(panels, TEXT_PX)
+
+
+def _holding(mask: Image, seeds: Image) -> Image:
+    """The parts of a mask that have any of the seeds in them."""
+    owners = cv2.connectedComponents(mask)[1]
+    return np.isin(owners, owners[seeds & (mask > 0)]) * np.uint8(255)
 
 
 def _solids(picture: Image, ink: Image, inside: Image) -> Image:
