@@ -45,7 +45,11 @@ def check(field: SeenField) -> Iterator[Flaw]:
 
 def spacing(field: SeenField) -> float:
     """The longest step, in pitches, from the middle of one mark to the middle of the next."""
-    runs = [run for run in field.strip.runs if field.span.holds(run.middle)]
+    span, xs = field.span, [round(each.glyph.x) for each in field.read.characters]
+    # A code of the right length has lost no end, so what lies beyond that is a speck or a streak.
+    if field.spec.format.type == "code" and field.read.is_well_formed:
+        span = Run(max(span.start, xs[0] - TEXT_PX), min(span.end, xs[-1] + TEXT_PX))
+    runs = [run for run in field.strip.runs if span.holds(run.middle)]
     faint = [p for p in _points(field) if p and not any(run.holds(p.middle) for run in runs)]
     steps = [
         b.start - a.end + sum(min(run.length, 0.8 * field.pitch) for run in (a, b)) / 2

@@ -10,7 +10,7 @@ from edge_app.reader.geometry import crop
 from edge_app.reader.register.blocks import Block
 from edge_app.reader.register.golden import on_one_row
 
-_MOST_OVERLAP = 0.12
+_MOST_OVERLAP = 0.07
 """Of the value's height, beyond what it had when it was taught."""
 
 

@@ -138,7 +138,7 @@ def _blur(seen: Image, expected: Image, cells: Shape) -> Points:
     terms = np.stack([expected, *bends]).reshape(3, -1)
     gain, *variances = np.linalg.solve(terms @ terms.T + np.eye(3), terms @ seen.ravel())
     # Print that lies elsewhere looks like blur to that fit, and is as sharp as ever.
-    near = cv2.blur(np.float32(expected > expected.mean()), (7, 7))
+    near = cv2.blur((expected > expected.mean()).astype(np.float32), (7, 7))
     most = 1.5 * (_softness(seen, near) - _softness(expected, near))
     return np.asarray(4 * np.minimum(np.array(variances) / max(gain, 0.5), most.clip(0) + 0.15))
 

@@ -85,10 +85,10 @@ def cut_blocks(
     """The blocks, and the ink that belongs to none: specks, and tints too pale to find."""
     lettered, plain = _solids(mask)
     free = mask & ~lettered & ~plain
-    text = free & ~rules[0] & ~rules[1]
+    text: Image = free & ~rules[0] & ~rules[1]
     # Grain and sparkle would chain on to the words beside them.
     pieces = cv2.connectedComponents(text.view(np.uint8))[1]
-    text &= np.isin(pieces, pieces[cv2.blur(ink, (3, 3)) > usual_ink / 5])
+    text &= np.isin(pieces, np.extract(cv2.blur(ink, (3, 3)) > usual_ink / 5, pieces))
     rest, blocks = ink.copy(), []
     level, upright = rules[0] & free, rules[1] & free
     for marks in (lettered, plain, level, upright, text):

@@ -140,6 +140,7 @@ class Golden:
             crop(ink, slot.box)[:] = np.maximum(
                 crop(ink, slot.box), round(slot.ink.mean()) if slot.ink.size else 0
             )
+        ink = np.where(self.varies, ink, printed_ink(picture, TEXT_PX, self.panels)[0] & inside)
         self.patches = [shrunk(crop(ink, block.window), block.shrink) for block in self.blocks]
         """With whatever lies between a block's strokes, which the seen ink has too."""
         parts_at = [*(block.box for block in self.blocks if block.is_text), *values]

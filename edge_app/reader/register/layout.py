@@ -236,7 +236,7 @@ def _put_back(blocks: list[Block], offsets: Points, scores: Points, shifts: Poin
             ):
                 scores[first if scores[first] < scores[second] else second] = 0
     # A speck or a stretch of shade matches somewhere by chance.
-    lost = scores < [_FOUND if block.is_text else STEADY for block in blocks]
+    lost = scores < [_FOUND if block.is_text and block.slide_px else STEADY for block in blocks]
     # And a rule matches anywhere along itself.
     lines = [(b.is_a_line, b.box.width > b.box.height) for b in blocks]
     along = np.array([(line and level, line and not level) for line, level in lines], bool)

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from edge_app.label.base import Image
-from edge_app.reader.ink import printed_ink, quantile, spread, stock_brightness
+from edge_app.reader.ink import above, printed_ink, quantile, spread, stock_brightness
 from edge_app.reader.register.blocks import TEXT_PX
 
 _PANEL = 0.55
@@ -21,7 +21,8 @@ def reference_ink(picture: Image, inside: Image) -> tuple[Image, Image]:
     dark = spread(np.where(picture < darkest, inside, 0), 3)
     dark = spread(_holding(dark, (stock < darkest) & (inside > 0)), TEXT_PX)
     # The stock between two streaks of glare is no darker than that beside them.
-    matt = cv2.morphologyEx(stock & inside, cv2.MORPH_OPEN, np.ones((_STREAK_PX,) * 2, np.uint8))
+    square = np.ones((_STREAK_PX,) * 2, np.uint8)
+    matt = cv2.morphologyEx(cv2.min(stock, inside), cv2.MORPH_OPEN, square)
     matt = np.maximum(matt, np.uint8(quantile(stock[inside > 0], 0.5)))
     smooth = cv2.GaussianBlur(picture, (3, 3), 0.6)
     is_dark = inside & cv2.compare(smooth, cv2.convertScaleAbs(matt, alpha=0.9), cv2.CMP_LT)
@@ -41,9 +42,9 @@ def _holding(mask: Image, seeds: Image) -> Image:
 
 
 def _solids(picture: Image, ink: Image, inside: Image) -> Image:
-    """A mask of the ink that is wider than a stroke and has a sharp edge, with all that it holds."""
+    """A mask of the ink that is wider than a stroke and has a sharp edge, with its holes."""
     level = max(quantile(ink, 0.995), 1)
-    thick = cv2.morphologyEx(np.uint8(ink > 0.3 * level), cv2.MORPH_OPEN, np.ones((9, 9), np.uint8))
+    thick = cv2.morphologyEx(above(ink, 0.3 * level), cv2.MORPH_OPEN, np.ones((9, 9), np.uint8))
     steps = cv2.morphologyEx(picture, cv2.MORPH_GRADIENT, np.ones((7, 7), np.uint8))
     depths = cv2.morphologyEx(picture, cv2.MORPH_GRADIENT, np.ones((31, 31), np.uint8))
     depths = np.maximum(depths, spread(picture, 31) * (0.4 * level / 255))
