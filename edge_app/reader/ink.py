@@ -62,6 +62,12 @@ def spread(plane: Image, width: float, height: float | None = None) -> Image:
     return cv2.dilate(plane, np.ones(shape, np.uint8))
 
 
+def holding(mask: Image, seeds: Image) -> Image:
+    """The connected parts of a boolean mask that have any of the seeds in them."""
+    owners = cv2.connectedComponents(mask.astype(np.uint8))[1]
+    return np.isin(owners, np.extract(np.logical_and(seeds, mask), owners))
+
+
 def quantile(values: Image, share: float) -> float:
     """As numpy's, without interpolating, in a tenth of the time. 0 when there are no values."""
     if values.size == 0:

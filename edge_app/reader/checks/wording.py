@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import product, zip_longest
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import LCSseq, Levenshtein
 
 from edge_app.label.base import Box, Image
 from edge_app.label.reading import Flaw
@@ -48,7 +48,8 @@ def _reads_otherwise(label: SeenLabel, line: Box, place: Box) -> bool:
     # Strokes are the smaller part of a line, which tells light print from dark.
     sign = 1 if np.median(expected) > expected.mean() else -1
     near = place.grown(line.height / 3, 0).moved(-window.left, 0)
-    return _differs(_read(label, sign * expected), _read(label, sign * seen), near)
+    taught, now = (_read(label, sign * each) for each in (expected, seen))
+    return _differs(taught, now, near, near.grown(line.height, 0))
 
 
 def _read(label: SeenLabel, detail: Image) -> list[Glyph]:
@@ -60,20 +61,27 @@ def _read(label: SeenLabel, detail: Image) -> list[Glyph]:
     return [Glyph(each.x - margin, each.choices) for each in glyphs if each.character.isalnum()]
 
 
-def _differs(taught: list[Glyph], seen: list[Glyph], near: Box) -> bool:
-    """Whether a character at the place is unlikely to be the same on both. Unless the print round
-    it reads surely on both, both must be sure of it."""
+def _differs(taught: list[Glyph], seen: list[Glyph], near: Box, wider: Box) -> bool:
+    """Whether a taught character that is `near` is unlikely to be the one seen. The print round
+    it must read alike on both, or it is too poor to tell."""
     around = [
-        [each.confidence for each in line[1:-1] if not near.left < each.x < near.right]
+        [
+            loosely(each.character)
+            for each in line
+            if wider.left < each.x < wider.right and not near.left < each.x < near.right
+        ]
         for line in (taught, seen)
     ]
-    surest = max if all(len(each) > 1 and min(each) > _SURE for each in around) else min
+    # One may fall on either side of a border.
+    if LCSseq.similarity(*around) < max(map(len, around)) - 1:
+        return False
+    surest = max if around[0] == around[1] and len(around[0]) > 1 else min
     texts = ([loosely(glyph.character) for glyph in each] for each in (taught, seen))
     for op in Levenshtein.opcodes(*texts):
         ours = taught[op.src_start : op.src_end]
         # A character that is not read at all is paired with nothing.
         for was, now in zip_longest(ours, seen[op.dest_start : op.dest_end][: len(ours)]):
-            is_sure = surest(was.confidence, now.confidence if now else 0) > _SURE
+            is_sure = min(was.confidence, surest(1, now.confidence if now else 0)) > _SURE
             agreement = _agreement(was, now) if now else 0
             if near.left < was.x < near.right and is_sure and agreement < _MOST_ALIKE:
                 return True

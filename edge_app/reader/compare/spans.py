@@ -37,6 +37,14 @@ class Span:
     def claim(self) -> Box:
         return self.with_tails(self.ink or self.taught)
 
+    @property
+    def barcode(self) -> str | None:
+        """The symbol whose text line this is."""
+        return self.slot.part.barcode if isinstance(self.slot.part, Zone) else None
+
+    def moved(self, down: float) -> "Span":
+        return replace(self, taught=self.taught.moved(0, down), room=self.room.moved(0, down))
+
     def with_tails(self, box: Box) -> Box:
         if self.slot.is_turned:
             return box.grown(_TAILS * box.width, 3)
@@ -76,10 +84,7 @@ def with_drift(spans: list[Span], unexplained: Image, golden: Golden) -> list[Sp
     A barcode's text line stays with its symbol. No value may lose by the move, so that a blank one
     does not take the row of another, and none moves off the row of its caption.
     """
-    own = [each for each in spans if not (each.slot.is_turned or each.slot.is_inverse)]
-    own = [
-        each for each in own if not (isinstance(each.slot.part, Zone) and each.slot.part.barcode)
-    ]
+    own = [e for e in spans if not (e.slot.is_turned or e.slot.is_inverse or e.barcode)]
     if not own:
         return spans
     captions = [block.is_text and block.box.height for block in golden.blocks]
@@ -100,12 +105,7 @@ def with_drift(spans: list[Span], unexplained: Image, golden: Golden) -> list[Sp
     keeps_all = (fills >= np.minimum(fills[:, reach, None] - 0.1, 0.4)).all(axis=0)
     worth = np.where(keeps_all, fills.mean(axis=0), 0) - np.abs(np.arange(-reach, reach + 1)) / 300
     down = int(worth.argmax()) - reach
-    return [
-        replace(each, taught=each.taught.moved(0, down), room=each.room.moved(0, down))
-        if any(each is other for other in own)
-        else each
-        for each in spans
-    ]
+    return [each.moved(down) if each in own else each for each in spans]
 
 
 def _fills(ink: Image, box: Box, reach: int) -> Image:

@@ -7,7 +7,7 @@ import numpy as np
 
 from edge_app.label.base import Box, Image
 from edge_app.reader.geometry import bounds, crop
-from edge_app.reader.ink import FAINTEST_INK, spread
+from edge_app.reader.ink import FAINTEST_INK, holding, spread
 
 TEXT_PX = 15
 """The height of small print on the golden template's canvas."""
@@ -71,8 +71,8 @@ def _level_rules(ink: Image, mask: Image) -> Image:
         np.bincount(owners.ravel(), each.ravel())
         for each in (cv2.absdiff(ink, cv2.blur(ink, (9, 1))), ink)
     )
-    long &= (ripple < _MOST_RIPPLE * darkness)[owners]
-    return np.asarray((spread(long, 3, 5) > 0) & mask)
+    is_even = np.take(ripple < _MOST_RIPPLE * darkness, owners.astype(np.intp))
+    return np.asarray((spread(long * is_even, 3, 5) > 0) & mask)
 
 
 def cut_blocks(
@@ -85,10 +85,8 @@ def cut_blocks(
     """The blocks, and the ink that belongs to none: specks, and tints too pale to find."""
     lettered, plain = _solids(mask)
     free = mask & ~lettered & ~plain
-    text: Image = free & ~rules[0] & ~rules[1]
     # Grain and sparkle would chain on to the words beside them.
-    pieces = cv2.connectedComponents(text.view(np.uint8))[1]
-    text &= np.isin(pieces, np.extract(cv2.blur(ink, (3, 3)) > usual_ink / 5, pieces))
+    text = holding(free & ~rules[0] & ~rules[1], cv2.blur(ink, (3, 3)) > usual_ink / 5)
     rest, blocks = ink.copy(), []
     level, upright = rules[0] & free, rules[1] & free
     for marks in (lettered, plain, level, upright, text):

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from edge_app.label.base import Image
-from edge_app.reader.ink import above, printed_ink, quantile, spread, stock_brightness
+from edge_app.reader.ink import above, holding, printed_ink, quantile, spread, stock_brightness
 from edge_app.reader.register.blocks import TEXT_PX
 
 _PANEL = 0.55
@@ -19,7 +19,7 @@ def reference_ink(picture: Image, inside: Image) -> tuple[Image, Image]:
     stock = printed_ink(picture, TEXT_PX)[1]
     darkest = _PANEL * quantile(stock[inside > 0], 0.75)
     dark = spread(np.where(picture < darkest, inside, 0), 3)
-    dark = spread(_holding(dark, (stock < darkest) & (inside > 0)), TEXT_PX)
+    dark = spread(holding(dark > 0, (stock < darkest) & (inside > 0)) * np.uint8(255), TEXT_PX)
     # The stock between two streaks of glare is no darker than that beside them.
     square = np.ones((_STREAK_PX,) * 2, np.uint8)
     matt = cv2.morphologyEx(cv2.min(stock, inside), cv2.MORPH_OPEN, square)
@@ -28,17 +28,11 @@ def reference_ink(picture: Image, inside: Image) -> tuple[Image, Image]:
     is_dark = inside & cv2.compare(smooth, cv2.convertScaleAbs(matt, alpha=0.9), cv2.CMP_LT)
     wide = printed_ink(picture, TEXT_PX, dark)[0] & is_dark
     solids = _solids(picture, wide, inside)
-    panels = _holding(solids, stock < darkest)
+    panels = holding(solids > 0, stock < darkest) * np.uint8(255)
     # The nearest stock would be too bright where it sparkles.
     lit = np.minimum.reduce([stock_brightness(smooth, TEXT_PX), stock, matt])
     strokes = cv2.divide(cv2.subtract(lit, smooth), lit, scale=255)
     return np.where(solids > 0, wide, strokes) & inside, spread(panels, TEXT_PX)
-
-
-def _holding(mask: Image, seeds: Image) -> Image:
-    """The parts of a mask that have any of the seeds in them."""
-    owners = cv2.connectedComponents(mask)[1]
-    return np.isin(owners, owners[seeds & (mask > 0)]) * np.uint8(255)
 
 
 def _solids(picture: Image, ink: Image, inside: Image) -> Image:

@@ -119,10 +119,10 @@ def photograph(random: Random) -> Image:
 
 def some_pen(faces: Faces, random: Random) -> Pen:
     height = random.choice(
-        [random.uniform(11, 34), random.uniform(20, 36), 24 / random.uniform(0.2, 1)]
+        [random.uniform(8, 32), random.uniform(20, 36), 24 / random.uniform(0.2, 1)]
     )
     face = random.choice(faces.chinese) if random.random() < 0.18 else faces.latin(random)
-    stretch = random.choice([1, 1, random.uniform(0.6, 1.3)])
+    stretch = random.choice([1, random.uniform(0.6, 1.3)])
     tracking = random.choice([0, 0, random.uniform(-0.06, 0.2)])
     return Pen(face, round(height), stretch, tracking)
 

@@ -86,6 +86,15 @@ def _lost_letter(printed: Impression, word: Word, random: Random) -> Change:
     return "missing"
 
 
+def _splice(printed: Impression, word: Word, random: Random) -> Change:
+    """A slice of a word, about a character wide, is blank or has another part of its line."""
+    cell = _cell(word, random)[1]
+    cell = cell.moved(random.uniform(-0.5, 0.5) * cell.width, 0).grown(0, word.pen.height / 4)
+    other = np.roll(printed.ink, round(random.uniform(-4, 4) * word.pen.height), axis=1)
+    region(printed.ink, cell)[:] = region(other, cell) * random.getrandbits(1)
+    return "changed"
+
+
 def _lost_sign(printed: Impression, word: Word, random: Random) -> Change:
     signs = [
         each.letters()[index]
@@ -196,6 +205,6 @@ def _cover(printed: Impression, word: Word, random: Random) -> Change:
 
 
 SHARES: dict[Callable[[Impression, Word, Random], Change], float] = {
-    _other_letter: 42, _lost_letter: 10, _lost_sign: 9, _other_word: 3, _added_print: 14, _blot: 9,
-    _stroke: 3, _added_mark: 4, _void: 16, _scuff: 6, _cover: 7,
+    _other_letter: 42, _lost_letter: 10, _splice: 12, _lost_sign: 9, _other_word: 3,
+    _added_print: 14, _blot: 9, _stroke: 3, _added_mark: 4, _void: 16, _scuff: 6, _cover: 7,
 }  # fmt: skip

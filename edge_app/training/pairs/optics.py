@@ -105,6 +105,10 @@ def dirt(contrast: float, harshness: float, random: Random) -> Image:
         steps = [[random.gauss(0, 12), random.gauss(0, 12)] for _ in range(random.randint(2, 6))]
         path = artwork.somewhere(random) + np.cumsum(np.add(steps, steps[0]), axis=0)
         cv2.polylines(marks, [path.astype(np.int32)], False, level(0.45), random.choice([1, 1, 2]))
+    if random.random() < 0.25 * harshness:
+        # A crimped seam, or a sparkling varnish.
+        rough = noise(random, random.choice([0.8, 2.0])) * random.uniform(0.05, 0.3)
+        log += rough * scale * np.exp(-((_across(random) / random.uniform(4, 25)) ** 2))
     if random.random() < 0.3 * harshness:
         marks[artwork.blob(artwork.somewhere(random), random.uniform(4, 40), random) > 0] = level(
             0.2
@@ -128,11 +132,12 @@ def some_surface(harshness: float, random: Random) -> Surface:
     radius = np.hypot(X - random.uniform(0, SIDE_PX), Y - random.uniform(0, SIDE_PX))
     size = random.uniform(5, 20)
     rings = sum(radius < size * share for share in (1, random.uniform(0.6, 0.9), random.random()))
-    window = shrunk(artwork.area(random, (50, 250)), 2) * np.float32(random.uniform(0.4, 1) / 255)
+    areas = [artwork.area(random, (50, 250)) for _ in range(random.randint(1, 4))]
+    window = shrunk(np.max(areas, axis=0), 2) * np.float32(random.uniform(0.5, 1) / 255)
     return Surface(
         relief(random) if random.random() < 0.3 * harshness else None,
         np.asarray(rings) if random.random() < 0.3 * harshness else None,
-        random.choice([window, 1 - window]) if random.random() < 0.3 else 1,
+        random.choice([window, 1 - window, 2 - 2 * window]) if random.random() < 0.4 else 1,
     )
 
 
@@ -205,7 +210,7 @@ def glare(harshness: float, random: Random) -> Image:
             )
             shine += np.exp(-((distance / random.uniform(1, 9)) ** 2)) * random.getrandbits(1)
         sparkle = np.exp(
-            noise(random, random.choice([0.8, 0.8, 2.0])) * random.choice([0, 0.1, 0.2, 0.5])
+            noise(random, random.choice([0.8, 0.8, 2.0])) * random.choice([0, 0, 0.1, 0.2, 0.5])
         )
         added += shine * patch * sparkle * harshness * math.exp(random.uniform(-2, 1.3))
     return added

@@ -73,7 +73,8 @@ def _pair(pens: list[Pen], faces: Faces, random: Random) -> Pair:
     mask = _mask(strokes, random)
     if random.random() < 0.3:
         # What is left out may reach a little way in, and need not be on both pictures.
-        rim = cv2.resize(spread(~mask, random.choice([3, 5, 7])), seen.ink.shape) > 0
+        rim = cv2.resize(spread(~mask, random.choice([3, 7, 11])), seen.ink.shape) > 0
+        rim &= spread(sound[0], 9) == 0
         rim &= artwork.area(random, (20, 300)) > 0
         random.choice([taught, seen]).ground[rim] = random.randint(15, 245)
     tilt = random.choice([0, 0, random.gauss(0, 1), random.gauss(0, 4), random.gauss(0, 30)])
@@ -160,15 +161,15 @@ def _changed(seen: Impression, art: Artwork, spare: Word, random: Random) -> tup
 def _mask(ink: Image, random: Random) -> Image:
     """Less some values, and what lies beyond the label's edge. Fixed print may reach into both."""
     mask = np.full(SHAPE, 255, np.uint8)
-    for _ in range(random.choice([0, 0, 1, 1, 2, 4])):
+    for _ in range(random.choice([0, 1, 1, 2, 3, 5])):
         box = Box(*artwork.somewhere(random) * 2).scaled(1 / 2)
         box = box.grown(random.uniform(4, 65), random.uniform(5, 22))
         if random.random() < 0.45:
             side = random.choice([(1, 0), (-1, 0), (0, 1), (0, -1)])
             box = Box(0, 0, *SHAPE).moved(*np.multiply(side, SIDE_PX * random.uniform(0.55, 1)))
         region(mask, box)[:] = 0
-    if random.random() < 0.2:
-        mask |= spread(above(ink, 110), random.choice([3, 5, 7, 11]))
+    if random.random() < 0.4:
+        mask |= spread(above(ink, 110), random.choice([5, 7, 7, 11]))
     return mask
 
 
@@ -205,9 +206,9 @@ def _shot(
     ground = stock + (ground - stock) * panels
     full = ground + (tone - ground) * optics.density(harshness, random)
     bare, inked = (np.exp(each + shade) * lamp + gloss for each in (ground, full))
-    if random.random() < 0.35:
+    if random.random() < 0.5:
         # Dark ink may be glossier than its stock, and then pales with little shine round it.
-        inked += (bare - inked).clip(0) * np.tanh(gloss * random.uniform(0.5, 4)) * 0.8
+        inked += (bare - inked).clip(0) * np.tanh(gloss * random.uniform(0.5, 8)) * 0.9
     grey = camera.shoot(bare + (inked - bare) * cover, random)
     bare, inked = camera.exposed(bare), camera.exposed(inked)
     clutter = cv2.blur(np.abs(bare - cv2.blur(bare, (7, 7))), (9, 9))
@@ -237,7 +238,7 @@ def _owners(
     hidden = printed * cv2.erode(
         ((seen < 0.15) & (taught > 2)).astype(np.float32), np.ones((7, 7), np.uint8)
     )
-    unsure, sure = cells((printed > 0.3) & (legible < 0.6), 3), []
+    unsure, sure = cells((printed > 0.3) & (legible < 0.4), 3), []
     for kind, amount in [*made, ("missing", hidden)]:
         unsure |= cells(amount > 0.02, _CLEAR_CELLS)
         shows = cv2.GaussianBlur(amount, (0, 0), softness_px)
