@@ -11,7 +11,7 @@ from edge_app.catalog.index import Index
 from edge_app.catalog.search import printed_lines
 from edge_app.judge.any_layout import judge_any_layout
 from edge_app.judge.catalog import catalog_values, with_lookup
-from edge_app.judge.gs1 import label_elements
+from edge_app.judge.contents import label_elements
 from edge_app.judge.verdict import judge
 from edge_app.label.base import Image
 from edge_app.label.inspection import Inspection

@@ -8,7 +8,8 @@ from typing import Literal
 from edge_app.catalog.table import folded
 from edge_app.errors import UserError
 from edge_app.judge.catalog import GTIN
-from edge_app.judge.gs1 import GTIN_AIS, element_type, is_known
+from edge_app.judge.contents import element_type, is_known
+from edge_app.judge.gs1 import GTIN_AIS
 from edge_app.judge.jobs import element_format, may_hold
 from edge_app.label.formats import FieldFormat
 from edge_app.label.recipe import FieldSpec, Recipe

@@ -6,8 +6,9 @@ from datetime import datetime
 from decimal import Decimal
 
 from edge_app.errors import UserError
+from edge_app.judge.contents import holds_gs1, label_elements
+from edge_app.judge.elements import Element
 from edge_app.judge.fields import field_reasons
-from edge_app.judge.gs1 import Element, holds_elements, label_elements
 from edge_app.judge.jobs import make_job
 from edge_app.judge.links import equals_element
 from edge_app.judge.proposals import propose_serials
@@ -63,7 +64,7 @@ def _recipe(fields: dict[str, FieldSpec], barcodes: dict[str, BarcodeSpec]) -> R
 
 STAND_IN = _recipe(
     {name: _spec(name, None) for name in REQUIRABLE},
-    {"barcode": BarcodeSpec(symbology="", box=_NOWHERE, is_gs1=True)},
+    {"barcode": BarcodeSpec(symbology="", box=_NOWHERE, is_gs1=True, standard="iso15434")},
 )
 """What a label may have, for understanding a job's values and a catalog's columns."""
 
@@ -136,7 +137,7 @@ def _implied(
         link = _link(name, specs[name].format, values, barcodes)
         specs[name] = specs[name].model_copy(update={"link": link})
     symbols = {
-        name: BarcodeSpec(symbology=barcode.symbology, box=_NOWHERE, is_gs1=holds_elements(barcode))
+        name: BarcodeSpec(symbology=barcode.symbology, box=_NOWHERE, is_gs1=holds_gs1(barcode))
         for name, barcode in barcodes.items()
     }
     # Only what is required is on every carton, so only that can give a serial its scope.

@@ -1,10 +1,13 @@
 """Whether a symbol is printed well enough."""
 
+from edge_app.judge.contents import is_retail
 from edge_app.judge.values import spoken
 from edge_app.label.barcodes import BarcodeReading, BarcodeSpec, Caveat, Quality
 
 _USUAL_FALL = 2.4
 """The most that light and focus cost a sound symbol in a picture that can be graded."""
+_SCANNED_MODULES = 6
+"""A retail symbol with such a quiet zone is short of GS1's, and often designed so."""
 _CAVEATS: dict[Caveat, str] = {
     "too_few_pixels": "the picture has too few pixels a module to grade it",
     "blur": "the picture is too blurred to grade it",
@@ -31,7 +34,12 @@ def quality_fault(barcode: BarcodeReading, spec: BarcodeSpec) -> str | None:
     said = f"The barcode's {describe_quality(quality)}"
     if spec.min_quality is not None:
         return f"{said}; the recipe needs {spec.min_quality}"
-    return None if quality.caveat else f"{said}; it was taught at {spec.taught_quality}"
+    own = min(grade for name, grade in quality.grades.items() if name != "quiet_zone")
+    is_scannable = is_retail(barcode) and quality.measured.get("quiet_zone", 0) > _SCANNED_MODULES
+    is_only_tight = is_scannable and quality.grades["quiet_zone"] < least_grade(spec) <= own
+    if quality.caveat or is_only_tight:
+        return None
+    return f"{said}; it was taught at {spec.taught_quality}"
 
 
 def describe_quality(quality: Quality) -> str:

@@ -1,25 +1,22 @@
 """Whether a label's barcodes are there, valid and well printed, and agree with its text."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from edge_app.judge.barcode_quality import quality_fault
-from edge_app.judge.gs1 import (
-    Element,
-    InvalidGs1,
-    barcode_elements,
-    find_element,
-    holds_elements,
-    is_retail,
-    label_elements,
-)
+from edge_app.judge.contents import barcode_elements, holds_gs1, is_retail, label_elements
+from edge_app.judge.elements import Element, InvalidContent, find_element
 from edge_app.judge.gs1_pairings import pairing_faults
+from edge_app.judge.gs1_rules import content_faults
+from edge_app.judge.hibc import link_faults, parse_hibc
 from edge_app.judge.links import equals_element, linked_element
 from edge_app.judge.values import spoken, title
 from edge_app.label.barcodes import BarcodeLink, BarcodeReading, BarcodeSpec
 from edge_app.label.formats import FieldFormat
 from edge_app.label.reasons import Code, Reason
 from edge_app.label.recipe import Recipe
+
+_STANDARDS = {"iso15434": "ISO/IEC 15434", "hibc": "HIBC"}
 
 
 @dataclass(frozen=True)
@@ -35,7 +32,8 @@ def check_barcodes(found: Sequence[BarcodeReading], recipe: Recipe) -> Barcodes:
     reasons = []
     for barcode in found:
         name = barcode.name if barcode.name in recipe.barcodes else None
-        fault = _fault(barcode, recipe.barcodes[name]) if name else "none was taught in its place"
+        spec = recipe.barcodes.get(name or "")
+        fault = symbol_fault(barcode, spec) if spec else "none was taught in its place"
         if name in sound and sound[name].raw != barcode.raw:
             fault = "another symbol with other content lies in the same place"
         if fault:
@@ -48,29 +46,39 @@ def check_barcodes(found: Sequence[BarcodeReading], recipe: Recipe) -> Barcodes:
             message = f"The {spec.symbology} barcode cannot be read"
             reasons.append(Reason(code=Code.BARCODE_UNREADABLE, field=name, message=message))
     if not reasons:
-        needs_measure = all(spec.needs_measure for spec in recipe.barcodes.values())
-        reasons += map(_invalid, pairing_faults(_all_elements(found), needs_measure))
+        reasons += map(_invalid, label_faults(found, recipe.barcodes.values()))
     for name, barcode in sound.items():
         if poor := quality_fault(barcode, recipe.barcodes[name]):
             reasons.append(Reason(code=Code.BARCODE_QUALITY, field=name, message=poor))
     return Barcodes(sound, list(label_elements(found).values()), reasons)
 
 
-def _fault(barcode: BarcodeReading, spec: BarcodeSpec) -> str | None:
+def label_faults(barcodes: Sequence[BarcodeReading], specs: Collection[BarcodeSpec]) -> list[str]:
+    """Between the symbols of one label, each of which is valid by itself."""
+    needs_measure = all(spec.needs_measure for spec in specs)
+    taught = [ai for spec in specs for ai in spec.elements]
+    elements = [each for each in _all_elements(barcodes) if each.ai.isdecimal()]
+    hibc = [parse_hibc(each.raw) for each in barcodes if each.standard == "hibc"]
+    return [*pairing_faults(elements, needs_measure, taught), *link_faults(hibc)]
+
+
+def symbol_fault(barcode: BarcodeReading, spec: BarcodeSpec) -> str | None:
     try:
         elements = barcode_elements(barcode)
-    except InvalidGs1 as error:
+    except InvalidContent as error:
         return str(error)
     if barcode.symbology != spec.symbology:
         return f"it is {barcode.symbology}, not {spec.symbology}"
-    if spec.is_gs1 and not holds_elements(barcode):
+    if spec.is_gs1 and not holds_gs1(barcode):
         return "it is neither marked as GS1 by a leading FNC1, nor a GS1 Digital Link"
+    if spec.standard not in (None, barcode.standard):
+        return f"it does not follow {_STANDARDS[spec.standard]}"
     if spec.length is not None and len(barcode.raw) != spec.length:
         return f"it has {len(barcode.raw)} characters, not {spec.length}"
     for ai in spec.elements:
         if find_element(elements, ai) is None:
             return f"({ai}) is missing, or the separator before it is"
-    return None
+    return next(content_faults(barcode, elements, spec.elements), None)
 
 
 def _all_elements(barcodes: Sequence[BarcodeReading]) -> list[Element]:

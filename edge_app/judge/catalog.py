@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from edge_app.judge.gs1 import Element, label_elements
+from edge_app.judge.contents import label_elements
+from edge_app.judge.elements import Element
 from edge_app.judge.values import spoken, title
 from edge_app.label.inspection import Inspection
 from edge_app.label.match import Catalog, CatalogRow, Difference, Lookup

@@ -4,16 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from edge_app.errors import UserError
 from edge_app.judge.barcodes import Barcodes
-from edge_app.judge.gs1 import (
-    GTIN_AIS,
-    GTIN_SYMBOLOGIES,
-    InvalidGs1,
-    element_type,
-    find_element,
-    is_known,
-    parse_gs1,
-)
+from edge_app.judge.contents import GTIN_SYMBOLOGIES, element_type, is_known
+from edge_app.judge.elements import InvalidContent, find_element
+from edge_app.judge.gs1 import GTIN_AIS, parse_gs1
+from edge_app.judge.gs1_rules import rule_fault
 from edge_app.judge.links import equals_element
+from edge_app.judge.mh10 import identified
 from edge_app.judge.spellings import in_printed_case, written_value
 from edge_app.judge.units import WrongUnit, element_unit
 from edge_app.judge.values import decimals, is_canonical, spoken, title
@@ -45,7 +41,7 @@ def _expectation(recipes: Sequence[Recipe], name: str, typed: str) -> tuple[str,
     if formats:
         return name, _field_value(name, typed, formats)
     ai = "01" if name.lower() == "gtin" else element_named(name) or name
-    if not is_known(ai):
+    if not (is_known(ai) and (ai.isdecimal() or ai != name)):
         fields = ", ".join(dict.fromkeys(field for recipe in recipes for field in recipe.fields))
         raise UserError(
             f"There is no field {name!r}; expect one of these, or a GS1 element such as gtin "
@@ -61,9 +57,11 @@ def _expectation(recipes: Sequence[Recipe], name: str, typed: str) -> tuple[str,
 
 
 def may_hold(recipe: Recipe, ai: str) -> bool:
-    """Whether one of the label's barcodes is of a kind that can hold this GS1 element."""
+    """Whether one of the label's barcodes is of a kind that can hold this element."""
     return any(
-        spec.is_gs1 or (ai == "01" and spec.symbology in GTIN_SYMBOLOGIES)
+        bool(spec.is_gs1 if ai.isdecimal() else spec.standard)
+        or ai in spec.elements
+        or (ai == "01" and spec.symbology in GTIN_SYMBOLOGIES)
         for spec in recipe.barcodes.values()
     )
 
@@ -119,8 +117,10 @@ def _element_value(ai: str, text: str) -> str:
     if ai in GTIN_AIS and len(data) in (8, 12, 13):
         data = data.zfill(14)
     try:
-        element, *rest = parse_gs1(ai + data)
-    except InvalidGs1 as error:
+        element, *rest = parse_gs1(ai + data) if ai.isdecimal() else [identified(ai, text)]
+        if fault := ai.isdecimal() and rule_fault(element):
+            raise InvalidContent(fault)
+    except InvalidContent as error:
         raise UserError(f"{text!r} cannot be expected: {error}") from None
     if rest:
         raise UserError(f"{text!r} is too long for ({ai})")

@@ -2,14 +2,9 @@
 
 from decimal import Decimal
 
-from edge_app.judge.gs1 import (
-    GTIN_AIS,
-    Element,
-    barcode_elements,
-    find_element,
-    is_itf14,
-    is_retail,
-)
+from edge_app.judge.contents import barcode_elements, is_itf14, is_retail
+from edge_app.judge.elements import Element, find_element
+from edge_app.judge.gs1 import GTIN_AIS
 from edge_app.judge.values import NUMBERS, last_day, typed_value
 from edge_app.label.barcodes import BarcodeLink, BarcodeReading, ContentPart
 from edge_app.label.dates import parse_date
@@ -18,7 +13,7 @@ from edge_app.label.formats import FieldFormat, normalise, same_value
 
 def linked_element(link: BarcodeLink, barcode: BarcodeReading) -> Element | None:
     """What a link points at in a valid symbol, or None if the symbol lacks it. Content that is no
-    GS1 element comes as one with no AI."""
+    element comes as one with no AI."""
     if link.element is not None:
         element = find_element(barcode_elements(barcode), link.element)
     elif link.part is None and (is_itf14(barcode) or is_retail(barcode)):
@@ -28,7 +23,7 @@ def linked_element(link: BarcodeLink, barcode: BarcodeReading) -> Element | None
     if element is None or link.part is None:
         return element
     # The decoder spells control characters out in the text, which would move what follows.
-    return _part_of(element.data if link.element else barcode.raw, link.part)
+    return _part_of(element.data if link.element else barcode.content, link.part)
 
 
 def _part_of(content: str, part: ContentPart) -> Element | None:

@@ -11,6 +11,8 @@ from edge_app.label.barcodes import ContentPart
 from edge_app.label.formats import FieldFormat
 
 _SEPARATORS = "\x1d\x1e\r\n\t|;,&^*/ "
+_IDENTIFIER = re.compile("[PQ]|[1-9][0-9]?[DPQST]")
+"""On a reel each value also has a Code 128 of its own, which starts with its data identifier."""
 _DATES = ("YYYY-MM-DD", "DD.MM.YYYY", "DD/MM/YYYY", "YYYYMMDD", "DDMMYYYY", "YYMMDD", "DDMMYY")
 _MONTHS = ("YYYY-MM", "MM/YYYY", "YYYYMM")
 
@@ -34,6 +36,15 @@ def candidate_parts(
             yield _placed(spelling, content, *found[0].span())
 
 
+def stands_in(format: FieldFormat, value: str, content: str) -> bool:
+    """Whether the content spells the value anywhere. A short one must stand apart."""
+    return any(
+        text in content if len(text) > 3 else re.search(rf"(?<!\d){re.escape(text)}(?!\w)", content)
+        for text, _ in _spellings(format, value)
+        if len(text) > 1
+    )
+
+
 def _spellings(format: FieldFormat, value: str) -> Iterator[tuple[str, ContentPart]]:
     if format.type == "date":
         year, month, *day = value.split("-")
@@ -50,6 +61,8 @@ def _spellings(format: FieldFormat, value: str) -> Iterator[tuple[str, ContentPa
 
 def _is_no_chance(text: str, content: str, start: int, stop: int) -> bool:
     """Three characters are enough where they stand alone. Among others it takes four."""
+    if stop == len(content) and len(text) > 1 and _IDENTIFIER.fullmatch(content[:start]):
+        return True
     neighbours = content[max(0, start - 1) : start] + content[stop : stop + 1]
     stands_alone = not any(character.isalnum() for character in neighbours)
     return len(text) >= 3 if stands_alone else stop - start >= 4 and len(text.strip("0")) >= 3

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from itertools import permutations
 
-from edge_app.judge.gs1 import Element, holds_elements, label_elements
+from edge_app.judge.contents import holds_elements, label_elements
+from edge_app.judge.elements import Element
 from edge_app.judge.links import equals_element, equals_link
-from edge_app.judge.parts import candidate_parts
+from edge_app.judge.parts import candidate_parts, stands_in
 from edge_app.judge.rules import unit_error
 from edge_app.judge.values import NUMBERS, half_step
 from edge_app.label.barcodes import BarcodeLink, BarcodeReading
@@ -16,18 +17,18 @@ from edge_app.label.rules import KgLbRule, Rule, Serial, TareRule
 
 # The AIs, words that name them in a field's name, and a group of meanings that plants mix up.
 _MEANINGS = (
-    ("11|8008", r"\b(prod(uction|uced)?|made|mfg|mfd|manufactur\w*)\b|生产", "made"),
+    ("11|8008|16D|17D", r"\b(prod(uction|uced)?|made|mfg|mfd|manufactur\w*)\b|生产", "made"),
     ("13", r"\bpack(ed|ing|aging|aged)?\b|包装", "made"),
     ("7006", r"\b(freez\w*|frozen)\b", "frozen"),
     ("7007", r"\b(kill\w*|slaughter\w*|harvest\w*|catch|caught)\b|屠宰", "harvested"),
     ("15", r"\b(best|bb|bbd|bbe)\b|保质", "ends"),
     ("16", r"\bsell\b", "ends"),
-    ("17|7003", r"\b(exp|expir\w*|use)\b|有效", "ends"),
+    ("17|7003|14D|15D", r"\b(exp|expir\w*|use)\b|有效", "ends"),
     ("3[12]0.", r"\bnett?\b|净", "net"),
     ("3[34]0.", r"\bgross\b|毛", "gross"),
-    ("30|37", r"\b(count|qty|quantity|pieces?|pcs|units|cases|packs)\b|数量", "count"),
-    ("10", r"\b(batch|lot)\b|批", "batch"),
-    ("21|00", r"\b(serial|sscc|(box|case|carton) (number|no|id))\b|箱号", "serial"),
+    ("30|37|Q", r"\b(count|qty|quantity|pieces?|pcs|units|cases|packs)\b|数量", "count"),
+    ("10|1T", r"\b(batch|lot)\b|批", "batch"),
+    ("21|00|S|3S", r"\b(serial|sscc|(box|case|carton) (number|no|id))\b|箱号", "serial"),
     ("01|02", r"\b(gtin|ean|upc)\b", "item"),
     ("20", r"\bvariant\b", "variant"),
     ("", r"\b(line|shift|grade|section|lane|machine|size)\b", "other"),
@@ -58,13 +59,34 @@ def propose_link(
     # Of two fields with one value, nothing says which the part belongs to.
     for key, barcode in {} if rivals else barcodes.items():
         codes = {e.ai: e.data for _, e in _elements({key: barcode}) if e.type == "code"}
-        contents = codes if holds_elements(barcode) else {None: barcode.raw}
+        contents = codes if holds_elements(barcode) else {None: barcode.content}
         links += [
             BarcodeLink(barcode=key, element=ai, part=part)
             for ai, content in contents.items()
             for part in candidate_parts(format, value, content, barcode.syntax == "in_store")
         ]
     return next((e for e in links if equals_link(format, value, e, barcodes[e.barcode])), None)
+
+
+def unlinked_in(
+    format: FieldFormat,
+    value: str,
+    link: BarcodeLink | None,
+    barcodes: Mapping[str, BarcodeReading],
+) -> Iterator[str]:
+    """The symbols in which a field's value stands, and is not compared with it."""
+    # GS1 elements that are repeated on a label must agree, so one link does for them all.
+    linked = link and link.element and link.element.isdecimal() and link.element
+    for key, barcode in barcodes.items():
+        elements = label_elements([barcode])
+        if (link and link.barcode == key) or linked in elements:
+            continue
+        texts = [each.data for each in elements.values()] or [barcode.content]
+        is_element = len(value) > 1 and any(
+            equals_element(format, value, each) for each in elements.values()
+        )
+        if is_element or any(stands_in(format, value, text) for text in texts):
+            yield key
 
 
 def contradicted_element(
@@ -181,6 +203,12 @@ def propose_serials(
         serials.append(Serial(source="box_number", within=within, per_recipe=not within))
     if "21" in elements and "01" in elements:
         serials.append(Serial(source="(21)", within=("(01)",)))
+    product = tuple(f"({each})" for each in ("LIC", "9N", "1P") if each in elements)
+    serials += (
+        Serial(source=f"({each})", within=product, per_recipe=not product)
+        for each in ("S", "3S")
+        if each in elements
+    )
     if "00" in elements:
         serials.append(Serial(source="(00)"))
     return tuple(serials)

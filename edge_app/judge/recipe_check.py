@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from edge_app.judge.gs1 import is_known
+from edge_app.judge.contents import is_known
 from edge_app.judge.values import NUMBERS, describe, has_day, rank, typed_value
 from edge_app.label.formats import FieldFormat
 from edge_app.label.recipe import Recipe

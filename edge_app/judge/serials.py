@@ -6,7 +6,7 @@ from itertools import product
 from typing import Protocol
 
 from edge_app.judge.barcodes import Barcodes
-from edge_app.judge.gs1 import find_element
+from edge_app.judge.elements import find_element
 from edge_app.judge.values import title
 from edge_app.label.inspection import Inspection, SerialGap, SerialNumber
 from edge_app.label.reasons import Code, Reason

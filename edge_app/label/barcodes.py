@@ -23,7 +23,15 @@ Parameter = Literal[
     "unused_error_correction",
 ]
 Caveat = Literal["too_few_pixels", "blur", "uneven_light"]
-Syntax = Literal["digital_link", "in_store"]
+Standard = Literal["iso15434", "hibc"]
+Syntax = Literal["digital_link", "in_store", Standard]
+Charset = Literal["utf-8", "gb18030", "big5", "shift_jis", "euc-kr", "cp1252"]
+"""GB 18030 includes GBK and GB 2312."""
+
+MESSAGE_HEADER = "[)>\x1e"
+HIBC_PRIMARY = "([A-Z][0-9A-Z]{3})([0-9A-Z]{1,18})([0-9])"
+_CONTROL_PICTURES = {code: 0x2400 + code for code in (4, 28, 29, 30, 31)}
+_MODULO_43 = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ-. $/+%"
 
 DIGITAL_LINK = re.compile(
     r"(?i:https?)://[^/?#]+(?:/[^/?#]*)*?/(?P<path>"
@@ -65,8 +73,12 @@ class BarcodeSpec(Frozen):
     required: bool = True
     is_gs1: bool = False
     """It holds GS1 elements, as an element string or a Digital Link."""
+    standard: Standard | None = None
+    """Which other standard names its elements. With None, any other content is plain."""
     elements: tuple[str, ...] = ()
-    """The GS1 Application Identifiers that it must hold."""
+    """The Application Identifiers or data identifiers that it must hold."""
+    charset: Charset | None = None
+    """Of a symbol that names none. With None, its content is counted in bytes."""
     length: int | None = Field(default=None, ge=1)
     """For symbologies in which a partial scan is still a valid symbol, such as ITF."""
     needs_measure: bool = True
@@ -101,7 +113,7 @@ class BarcodeLink(Frozen):
     barcode: Name
     """A key of the recipe's barcodes."""
     element: str | None = None
-    """A GS1 Application Identifier, or None for the symbol's content."""
+    """An Application Identifier or a data identifier, or None for the symbol's content."""
     part: ContentPart | None = None
     """None for the whole of the element or content."""
 
@@ -123,6 +135,8 @@ class BarcodeReading(Frozen):
     """The symbol's bytes as Latin-1, with GS1 separators as U+001D."""
     text: str
     """The content as people write it."""
+    decoded: str | None = None
+    """The content, if it is not ASCII, in the character set that the symbol or the recipe names."""
     is_gs1: bool = False
     """It is marked as a GS1 element string."""
     syntax: Syntax | None = None
@@ -134,9 +148,42 @@ class BarcodeReading(Frozen):
     marking: Marking = Marking()
     quality: Quality | None = None
 
+    @property
+    def content(self) -> str:
+        """Unlike the text, it has its control characters as they are."""
+        return self.raw if self.decoded is None else self.decoded
+
+    @property
+    def standard(self) -> Standard | None:
+        return self.syntax if self.syntax == "iso15434" or self.syntax == "hibc" else None
+
+    def as_taught(self, spec: BarcodeSpec) -> "BarcodeReading":
+        """Read by the standard and in the character set that the recipe knows it to have."""
+        changes: dict[str, str | None] = {}
+        if self.standard not in (None, spec.standard):
+            changes["syntax"] = None
+        if spec.charset is None:
+            changes["decoded"] = None
+        elif self.decoded is None and not self.raw.isascii():
+            text = self.raw.encode("latin-1").decode(spec.charset, "replace")
+            changes |= {"decoded": text, "text": text.translate(_CONTROL_PICTURES)}
+        return self.model_copy(update=changes)
+
+
+def modulo_43(text: str) -> str | None:
+    """HIBC's check character, or None if it has no number for some character."""
+    numbers = [_MODULO_43.find(each) for each in text]
+    return None if -1 in numbers else _MODULO_43[sum(numbers) % 43]
+
 
 def syntax_of(symbology: str, raw: str) -> Syntax | None:
     """GS1 keeps the prefixes 02 and 20 to 29 for a shop's own numbers, which are no GTINs."""
     if symbology in ("EAN13", "UPCA") and raw.zfill(13).startswith(("02", "2")):
         return "in_store"
+    if raw.startswith(MESSAGE_HEADER) and re.search("\x1e0[56]\x1d", raw):
+        return "iso15434"
+    # The oldest secondary symbols are a plus and digits, like a telephone number.
+    is_old = re.match(r"\+[0-9]{5}", raw) and modulo_43(raw[:-1]) == raw[-1]
+    if is_old or re.fullmatch(rf"\+(\$.*|{HIBC_PRIMARY}(/.*)?).", raw):
+        return "hibc"
     return "digital_link" if DIGITAL_LINK.match(raw) else None

@@ -179,6 +179,6 @@ class Serial(Frozen):
 
 
 def element_named(source: str) -> str | None:
-    """The Application Identifier in a source such as (21), or None for a field's name."""
-    match = re.fullmatch(r"\(([0-9]{2,4})\)", source)
+    """The identifier in a source such as (21) or (1T), or None for a field's name."""
+    match = re.fullmatch(r"\(([0-9]{2,4}|[0-9]{0,3}[A-Z]|LIC|UOM)\)", source)
     return match[1] if match else None

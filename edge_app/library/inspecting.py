@@ -19,6 +19,7 @@ from edge_app.label.job import AnyLayout, DateOrder, Job
 from edge_app.label.reading import Depth
 from edge_app.label.recipe import Recipe
 from edge_app.library.pictures import Picture, announce, pixels_of
+from edge_app.reader.barcodes.loose import read_loose
 from edge_app.reader.images import BadImage
 from edge_app.reader.models import Announce
 from edge_app.reader.stopwatch import Stopwatch
@@ -102,12 +103,16 @@ def job_of(
 
 
 def inspect_and_name(own: inspector.Inspector, frame: Image | BadImage, job: Job) -> Inspection:
-    """Away from the line there is time to name the fields of a label that has no recipe."""
+    """Away from the line there is time to name the fields and symbols of what has no recipe."""
     found = own.inspect(frame, job)
     if found.label_type or job.any_layout or isinstance(frame, BadImage):
         return found
     watch = Stopwatch()
-    return own.named(found, own.namer.find(frame, watch), watch)
+    named = own.named(found, own.namer.find(frame, watch), watch)
+    if named.reading.barcodes:
+        return named
+    reading = named.reading.model_copy(update={"barcodes": tuple(read_loose(frame))})
+    return named.model_copy(update={"reading": reading})
 
 
 def catalog_for(

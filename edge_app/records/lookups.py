@@ -5,29 +5,29 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Table
 
-from edge_app.judge.gs1 import label_elements
+from edge_app.judge.contents import label_elements
 from edge_app.label.inspection import Inspection
 from edge_app.records import tables
 from edge_app.records.rows import RecordDetail
 
-BATCH_SOURCES = ("batch", "(10)")
+BATCH_SOURCES = ("batch", "(10)", "(1T)")
 MATCH_PREFIX = "match:"
 """Before the heading of a catalog's column. No field's name holds a colon."""
-BOX_SOURCES = ("box_number", "(21)", "(00)")
+BOX_SOURCES = ("box_number", "(21)", "(00)", "(S)", "(3S)")
+_NAMING = (
+    *("00", "01", "10", "15", "17", "21"),
+    *("LIC", "P", "1P", "9N", "1T", "Q", "D", "9D", "10D", "14D", "S", "3S"),
+)
 _COUNTER = re.compile("[0-9]{1,18}$")
 
 
 def label_values(inspection: Inspection) -> dict[str, str | None]:
-    """Each field's value, and the GS1 elements that identify or date a carton, as in (10)."""
+    """Each field's value, and the elements that identify or date a carton, as in (10)."""
     reading = inspection.reading
     elements = label_elements(reading.barcodes)
     return {
         **{name: field.value for name, field in reading.fields.items()},
-        **{
-            f"({ai})": elements[ai].value
-            for ai in ("00", "01", "10", "15", "17", "21")
-            if ai in elements
-        },
+        **{f"({ai})": elements[ai].value for ai in _NAMING if ai in elements},
     }
 
 

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field, model_validator
 
 from edge_app.label.base import Frozen
+from edge_app.label.rules import element_named
 
 PLC_WORDS = 10
 STATION_WORDS = 17
@@ -28,7 +29,7 @@ def _tag(text: str) -> str:
 
 
 def _value_name(text: str) -> str:
-    if not re.fullmatch(r"\w[\w-]{0,63}|\([0-9]{2,4}\)", text):
+    if not (re.fullmatch(r"\w[\w-]{0,63}", text) or element_named(text)):
         raise ValueError("write a field's name or a GS1 element, as in [batch, (17)]")
     return text
 

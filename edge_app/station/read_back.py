@@ -1,6 +1,6 @@
 """The values that the PLC is given with a verdict."""
 
-from edge_app.judge.gs1 import label_elements
+from edge_app.judge.contents import label_elements
 from edge_app.label.inspection import Inspection
 
 

@@ -26,7 +26,7 @@ from edge_app.reader.models import Models
 from edge_app.reader.register.flat import MIN_ANCHORS
 from edge_app.reader.survey import Survey
 from edge_app.reader.template import Template
-from edge_app.teaching.barcodes import teach_barcodes
+from edge_app.teaching.barcodes import barcode_notes, teach_barcodes
 from edge_app.teaching.code_only import code_recipe, with_place
 from edge_app.teaching.fields import field_spec, printed_unit
 from edge_app.teaching.mending import mended
@@ -87,6 +87,8 @@ def teach(
     photos = {_FIRST: survey.photo, **more}
     result = tried(with_tolerances(taught, photos, models, True, not flaws), photos, models)
     notes = [_FIRST_FLAW.format([round(side) for side in box]) for box in flaws]
+    values = {field.name: field.value for field in wanted}
+    notes += barcode_notes(result.trials[0].reading.barcodes, result.taught.recipe.fields, values)
     if not survey.barcodes:
         notes.append("No barcode was read on the photo, so none will be checked.")
     return replace(_verified(result, wanted, flaws), notes=[*notes, *result.notes])
@@ -196,7 +198,7 @@ def _recipe(
 ) -> Recipe:
     zones = chosen_zones(survey, choices, models)
     ignored = [zone.box for zone in zones if zone.kind == "ignored"]
-    barcodes, barcode_specs = teach_barcodes(survey, ignored)
+    barcodes, barcode_specs = teach_barcodes(survey, ignored, [each.printed for each in wanted])
     values = {field.name: field.value for field in wanted}
     _check_unlinked(choices.unlinked, values.keys())
     tagged = tag_lines(survey.lines, survey.flat, models)

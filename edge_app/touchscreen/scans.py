@@ -2,7 +2,8 @@
 
 from edge_app.catalog.ties import element_of, field_named
 from edge_app.errors import UserError
-from edge_app.judge.gs1 import InvalidGs1, parse_digital_link, parse_gs1
+from edge_app.judge.elements import InvalidContent
+from edge_app.judge.gs1 import parse_digital_link, parse_gs1
 from edge_app.judge.jobs import make_job, may_hold
 from edge_app.label.job import Job
 from edge_app.label.recipe import Recipe
@@ -16,7 +17,7 @@ def scanned_job(text: str, recipe: Recipe) -> Job:
     content = text[3:] if text.startswith("]") else text
     try:
         elements = (parse_gs1 if content[:1].isdecimal() else parse_digital_link)(content)
-    except InvalidGs1:
+    except InvalidContent:
         raise UserError("That is neither a known order nor a GS1 code") from None
     values = {
         place: element.value

@@ -2,7 +2,7 @@ import pytest
 
 from edge_app.judge.barcode_quality import accepting
 from edge_app.label.barcodes import Quality
-from tests.judge.labels import GTIN, TEXT, inspect, recipe_of, symbol, symbol_spec
+from tests.judge.labels import GTIN, TEXT, inspect, plain, recipe_of, symbol, symbol_spec
 
 
 def graded(overall, caveat=None):
@@ -35,3 +35,13 @@ def test_a_good_photo_lowers_the_taught_grade_unless_it_cannot_be_graded():
     spec = symbol_spec(taught_quality=3.5)
     photos = graded(4), graded(2), graded(1, "blur")
     assert [accepting(spec, each).taught_quality for each in photos] == [3.5, 2, 3.5]
+
+
+@pytest.mark.parametrize(("modules", "passes"), [(7, True), (5, False)])
+def test_a_retail_symbol_that_was_taught_with_seven_modules_of_quiet_still_passes(modules, passes):
+    grades = {"contrast": 4, "quiet_zone": 0.9}
+    quality = Quality(overall=0.9, grades=grades, measured={"quiet_zone": modules})
+    spec = symbol_spec(symbology="EAN13", is_gs1=False, taught_quality=4)
+    recipe = recipe_of({"note": TEXT}, barcodes={"main": spec})
+    seen = plain("4006381333931", "EAN13", quality=quality)
+    assert (inspect(recipe, {"note": "x"}, seen).verdict == "pass") == passes

@@ -6,7 +6,9 @@ import zxingcpp
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from edge_app.judge.gs1 import InvalidGs1, label_elements, parse_gs1
+from edge_app.judge.contents import label_elements
+from edge_app.judge.elements import InvalidContent
+from edge_app.judge.gs1 import parse_gs1
 from edge_app.judge.gs1_pairings import pairing_faults
 from tests.judge.labels import (
     CASE,
@@ -64,7 +66,7 @@ def test_a_real_symbol_gives_typed_elements():
     ],
 )
 def test_faulty_element_strings_are_refused(raw, fault):
-    with pytest.raises(InvalidGs1, match=fault):
+    with pytest.raises(InvalidContent, match=fault):
         parse(raw)
 
 
@@ -74,7 +76,7 @@ def test_whatever_is_accepted_is_accounted_for_to_the_last_character(pieces):
     raw = "".join(pieces)
     try:
         elements = parse(raw)
-    except InvalidGs1:
+    except InvalidContent:
         return
     assert "".join(element.ai + element.data for element in elements) == raw.replace("^", "")
 
@@ -88,7 +90,7 @@ def test_the_parser_agrees_with_gs1s_own_vectors():
         if vector["valid"]:
             assert parse(vector["input"][1:])
         else:
-            with pytest.raises(InvalidGs1):
+            with pytest.raises(InvalidContent):
                 parse(vector["input"][1:])
 
 

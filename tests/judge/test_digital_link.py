@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from edge_app.judge import gs1
-from edge_app.judge.gs1 import InvalidGs1, barcode_elements, label_elements
+from edge_app.judge.contents import barcode_elements, label_elements
+from edge_app.judge.elements import InvalidContent
 from edge_app.judge.jobs import make_job
 from edge_app.judge.proposals import propose_link, propose_serials
 from edge_app.label.barcodes import BarcodeLink
@@ -58,7 +59,7 @@ def test_an_ordinary_address_is_plain_content(address):
     ],
 )
 def test_a_faulty_address_is_refused(address, fault):
-    with pytest.raises(InvalidGs1, match=fault):
+    with pytest.raises(InvalidContent, match=fault):
         values(address)
 
 

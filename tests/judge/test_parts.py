@@ -2,7 +2,7 @@
 
 import pytest
 
-from edge_app.judge.gs1 import label_elements
+from edge_app.judge.contents import label_elements
 from edge_app.judge.proposals import contradicted_element, propose_link
 from edge_app.label.recipe import FieldSpec
 from tests.judge.labels import (

@@ -1,13 +1,15 @@
 """Decoding one region of a label, with preprocessing that suits how its symbol is printed."""
 
 import math
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import cv2
 import numpy as np
 import zxingcpp
-from zxingcpp import BarcodeFormat, BarcodeFormats, Binarizer
+from zxingcpp import BarcodeFormat, BarcodeFormats, Binarizer, TextMode
 
 from edge_app.label.barcodes import Marking
 from edge_app.label.base import Box, Image
@@ -43,6 +45,8 @@ class Decoded:
     """A linear symbol less its longer guard bars, transposed if it is a ladder."""
     module: float
     """Of a linear symbol, roughly."""
+    declared: str | None = None
+    """The content, if it is not ASCII and the symbol names its character set by an ECI."""
 
 
 def is_linear(format: BarcodeFormat) -> bool:
@@ -69,7 +73,8 @@ def attempts(
     picture = ~picture if marking.inverse else picture
     for plain, prepared in _for_bars(picture) if linear else _for_modules(picture, marking.dotted):
         to_plain = to_label @ np.diag([picture.shape[1] / plain.shape[1], 1, 1])
-        symbols = zxingcpp.read_barcodes(
+        read = partial(
+            zxingcpp.read_barcodes,
             prepared,
             BarcodeFormats(format),
             try_rotate=not linear,
@@ -77,7 +82,19 @@ def attempts(
             try_invert=False,
             binarizer=Binarizer.FixedThreshold if linear else Binarizer.LocalAverage,
         )
-        yield [_placed(symbol, plain, prepared, to_plain, marking, linear) for symbol in symbols]
+        found = [_placed(symbol, plain, prepared, to_plain, marking, linear) for symbol in read()]
+        if not all(each.symbol.bytes.isascii() for each in found):
+            declared = {each.bytes: _declared(each.text) for each in read(text_mode=TextMode.ECI)}
+            found = [replace(each, declared=declared.get(each.symbol.bytes)) for each in found]
+        yield found
+
+
+def _declared(transmitted: str) -> str | None:
+    """Only by the ECI protocol does the decoder tell a named character set from its own guess."""
+    content = re.sub(r"^\]\w\w", "", transmitted)
+    if not content.startswith("\\0000") or "\\000899" in content:
+        return None
+    return re.sub(r"\\(\d{6}|(\\))", lambda escape: escape[2] or "", content)
 
 
 def _for_bars(picture: Image) -> Iterator[tuple[Image, Image]]:
@@ -131,7 +148,9 @@ def _placed(
         lines = _with_all_rows(picture, lines) if is_data_bar else lines
         return Decoded(symbol, marking, quad, bounds(project(to_label, lines.corners)), None, 0)
     left, top, right, bottom = map(round, lines)
-    first_row, end_row = _bar_rows(picture[:, left:right], top, bottom)
+    # A third of a UPC-A's bars run on between its digits.
+    share = 0.6 if symbol.symbology == BarcodeFormat.EANUPC else 0.3
+    first_row, end_row = _bar_rows(picture[:, left:right], top, bottom, share)
     bars = Box(left, first_row, right, end_row)
     elements = np.count_nonzero(np.diff(prepared[top, left:right] < 128)) + 1
     module = bars.width / elements / _USUAL_ELEMENT_MODULES
@@ -150,12 +169,13 @@ def _placed(
     )
 
 
-def _bar_rows(picture: Image, top: int, bottom: int) -> tuple[int, int]:
-    """The first and end row of the bars, grown from the decoded rows while the edges continue."""
+def _bar_rows(picture: Image, top: int, bottom: int, share: float) -> tuple[int, int]:
+    """The first and end row of the bars, grown from the decoded rows while that share of the
+    edges continues."""
     slopes = cv2.Sobel(picture, cv2.CV_32F, 1, 0, ksize=1)
     shared = np.einsum("ij,ij->i", slopes[1:], slopes[:-1])
     usual = np.median(shared[max(0, top - 1) : bottom])
-    breaks = np.flatnonzero(np.r_[True, shared < 0.3 * usual, True])
+    breaks = np.flatnonzero(np.r_[True, shared < share * usual, True])
     return int(breaks[breaks <= top + 1].max()), int(breaks[breaks >= bottom - 1].min())
 
 

@@ -12,7 +12,7 @@ from zxingcpp import BarcodeFormat
 from edge_app.label.barcodes import BarcodeReading, BarcodeSpec, Marking, Quality, syntax_of
 from edge_app.label.base import Box
 from edge_app.reader.barcodes.attempts import TRANSPOSE, Decoded, attempts, is_linear
-from edge_app.reader.barcodes.linear import grade_linear
+from edge_app.reader.barcodes.linear import grade_linear, quiet_modules
 from edge_app.reader.barcodes.matrix import grade_matrix, grade_stacked
 from edge_app.reader.geometry import Matrix, Pyramid, bounds, corners_of, project, side_lengths
 
@@ -48,7 +48,9 @@ def read_taught(
                 break
         symbols = _most_scanned(found)
         symbols.sort(key=lambda each: math.dist(each.box.centre, spec.box.centre))
-        readings += [_reading(frame, to_frame, each, name, spec.box) for each in symbols[:1]]
+        readings += [
+            _reading(frame, to_frame, each, name, spec.box).as_taught(spec) for each in symbols[:1]
+        ]
         readings += [_reading(frame, to_frame, each) for each in symbols[1:] if _is_sure(each)]
     return readings
 
@@ -160,6 +162,7 @@ def _reading(
         symbology=symbol.format.name,
         raw=raw,
         text=symbol.text,
+        decoded=decoded.declared,
         is_gs1=symbol.content_type == zxingcpp.ContentType.GS1,
         syntax=syntax_of(symbol.format.name, raw),
         name=name,
@@ -180,9 +183,9 @@ def _graded(frame: Pyramid, to_frame: Matrix, decoded: Decoded, taught: Box | No
         bars = bars._replace(top=bars.top - above, bottom=bars.bottom + lost - above)
         if (decoded.quad[0] > decoded.quad[1])[int(marking.ladder)]:
             turn, bars = turn @ np.diag([-1, 1, 1]), bars.moved(-bars.left - bars.right, 0)
-        family = symbol.symbology.name
+        family, quiet = symbol.symbology.name, quiet_modules(symbol.format.name, symbol.text)
         quality = grade_linear(
-            frame, to_frame @ turn, bars, decoded.module, family, marking.inverse
+            frame, to_frame @ turn, bars, decoded.module, family, quiet, marking.inverse
         )
         # No fault of the picture excuses that.
         return quality.model_copy(update={"caveat": None}) if lost > bars.height / 2 else quality

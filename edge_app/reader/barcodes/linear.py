@@ -22,24 +22,36 @@ from edge_app.reader.geometry import Matrix, Pyramid, project, shifting, side_le
 
 _SCANS = 10
 _PARTS = 5
-_SAMPLES = 6
+_SAMPLES = 12
 """To a module."""
-_SMOOTH_PX_PER_MODULE = 4
+_APERTURE = 0.5
+"""Its diameter in modules, as 6 mil is to a retail symbol of the usual size."""
+_LEAST_BLUR = 0.04
 _MODULATION: Scale = (0.40, 0.50, 0.60, 0.70)
 _DEFECTS: Scale = (0.30, 0.25, 0.20, 0.15)
 _QUIET_SHARE: Scale = (0.65, 0.75, 0.85, 0.95)
-_QUIET_MODULES = {"EANUPC": 7, "DataBar": 0}
-_USUAL_QUIET_MODULES = 10
+_QUIET_MODULES = {"EAN13": (11, 7), "ISBN": (11, 7), "UPCA": (9, 9), "EAN8": (7, 7), "UPCE": (9, 7)}
+
+
+def quiet_modules(format: str, content: str) -> tuple[int, int]:
+    """Before and after a symbol. The decoder gives a UPC-A as an EAN-13 that starts with 0."""
+    format = "UPCA" if format == "EAN13" and content.startswith("0") else format
+    return _QUIET_MODULES.get(format, (0, 0) if format.startswith("DataBar") else (10, 10))
 
 
 def grade_linear(
-    frame: Pyramid, to_frame: Matrix, box: Box, module: float, symbology: str, inverse: bool
+    frame: Pyramid,
+    to_frame: Matrix,
+    box: Box,
+    module: float,
+    symbology: str,
+    quiet: tuple[int, int],
+    inverse: bool,
 ) -> Quality:
     """Grade the bars that stand upright in `box` and read from the left. `module` is a guess."""
-    quiet = _QUIET_MODULES.get(symbology, _USUAL_QUIET_MODULES)
-    rim = round((1.3 * quiet + 3) * _SAMPLES)
+    rim = round((1.3 * max(quiet) + 3) * _SAMPLES)
     px = side_lengths(project(to_frame, box.corners))[0] / box.width * module
-    scans = _scans(frame, to_frame, box.grown(rim * module / _SAMPLES, 0), module, px)
+    scans = _scans(frame, to_frame, box.grown(rim * module / _SAMPLES, 0), module)
     inside = slice(rim - 2 * _SAMPLES, scans.shape[1] - rim + 2 * _SAMPLES)
     light = scans[:, inside]
     lightest, darkest = light.max(axis=1), light.min(axis=1)
@@ -63,7 +75,7 @@ def grade_linear(
     if count > 0:
         edges = np.array([row.nonzero()[0] for row in is_edge[alike, inside]]) + inside.start + 1
         clear = _quiet_zones(is_edge[alike], edges, inside)
-        limits = np.minimum(clear, max(quiet, 1) * _SAMPLES) * (-1, 1) + edges[:, [0, -1]]
+        limits = np.minimum(clear, np.maximum(quiet, 1) * _SAMPLES) * (-1, 1) + edges[:, [0, -1]]
         steps, flaws, places = _elements(scans[alike], edges, limits)
         least, flaw = steps.min(axis=1), flaws.max(axis=1) / contrast[alike]
         found: dict[Parameter, tuple[Values, Values]] = {
@@ -74,9 +86,10 @@ def grade_linear(
         if elements is not None:
             samples, margins, growth = measure_widths(symbology, np.diff(places), elements)
             found["decodability"] = margins, grade(margins, MARGIN)
-        if quiet:
-            zones = np.minimum(clear.min(axis=1) / samples, quiet)
-            found["quiet_zone"] = zones, grade(zones / quiet, _QUIET_SHARE)
+        if any(quiet):
+            zones = np.minimum(clear / samples, quiet)
+            side = (zones / quiet).mean(axis=0).argmin()
+            found["quiet_zone"] = zones[:, side], grade((zones / quiet).min(axis=1), _QUIET_SHARE)
         worst[alike] = np.min([worst[alike], *(grades for _, grades in found.values())], axis=0)
         parameters |= found
     px, parts = px * samples / _SAMPLES, np.arange(_PARTS) * light.shape[1] // _PARTS
@@ -92,22 +105,24 @@ def grade_linear(
     )
 
 
-def _scans(frame: Pyramid, to_frame: Matrix, box: Box, module: float, px: float) -> Values:
-    """Reflectances from 10% to 90% of the height, through an aperture of half a module."""
+def _scans(frame: Pyramid, to_frame: Matrix, box: Box, module: float) -> Values:
+    """Reflectances from 10% to 90% of the height. The camera's own blur is part of the aperture."""
     step, pitch = module / _SAMPLES, 0.8 * box.height / (_SCANS - 1)
     top, size = box.top + 0.1 * box.height - pitch / 2, Box(0, 0, box.width / step, _SCANS)
 
-    def sample(down: float, cubic: bool = False) -> Values:
+    def sample(down: float, cubic: bool) -> Values:
         to_plane = shifting(box.left, top + down * module) @ np.diag([step, pitch, 1])
-        return frame.sample(to_frame @ to_plane, size, cubic=cubic).astype(np.float32)
+        return frame.sample(to_frame @ to_plane, size, cubic=cubic).astype(np.float32) / 255
 
-    if px > _SMOOTH_PX_PER_MODULE:
-        scans = (sample(-1 / 6) + sample(1 / 6)) / 2
-    else:
-        # Straight lines between few pixels would flatten thin bars. Curves must not overshoot.
-        plain = sample(0)
-        scans = sample(0, True).clip(plain.min(axis=1)[:, None], plain.max(axis=1)[:, None])
-    return np.asarray(cv2.blur(scans / 255, (_SAMPLES // 2, 1)))
+    # Straight lines between pixels would flatten thin bars. Curves must not overshoot.
+    plain = sample(0, False)
+    near = np.ones((1, _SAMPLES + 1), np.uint8)
+    curves = np.mean([sample(down * _APERTURE, True) for down in (-1 / 2, 1 / 2)], axis=0)
+    scans = curves.clip(cv2.erode(plain, near), cv2.dilate(plain, near))
+    # An edge is about 2.5 deviations of its blur wide, and a round aperture 4.
+    lacking = (_APERTURE / 4) ** 2 - (edge_width(scans[1::4], _SAMPLES) / 2.5) ** 2
+    deviation = _SAMPLES * max(lacking, _LEAST_BLUR**2) ** 0.5
+    return np.asarray(cv2.GaussianBlur(scans, (0, 1), deviation))
 
 
 def _quiet_zones(is_edge: Values, edges: Values, inside: slice) -> Values:

@@ -58,10 +58,21 @@ def measure_widths(symbology: str, widths: Values, elements: Values) -> Widths:
     if symbology == "Code128":
         # Its bars add up to an even count of modules, give or take 1.75.
         margins = np.minimum(margins, 1 - 3 * abs(growth) / 1.75)
+    if symbology == "EANUPC":
+        margins = np.minimum(margins, _twin_margins(modules, pairs.round()))
     # Widths that scatter round the whole modules have no growth in common.
     return Widths(
         float(totals.mean()) / per_character, margins, growth if abs(mean) > 0.3 else None
     )
+
+
+def _twin_margins(modules: Values, pairs: Values) -> Values:
+    """A 1 has the edges of a 7, and a 2 those of an 8. Only their bars' widths tell them apart."""
+    is_twin = np.isin(pairs, (3, 4)).all(axis=2)
+    threshold = np.where(pairs[..., 0] == pairs[..., 1], 4, 3)
+    # Each of the two bars is printed a thirteenth of a module away from the threshold.
+    margins = np.abs(modules[..., 1::2].sum(axis=2) - threshold) / (15 / 13)
+    return np.asarray(np.where(is_twin, margins, 1).min(axis=1))
 
 
 def _two_widths(grouped: Values, threshold: Values, is_bar: Values) -> Widths:

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from edge_app.reader.barcodes.loose import read_loose
 from tests.reader.barcodes.symbols import (
     HEIGHT,
     MARGIN,
@@ -15,6 +16,7 @@ from tests.reader.barcodes.symbols import (
     inked,
     modules,
     on_the_line,
+    pixels,
     printed,
     taught,
 )
@@ -207,3 +209,54 @@ def test_a_poor_picture_is_not_blamed_on_the_print():
     assert (coarse.quality.caveat, coarse.quality.px_per_module) == ("too_few_pixels", 1.8)
     assert graded(cv2.GaussianBlur(label, (0, 0), 0.5 * X)).caveat == "blur"
     assert graded(label * np.linspace(0.5, 1, label.shape[1])).caveat == "uneven_light"
+
+
+def test_a_hairline_is_measured_through_one_aperture_whatever_the_cameras_own_blur():
+    label, space = printed(inked(BARS)), middle_of("10001")
+    label[BAR_ROWS, space.start + 4 : space.start + 5] = 0.1
+    found = [
+        graded(cv2.GaussianBlur(label, (0, 0), blur * X)).measured["defects"]
+        for blur in (0.03, 0.07, 0.11)
+    ]
+    # A tenth of a module, under a Gaussian whose deviation is an eighth of one.
+    assert found == approx([0.31] * 3, abs=0.045)
+
+
+def test_bar_growth_costs_decodability_only_with_the_digits_1_2_7_and_8():
+    def decodability(digits, growth_px):
+        label = printed(inked(modules("EAN13", digits), growth_px))
+        return on_the_line(label, taught(label))[0].quality.measured["decodability"]
+
+    assert decodability("400000000000", 4) > 0.9
+    assert decodability("400127800000", 0) == approx(13 / 15, abs=0.03)
+    assert decodability("400127800000", 2) == approx(0.6 * 13 / 15, abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("symbology", "digits", "zones"),
+    [
+        ("EAN13", "952123456789", (11, 7)),
+        ("UPCA", "03600029145", (9, 9)),
+        ("EAN8", "9521234", (7, 7)),
+        ("ITF", None, (10, 10)),
+    ],
+)
+@pytest.mark.parametrize("turns", [0, 2])
+def test_each_symbology_has_its_quiet_zones(symbology, digits, zones, turns):
+    def grade(before, after):
+        ink = inked(modules(symbology, digits))
+        specs = taught(printed(ink))
+        ink[:, : MARGIN - before * X] = ink[:, after * X - MARGIN :] = 1
+        return on_the_line(np.rot90(printed(ink), turns), specs)[0].quality.grades["quiet_zone"]
+
+    before, after = zones
+    assert grade(before, after) == 4
+    assert max(grade(before - 1, after), grade(before, after - 1)) < 3.8
+
+
+@pytest.mark.parametrize("degrees", [0, 7, 45, 100])
+def test_a_symbol_on_no_label_is_graded_at_any_angle(degrees):
+    picture = np.pad(pixels(printed(inked(modules("EAN13")))), ((350, 350), (50, 50)), "edge")
+    turn = cv2.getRotationMatrix2D(np.divide(picture.shape[::-1], 2).tolist(), degrees, 0.6)
+    (found,) = read_loose(cv2.warpAffine(picture, turn, picture.shape[::-1], borderValue=230))
+    assert (found.text, found.quality.overall) == ("9521234567899", 4)
