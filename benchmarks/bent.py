@@ -8,10 +8,8 @@ docs/results.md has the method and the figures.
 import argparse
 import time
 from collections import Counter
-from contextlib import nullcontext
 from pathlib import Path
 from random import Random
-from unittest import mock
 
 import cv2
 from escapes import rate
@@ -22,7 +20,6 @@ from edge_app.label.job import Job
 from edge_app.reader.annotate import annotate
 from edge_app.reader.images import save_image
 from edge_app.reader.models import load_models
-from edge_app.reader.register import unwarp
 from edge_app.reader.template import Template
 from edge_app.simulator.labels import Defect, defects_for, make_layout, render_carton, teach_layout
 from edge_app.simulator.labels.bending import Bending, Shape
@@ -82,21 +79,18 @@ def main():
     parser.add_argument("--layouts", type=int, default=40)
     parser.add_argument("--good", type=int, default=8, help="cartons a layout")
     parser.add_argument("--bad", type=int, default=4, help="cartons a layout")
-    parser.add_argument("--no-unwarping", action="store_true")
     parser.add_argument("--lines", type=float, nargs=2, default=LINES, help="how far print strays")
     options = parser.parse_args()
     if options.out:
         options.out.mkdir(parents=True, exist_ok=True)
     cv2.setNumThreads(1)
     models = load_models(None, threads=1)
-    switched_off = mock.patch.object(unwarp, "refine", lambda *_: None)
     counts = Counter()
-    with switched_off if options.no_unwarping else nullcontext():
-        for seed in range(options.first_layout, options.first_layout + options.layouts):
-            try:
-                counts.update(try_layout(make_layout(seed), models, options))
-            except UserError as error:
-                print(f"Layout {seed} could not be taught: {error}")
+    for seed in range(options.first_layout, options.first_layout + options.layouts):
+        try:
+            counts.update(try_layout(make_layout(seed), models, options))
+        except UserError as error:
+            print(f"Layout {seed} could not be taught: {error}")
 
     good = counts["good all"]
     print(f"{counts['layouts']} layouts, {counts['cpu_ms'] / good:.0f} ms of CPU a good carton")
