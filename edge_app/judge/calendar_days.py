@@ -2,7 +2,7 @@
 
 import calendar
 import re
-from datetime import date, datetime, time, timedelta, timezone
+from datetime import date, datetime, time, timedelta, timezone, tzinfo
 
 from edge_app.judge.values import month_end
 from edge_app.label.rules import CalendarRule, ExpiryRule, JulianRule, MonthEnd
@@ -10,14 +10,20 @@ from edge_app.label.rules import CalendarRule, ExpiryRule, JulianRule, MonthEnd
 
 def production_days(rule: CalendarRule, now: datetime) -> list[date]:
     """Today as the printer counts it, then the day before while the grace lasts."""
+    # A bare offset does not know when the clocks change. None is the computer's zone, which does.
+    is_local = isinstance(now.tzinfo, timezone) and now.utcoffset() == now.astimezone().utcoffset()
+    zone = None if is_local else now.tzinfo
     # In UTC, so that the grace keeps its length when the clocks change.
     before = now.astimezone(timezone.utc) - timedelta(minutes=rule.grace_minutes)
-    moments = (now, before.astimezone(now.tzinfo))
-    return list(dict.fromkeys(_production_day(rule, moment) for moment in moments))
+    moments = (now, before.astimezone(zone))
+    return list(dict.fromkeys(_production_day(rule, moment, zone) for moment in moments))
 
 
-def _production_day(rule: CalendarRule, moment: datetime) -> date:
-    days = 0 if moment.time() >= rule.rollover else -1
+def _production_day(rule: CalendarRule, moment: datetime, zone: tzinfo | None) -> date:
+    # When summer time ends an hour comes twice, and the date changes in the first.
+    first = datetime.combine(moment.date(), rule.rollover, zone)
+    has_changed = moment.time() >= rule.rollover or moment.timestamp() >= first.timestamp()
+    days = 0 if has_changed else -1
     if rule.rollover_early and rule.rollover != time(0, 0):
         days += 1
     return moment.date() + timedelta(days=days)

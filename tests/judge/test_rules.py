@@ -1,11 +1,13 @@
+import time
 from datetime import date, datetime, timedelta, timezone, tzinfo
 from decimal import ROUND_HALF_UP, Decimal
+from zoneinfo import ZoneInfo
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from edge_app.judge.calendar_days import day_code, expiry_date
+from edge_app.judge.calendar_days import day_code, expiry_date, production_days
 from edge_app.judge.recipe_check import recipe_faults
 from edge_app.label.job import Job
 from edge_app.label.rules import (
@@ -269,3 +271,18 @@ def test_kg_and_lb_may_change_precision_together_but_not_alone():
 def test_faults_in_a_recipe_name_their_key(parts, fault):
     (found,) = recipe_faults(recipe_of({"net": decimal(), "day": DATE, "month": MONTH}, **parts))
     assert fault in found
+
+
+@pytest.mark.parametrize("zone", [None, ZoneInfo("Europe/Berlin")], ids=["the computer's", "named"])
+@pytest.mark.parametrize("rollover", ["00:00", "02:00", "02:30", "03:00"])
+@pytest.mark.parametrize("night", ["2027-03-27T22:00+00:00", "2027-10-30T21:00+00:00"])
+def test_a_date_that_has_run_out_never_comes_back(night, rollover, zone):
+    rule = ProductionDayRule(field="made", rollover=rollover, grace_minutes=20)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TZ", "Europe/Berlin")
+        time.tzset()
+        moments = (datetime.fromisoformat(night) + timedelta(minutes=n) for n in range(420))
+        days = [production_days(rule, moment.astimezone(zone)) for moment in moments]
+    time.tzset()
+    assert [each[0] for each in days] == sorted(each[0] for each in days)
+    assert sum(len(each) == 2 for each in days) == 20
