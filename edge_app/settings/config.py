@@ -2,9 +2,9 @@
 
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidatorFunctionWrapHandler, field_validator, model_validator
 
 from edge_app.engines.choice import Backend, EngineChoice, Precision
 from edge_app.errors import UserError
@@ -73,6 +73,17 @@ class Config(Frozen):
     pictures: PicturesConfig = PicturesConfig()
     export: ExportConfig = ExportConfig()
     plant_database: PlantDatabaseConfig = PlantDatabaseConfig()
+
+    @field_validator("jobs", mode="wrap")
+    @classmethod
+    def _each_once(cls, typed: Any, parse: ValidatorFunctionWrapHandler) -> Any:
+        jobs = parse(typed)
+        seen: dict[int, object] = {}
+        for key, job in typed.items():
+            (number,) = parse({key: job})
+            if seen.setdefault(number, key) != key:
+                raise ValueError(f"{seen[number]} and {key} are the same job number")
+        return jobs
 
     def readers_and_threads(self) -> tuple[int, int]:
         """How many cartons a station reads at once, and with how many cores each."""

@@ -61,6 +61,7 @@ def test_a_numbered_job_keeps_its_values_as_typed(tmp_path):
         ("line: {deadline_ms: soon}", "line.deadline_ms"),
         ("line: {deadline_ms: 100}", "picture_window_ms"),
         ("jobs: {0: {recipe: a}}", "jobs.0"),
+        ("jobs: {1: {recipe: a}, 01: {recipe: b}}", "1 and 01 are the same job number"),
     ],
 )
 def test_a_bad_setting_is_named_with_its_file(tmp_path, text, named):
