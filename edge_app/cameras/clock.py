@@ -12,6 +12,8 @@ _LATCHES = (
     ("TimestampLatch", "TimestampLatchValue"),
     ("GevTimestampControlLatch", "GevTimestampValue"),
 )
+_TICK_RATES = ("TimestampTickFrequency", "GevTimestampTickFrequency")
+"""Daheng's name, and GigE's. A camera with neither counts nanoseconds."""
 _TRIES = 3
 _TRIAL_S = 0.1
 
@@ -22,8 +24,9 @@ class CameraClock:
     def __init__(self, features: Features) -> None:
         self._features = features
         self._ticks_per_s = 1e9
-        with suppress(Refused):
-            self._ticks_per_s = float(features.get("GevTimestampTickFrequency")) or 1e9
+        for name in _TICK_RATES:
+            with suppress(Refused):
+                self._ticks_per_s = float(features.get(name)) or self._ticks_per_s
         self._latch = next((latch for latch in _LATCHES if self._keeps_time(latch)), None)
 
     def time_of(self, stamp: int) -> float | None:

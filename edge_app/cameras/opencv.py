@@ -146,7 +146,8 @@ def _open(source: str, name: str, config: CameraConfig) -> cv2.VideoCapture:
     if is_usb:
         capture = cv2.VideoCapture(int(source) if source.isdecimal() else source, _USB_BACKEND)
     elif re.match(r"\w+://", source):
-        capture = cv2.VideoCapture(source, cv2.CAP_FFMPEG, timeouts)
+        # Each further thread of the decoder would hold back a frame.
+        capture = cv2.VideoCapture(source, cv2.CAP_FFMPEG, [*timeouts, cv2.CAP_PROP_N_THREADS, 1])
     elif "!" not in source:
         raise CameraError(
             f"camera.source: {name!r} is not a camera's number, device, address or pipeline; "

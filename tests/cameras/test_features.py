@@ -90,6 +90,7 @@ def ticking(time, command, value, rate, **more):
     ("command", "value", "rate", "more"),
     [
         ("TimestampLatch", "TimestampLatchValue", 1e9, {}),
+        ("TimestampLatch", "TimestampLatchValue", 125e6, {"TimestampTickFrequency": 125_000_000}),
         (
             *("GevTimestampControlLatch", "GevTimestampValue", 125e6),
             {"GevTimestampTickFrequency": 125_000_000},
