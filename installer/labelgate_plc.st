@@ -28,6 +28,7 @@ END_TYPE
 
 FUNCTION_BLOCK Labelgate
 VAR_INPUT
+    FirstScan   : BOOL;             (* on a PLC that keeps its tags through a restart: S:FS *)
     FromStation : ARRAY[0..16] OF INT;
     BeltMm      : DINT;             (* encoder position, counting up *)
     PhotoEye    : BOOL;             (* all four debounced *)
@@ -72,16 +73,32 @@ VAR
     Status    : WORD;
     Travelled : DINT;
     I, Slot, How, Found, Matches : INT;
-    Arrival, AtRejector, InBin, AtExit, Asked : R_TRIG;
+    Arrival    : R_TRIG;
+    AtRejector : R_TRIG;
+    InBin      : R_TRIG;
+    AtExit     : R_TRIG;
+    Asked      : R_TRIG;
     Watchdog : TOF;
     Falling  : TON;
     Stroke   : TP;
 END_VAR
 
 (* Counters run from 1 to 32767. A new boot ID tells the station that tracking starts afresh. *)
-IF NOT Started THEN
+IF FirstScan OR NOT Started THEN
     Started := TRUE;
     BootId := BootId MOD 32767 + 1;
+    FOR I := 0 TO 32 DO
+        Cartons[I].Stage := 0;
+        Cartons[I].Answerable := FALSE;
+    END_FOR;
+    LeftCount := 0;
+    TriggerId := 0;
+    AcknowledgedId := 0;
+    Sequence := 0;
+    SentCommand := 0;
+    CommandBusy := FALSE;
+    CommandFailed := FALSE;
+    ToStation[10] := 0;
 END_IF;
 Heartbeat := Heartbeat MOD 32767 + 1;
 Status := INT_TO_WORD(FromStation[3]);

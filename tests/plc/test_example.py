@@ -124,7 +124,7 @@ class ExampleLine(Line):
         plc.FromStation, plc.BeltMm = dict(enumerate(block)), self.scans * MM_A_SCAN
         plc.Enable, plc.LineRunning, plc.BypassKey = True, True, self.has_key
         EXAMPLE.scan(plc, self.scans * SCAN_MS)
-        plc.Execute = False
+        plc.Execute = plc.FirstScan = False
         if carton := at.get((REJECTOR, False)):
             carton.is_struck = plc.Reject and self.rejector_works
             self.went[carton.name] = "bin" if carton.is_struck else "exit"
@@ -325,3 +325,14 @@ def test_both_send_every_carton_the_same_way_through_seeded_mishaps(seed):
     (went, fed), (simulated_went, simulated_fed) = (play(k, seed) for k in Line.__subclasses__())
     assert went == simulated_went
     assert all(ours in (None, theirs) for ours, theirs in zip(fed, simulated_fed, strict=True))
+
+
+def test_a_plc_that_keeps_its_tags_forgets_its_passes_at_its_first_scan():
+    line = started(ExampleLine)
+    line.carton("on the belt", Verdict.PASS)
+    before, line.plc.FirstScan = PlcBlock(*line.words()[:10]).boot_id, True
+    line.run(5)
+    line.carton("next", Verdict.PASS)
+    line.run()
+    assert line.went == {"on the belt": "bin", "next": "exit"}
+    assert PlcBlock(*line.words()[:10]).boot_id == before + 1
