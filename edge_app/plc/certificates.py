@@ -5,18 +5,33 @@ import os
 import socket
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime, timezone
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
+import psutil
 from asyncua.crypto import cert_gen
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.serialization import Encoding
-from cryptography.x509.oid import ExtendedKeyUsageOID
+from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
 # It is trusted by name, and its expiry would stop a line.
-_VALID_DAYS = 20 * 365
+_VALID = timedelta(days=20 * 365)
+_BACKDATED = timedelta(days=365)
+"""A PLC's clock may be far behind."""
 _MOST_REJECTED = 20
+# As OPC 10000-6 asks of a self-signed application certificate.
+_KEY_USES = x509.KeyUsage(
+    digital_signature=True,
+    content_commitment=True,
+    key_encipherment=True,
+    data_encipherment=True,
+    key_agreement=False,
+    key_cert_sign=True,
+    crl_sign=False,
+    encipher_only=False,
+    decipher_only=False,
+)
 
 
 @dataclass(frozen=True)
@@ -39,15 +54,37 @@ def own_identity(folder: Path, name: str, host: str) -> Identity:
 def _create(certificate: Path, key: Path, name: str, host: str) -> None:
     machine, private = socket.gethostname(), cert_gen.generate_private_key()
     names = [x509.UniformResourceIdentifier(f"urn:{machine}:{name}"), x509.DNSName(machine)]
-    with suppress(ValueError):
-        names.append(x509.IPAddress(ipaddress.ip_address(host)))
+    names += map(x509.IPAddress, _addresses(host))
+    subject = x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, f"{name}@{machine}"[:64])])
+    public, now = private.public_key(), datetime.now(timezone.utc)
     uses = [ExtendedKeyUsageOID.SERVER_AUTH, ExtendedKeyUsageOID.CLIENT_AUTH]
-    made = cert_gen.generate_self_signed_app_certificate(
-        private, f"{name}@{machine}"[:64], {}, names, uses, _VALID_DAYS
+    # asyncua's own maker would make it a certificate authority, valid only from this second.
+    draft = x509.CertificateBuilder(
+        subject, subject, public, x509.random_serial_number(), now - _BACKDATED, now + _VALID
     )
+    for extension in (
+        x509.SubjectKeyIdentifier.from_public_key(public),
+        x509.AuthorityKeyIdentifier.from_issuer_public_key(public),
+        x509.SubjectAlternativeName(names),
+        x509.BasicConstraints(ca=False, path_length=None),
+        _KEY_USES,
+        x509.ExtendedKeyUsage(uses),
+    ):
+        draft = draft.add_extension(extension, critical=False)
+    made = draft.sign(private, hashes.SHA256())
     certificate.parent.mkdir(parents=True, exist_ok=True)
     _save(key, cert_gen.dump_private_key_as_pem(private), 0o600)
     _save(certificate, made.public_bytes(Encoding.DER), 0o644)
+
+
+def _addresses(host: str) -> list[ipaddress.IPv4Address]:
+    """Those at which a client finds a server that listens at `host`."""
+    if host == "0.0.0.0":
+        own = (each for port in psutil.net_if_addrs().values() for each in port)
+        return [ipaddress.IPv4Address(e.address) for e in own if e.family == socket.AF_INET]
+    with suppress(ValueError):
+        return [ipaddress.IPv4Address(host)]
+    return []
 
 
 def _save(path: Path, content: bytes, mode: int) -> None:

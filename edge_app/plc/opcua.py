@@ -13,6 +13,7 @@ from asyncua import Server, ua
 from asyncua.common.callback import CallbackType
 from asyncua.crypto.permission_rules import User, UserRole
 from asyncua.crypto.uacrypto import x509_from_der
+from asyncua.server.subscription_service import SubscriptionService
 from asyncua.server.user_managers import UserManager
 from cryptography.x509 import ExtensionNotFound
 
@@ -25,6 +26,7 @@ from edge_app.settings.plc_config import PlcConfig
 
 _WAIT_S = 0.5
 _LONGEST_MESSAGE_BYTES = 2**20
+_LEAST_INTERVAL_MS = 10
 _POLICIES = [
     ua.SecurityPolicyType.Basic256Sha256_SignAndEncrypt,
     ua.SecurityPolicyType.Aes128Sha256RsaOaep_SignAndEncrypt,
@@ -52,6 +54,25 @@ class _Gate(UserManager):  # type: ignore[misc]
                 objection = self.trusted.objection_to(presented)
         self.objection = objection
         return None if objection else User(role=UserRole.User)
+
+
+class _WholeChanges(SubscriptionService):  # type: ignore[misc]
+    """Publishes each change in one notification, whatever a client asks for.
+
+    With an interval of 0, asyncua sends every value at once: a verdict without its carton's ID.
+    """
+
+    async def create_subscription(self, params: Any, *args: Any, **options: Any) -> Any:
+        return await super().create_subscription(_revised(params), *args, **options)
+
+    def modify_subscription(self, params: Any) -> Any:
+        return super().modify_subscription(_revised(params))
+
+
+def _revised(params: Any) -> Any:
+    params.RequestedPublishingInterval = max(_LEAST_INTERVAL_MS, params.RequestedPublishingInterval)
+    params.MaxNotificationsPerPublish = 0
+    return params
 
 
 class OpcUaServer:
@@ -84,6 +105,7 @@ class OpcUaServer:
         server.limits.max_message_size = _LONGEST_MESSAGE_BYTES
         server.limits.max_chunk_count = _LONGEST_MESSAGE_BYTES // server.limits.max_recv_buffer
         await server.init()
+        server.iserver.subscription_service = _WholeChanges(server.iserver.aspace, server.iserver)
         if self._config.security == "none":
             server.set_security_policy([ua.SecurityPolicyType.NoSecurity])
         else:

@@ -2,7 +2,7 @@
 
 import asyncio
 from contextlib import closing
-from datetime import datetime, timezone
+from datetime import datetime, timedelta, timezone
 
 import pytest
 from asyncua import Client, ua
@@ -12,6 +12,7 @@ from cryptography import x509
 from edge_app.plc import certificates
 from edge_app.plc.certificates import TrustList, own_identity
 from edge_app.plc.link import Link, open_transport
+from edge_app.plc.opcua_nodes import node_id
 from edge_app.plc.transport import PortBusy
 from edge_app.settings.plc_config import PlcConfig
 from tests.plc.network import free_port, trust
@@ -87,6 +88,34 @@ def test_opcua_serves_a_plc_that_subscribes(station):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(("interval_ms", "most"), [(0, 100), (-1, 100), (20, 1)])
+def test_opcua_never_publishes_half_a_change(station, interval_ms, most):
+    def note(result):
+        for data in result.NotificationMessage.NotificationData:
+            messages.put_nowait([item.Value.Value.Value for item in data.MonitoredItems])
+
+    async def subscribe(client):
+        asked = ua.CreateSubscriptionParameters(interval_ms, 1000, 100, most, True)
+        made = await client.uaclient.create_subscription(asked, note)
+        items = [
+            ua.MonitoredItemCreateRequest(
+                ua.ReadValueId(node_id(f"station.{name}"), ua.AttributeIds.Value),
+                ua.MonitoringMode.Reporting,
+                ua.MonitoringParameters(handle),
+            )
+            for handle, name in enumerate(("verdict", "result_id"))
+        ]
+        watched = ua.CreateMonitoredItemsParameters(made.SubscriptionId, ItemsToCreate=items)
+        await client.uaclient.create_monitored_items(watched)
+        verdict, carton = await messages.get()
+        station.offer(PASS._replace(verdict=verdict + 1, result_id=carton + 1), float("inf"))
+        assert await messages.get() == [verdict + 1, carton + 1]
+
+    messages = asyncio.Queue()
+    as_client(station, "plc", subscribe)
+
+
+@pytest.mark.slow
 def test_opcua_has_one_server_to_an_address(station):
     with pytest.raises(PortBusy):
         open_transport(station.config)
@@ -105,3 +134,13 @@ def test_an_identity_is_kept_its_key_is_private_and_trust_ends_with_it(tmp_path,
 
     monkeypatch.setattr(certificates, "datetime", Later)
     assert "valid only from" in TrustList(tmp_path).objection_to(certificate)
+
+
+def test_a_certificate_is_no_authority_names_real_addresses_and_suits_a_slow_clock(tmp_path):
+    own = own_identity(tmp_path, "labelgate", "0.0.0.0")
+    certificate = x509.load_der_x509_certificate(own.certificate.read_bytes())
+    extension = certificate.extensions.get_extension_for_class
+    named = extension(x509.SubjectAlternativeName).value.get_values_for_type(x509.IPAddress)
+    assert {"0.0.0.0", "127.0.0.1"} & set(map(str, named)) == {"127.0.0.1"}
+    assert not extension(x509.BasicConstraints).value.ca
+    assert certificate.not_valid_before_utc < datetime.now(timezone.utc) - timedelta(days=30)
