@@ -33,7 +33,7 @@ class Interlock:
         self.rejects_in_a_row = 0
         self._most_rejects, self._confirm_within_s = most_rejects, confirm_within_s
         self._unconfirmed: dict[int, float] = {}
-        self._differences: frozenset[str] = frozenset()
+        self._differences: list[frozenset[str]] = []
         self._running_s = 0.0
         self._signalled: Stop | None = None
 
@@ -46,15 +46,19 @@ class Interlock:
             self.rejects_in_a_row = 0
         elif verdict in (Verdict.FAIL, Verdict.UNREADABLE):
             if not self.rejects_in_a_row:
-                self._differences = differences
-            self._differences &= differences
+                self._differences = []
+            # A label that could not be read speaks neither for the job nor against it.
+            if differences or verdict == Verdict.FAIL:
+                self._differences.append(differences)
             self.rejects_in_a_row += 1
             if self._most_rejects and self.rejects_in_a_row >= self._most_rejects:
                 self._stop_for_rejects(self.rejects_in_a_row)
 
     def _stop_for_rejects(self, count: int) -> None:
-        if how := min(self._differences, default=None):
-            message = f"{count} rejects in a row differ in the same way, so check the job. {how}"
+        read = len(self._differences)
+        alike = frozenset.intersection(*self._differences) if 2 * read > count else ()
+        if how := min(alike, default=None):
+            message = f"{read} rejects in a row differ in the same way, so check the job. {how}"
             self._latch("differs_from_job", message)
         else:
             self._latch("rejects_in_a_row", f"{count} rejects in a row: check the printer")

@@ -55,3 +55,12 @@ def test_a_stop_cannot_be_reset_while_its_cause_lasts(bit):
     assert interlock.stop.cause == bit.name.lower()
     interlock.reset()
     assert interlock.stop is None
+
+
+@pytest.mark.parametrize(("unread", "cause"), [(1, "differs_from_job"), (3, "rejects_in_a_row")])
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_few_unread_rejects_do_not_hide_a_wrong_job(unread, cause, step):
+    interlock, wrong = Interlock(5, None), (Verdict.FAIL, frozenset({"batch reads B2"}))
+    for reject in ([(Verdict.UNREADABLE,)] * unread + [wrong] * (5 - unread))[::step]:
+        interlock.judged(*reject)
+    assert interlock.stop.cause == cause
