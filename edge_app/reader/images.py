@@ -29,6 +29,8 @@ _FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "PPM")
 _SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm"}
 _FLIPS: dict[object, int] = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}
 """OpenCV's flip for an EXIF orientation, after the transposition that 5 to 8 need."""
+_DAMAGE = re.compile(r"(?i)premature end|bad huffman|instead of RST|\d\d extraneous .* 0xd9")
+"""libjpeg's words for lost bytes. Some cameras leave a few spare ones, which do no harm."""
 _TOO_LARGE = f"the image is larger than the limit of {MAX_PIXELS // 1_000_000} megapixels"
 
 
@@ -125,7 +127,10 @@ def _usual_jpeg(picture: PIL.Image.Image, file: BinaryIO) -> Image | None:
     file.seek(0)
     try:
         pixels: Image = simplejpeg.decode_jpeg(file.read(), "BGR", strict=True)
-    except ValueError:
+    except ValueError as error:
+        # Pillow would fill in what is missing, and say nothing.
+        if _DAMAGE.search(str(error)):
+            raise
         return None
     orientation = picture.getexif().get(PIL.ExifTags.Base.Orientation)
     if orientation in (5, 6, 7, 8):
@@ -139,16 +144,14 @@ def _to_bgr(picture: PIL.Image.Image) -> Image:
         deep = np.asarray(picture, np.float32)
         grey = cv2.convertScaleAbs(deep, alpha=255 / (float(deep.max()) or 1))
         return cv2.cvtColor(grey, cv2.COLOR_GRAY2BGR)
-    if picture.has_transparency_data:
-        white = PIL.Image.new("RGBA", picture.size, "white")
-        picture = PIL.Image.alpha_composite(white, picture.convert("RGBA"))
-    if picture.mode != "RGB":
-        picture = picture.convert("RGB")
     pixels = np.empty((picture.height, picture.width, 3), np.uint8)
     # In bands, because converting a 24 MP photo at once would hold it four times over.
     for top in range(0, picture.height, 256):
         band = picture.crop((0, top, picture.width, min(top + 256, picture.height)))
-        pixels[top : top + 256] = cv2.cvtColor(np.asarray(band), cv2.COLOR_RGB2BGR)
+        if picture.has_transparency_data:
+            white = PIL.Image.new("RGBA", band.size, "white")
+            band = PIL.Image.alpha_composite(white, band.convert("RGBA"))
+        pixels[top : top + 256] = cv2.cvtColor(np.asarray(band.convert("RGB")), cv2.COLOR_RGB2BGR)
     return pixels
 
 

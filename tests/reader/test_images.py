@@ -110,3 +110,12 @@ def test_a_folder_yields_its_images_in_counting_order(tmp_path):
     files = image_files(tmp_path)
     assert [path.name for path in files] == ["2.JPG", "10.jpg", "纸箱 é.png"]
     assert load_image(files[-1]).shape == (64, 96, 3)
+
+
+@pytest.mark.parametrize("lost", [np.s_[5000:5400], np.s_[9000:-2], np.s_[2000:12000]])
+def test_a_jpeg_with_bytes_missing_is_refused_though_it_ends_rightly(lost):
+    noise = np.random.default_rng(0).integers(256, size=(200, 200), dtype=np.uint8)
+    data = bytearray(saved(PIL.Image.fromarray(noise), "JPEG"))
+    del data[lost]
+    with pytest.raises(BadImage, match="damaged"):
+        decode_image(bytes(data))
