@@ -28,9 +28,9 @@ def as_table(trace: Trace) -> int:
                 dict(zip(TRACE_HEADINGS, trace_cells(found), strict=True)),
                 found.detail.record,
             )
+            counts["test" if record.is_test else str(cells["verdict"])] += 1
             if record.is_test:
-                cells["verdict"] = f"{record.inspection.verdict} (test)"
-            counts["test" if record.is_test else record.inspection.verdict] += 1
+                cells["verdict"] = f"{cells['verdict']} (test)"
             doubts.update(found.doubts)
             yield [printable(str(cells[name] or "")) for name in _ON_SCREEN]
 
@@ -41,8 +41,8 @@ def as_table(trace: Trace) -> int:
         for row in page:
             padded = zip(row, widths, strict=True)
             print("  ".join(cell + " " * (to - cell_len(cell)) for cell, to in padded).rstrip())
-    tests = f", {counts['test']} test" if counts["test"] else ""
-    print(f"{counts.total()} cartons: {counts['pass']} passed, {counts['reject']} rejected{tests}")
+    others = "".join(f", {counts[kind]} {kind}" for kind in ("bypassed", "test") if counts[kind])
+    print(f"{counts.total()} cartons: {counts['pass']} passed, {counts['reject']} rejected{others}")
     for doubt, count in doubts.items():
         print(f"{count} uncertain, {doubt}: {DOUBTS[doubt]}")
     for line in trace.findings() if counts else ():

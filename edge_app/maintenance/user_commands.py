@@ -1,14 +1,15 @@
-"""Adding and changing users, and noting their sign-ins."""
+"""Adding and changing users, and noting their sign-ins and downloads."""
 
 import re
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, JsonValue
 
 from edge_app.errors import UserError
 from edge_app.maintenance.users import (
     count_wrong_pin,
     find_user,
+    folded,
     forget_wrong_pins,
     store_user,
     subject_of,
@@ -16,6 +17,10 @@ from edge_app.maintenance.users import (
 from edge_app.records.rows import Role, User
 from edge_app.station.command_context import CommandContext, Handlers
 from edge_app.station.commands import Change, Done
+from edge_app.station.modes import STATION
+from edge_app.station.plc_jobs import PLC
+
+_MACHINES = (STATION, PLC)
 
 
 def _checked_name(name: str) -> str:
@@ -50,7 +55,15 @@ class NoteSignIn(Change[Done]):
     """For an attempt whose PIN was not even looked at."""
 
 
+class NoteRecall(Change[Done]):
+    """That its lists and pictures were taken away."""
+
+    asked: dict[str, JsonValue]
+
+
 def add_user(context: CommandContext, command: AddUser) -> None:
+    if folded(command.name) in map(folded, _MACHINES):
+        raise UserError("The audit trail uses that name for a machine")
     if find_user(context.records.reader, command.name):
         raise UserError("There is already a user of that name")
     user = User(name=command.name, role=command.role, pin_hash=command.pin_hash)
@@ -83,7 +96,12 @@ def note_sign_in(context: CommandContext, command: NoteSignIn) -> None:
         (forget_wrong_pins if command.succeeded else count_wrong_pin)(context.records, command.who)
 
 
+def note_recall(context: CommandContext, command: NoteRecall) -> None:
+    context.records.audit(command.who, "recall_downloaded", new=command.asked)
+
+
 HANDLERS: Handlers = {
+    NoteRecall: note_recall,
     AddUser: add_user,
     ChangeUser: change_user,
     NoteSignIn: note_sign_in,

@@ -57,12 +57,12 @@ def _derive(pin: str, cost: int, salt: str) -> str:
     return f"scrypt${cost}${salt}${key.hex()}"
 
 
-def find_user(reader: Reader, name: str) -> User | None:
+def folded(name: str) -> list[str]:
     """Names that look alike are one name, so that a signature has one owner."""
+    return unicodedata.normalize("NFKC", name).casefold().split()
 
-    def folded(text: str) -> list[str]:
-        return unicodedata.normalize("NFKC", text).casefold().split()
 
+def find_user(reader: Reader, name: str) -> User | None:
     return next((user for user in reader.users() if folded(user.name) == folded(name)), None)
 
 
@@ -94,6 +94,8 @@ def store_user(records: Writer, user: User, before: User | None, who: str, why: 
     new = user.model_dump(include={"role", "is_active"})
     if before and before.pin_hash != user.pin_hash:
         new["pin"] = "changed"
+    if is_locked_out(records.reader, user.name, datetime.now().astimezone()):
+        new["lock_out"] = "lifted"
     with records.together():
         records.append(tables.users, **user.model_dump())
         action = "user_changed" if before else "user_added"

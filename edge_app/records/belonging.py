@@ -160,16 +160,21 @@ def _by_batch(wanted: str, carton: _Carton, run: _Run) -> Doubts | None:
     return ("by_neighbours",) if is_open and wanted in run.batches else None
 
 
+def _plain(serial: str) -> str:
+    """People leave out the zeros before a number."""
+    return serial.lstrip("0") if serial.isdecimal() else serial.lower()
+
+
 def _by_box(question: Question, carton: _Carton, run: _Run) -> Doubts | None:
     values, counted = carton.names.values, question.counted
     first, last = counted or (0, -1)
     if question.serial:
-        wanted = question.serial.lower()
-        fitting = [s.source for s in carton.inspection.serials if s.value.lower() == wanted]
+        wanted = _plain(question.serial)
+        fitting = [s.source for s in carton.inspection.serials if _plain(s.value) == wanted]
         fitting += [
             source
             for source, value in values.items()
-            if value.lower() == wanted and (source in BOX_SOURCES or not carton.names.serials)
+            if _plain(value) == wanted and (source in BOX_SOURCES or not carton.names.serials)
         ]
     else:
         fitting = [source for source, number in carton.numbers.items() if first <= number <= last]

@@ -176,20 +176,21 @@ def plant_candidates(url: str, question: Question) -> Iterator[RecordDetail]:
     """Oldest first, from every station. Any reject may be a carton that was not read."""
     with_value = "hash IN (SELECT hash FROM labelgate_values WHERE value = %s)"
     conditions: list[tuple[str, tuple[str | int | datetime | None, ...]]]
-    if question.batch or question.serial:
+    if question.batch or (question.serial and not question.by_number):
         conditions = [
             (
                 f"({with_value} OR {_NEAR_A_REJECT})",
                 (_key(question.batch or question.serial or ""),),
             )
         ]
-    elif question.numbers:
-        conditions = [(f"({_WITH_NUMBER} OR {_NEAR_A_REJECT})", question.numbers * 2)]
+    elif question.by_number:
+        conditions = [(f"({_WITH_NUMBER} OR {_NEAR_A_REJECT})", question.by_number * 2)]
     else:
         conditions = [
             ("time >= %s", (question.since,)),
             ("time < %s", (question.before,)),
-            ("verdict = %s", (question.verdict,)),
+            # A bypassed carton is stored as a reject, and listed with the passes.
+            ("verdict IN (%s, 'reject')", (question.verdict,)),
         ]
     given = [(sql, values) for sql, values in conditions if values[0] is not None]
     where = " AND ".join(["true", *(sql for sql, _ in given)])

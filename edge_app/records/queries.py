@@ -70,6 +70,8 @@ class Filter(Listing):
     after_id: int | None = None
     up_to_id: int | None = None
     job_id: int | None = None
+    was_let_through: bool | None = None
+    """Passed or bypassed."""
     serial: str | None = None
     """A serial, which may stand only in a barcode, or the value of any field."""
     made_as: str | None = None
@@ -93,6 +95,10 @@ class Filter(Listing):
             # Most records are passes, so for them the index on verdict must not be chosen.
             is_reject = self.verdict == "reject"
             yield column.verdict == "reject" if is_reject else column.verdict != "reject"
+        if self.was_let_through:
+            yield (column.verdict != "reject") | _bypassed()
+        elif self.was_let_through is not None:
+            yield from (column.verdict == "reject", ~_bypassed())
         for name in ("job_id", "is_test"):
             if getattr(self, name) is not None:
                 yield column[name] == getattr(self, name)
@@ -104,8 +110,7 @@ class Filter(Listing):
         if self.outcome is not None:
             yield func.coalesce(latest(tables.outcomes.c.outcome), "unknown") == self.outcome
         if self.review == "unreviewed":
-            yield from Filter(verdict="reject", is_reviewed=False).clauses()
-            yield ~_among(tables.reason_codes.c.code, Code.BYPASSED.value)
+            yield from Filter(was_let_through=False, is_reviewed=False).clauses()
         elif self.review is not None:
             yield from Filter(is_reviewed=True).clauses()
             yield latest(tables.reviews.c.decision) == self.review
@@ -115,6 +120,10 @@ class Filter(Listing):
             yield column.id.in_(_made_as(self.made_as))
         if self.numbers is not None:
             yield column.id.in_(_numbered(*self.numbers))
+
+
+def _bypassed() -> ColumnElement[bool]:
+    return _among(tables.reason_codes.c.code, Code.BYPASSED.value)
 
 
 def _numbered(first: int, last: int) -> CompoundSelect[Any]:

@@ -20,6 +20,7 @@ DOUBTS: dict[Doubt, str] = {
     "by_neighbours": "It was not read, and came next to cartons that belong",
     "other_field": "Its label has no box number, but another of its values fits",
 }
+_SSCC_DIGITS = 18
 _RANGE = re.compile(r"\s*([0-9]{1,18})\s*(?:\.\.\s*([0-9]{1,18})\s*)?")
 
 
@@ -49,6 +50,11 @@ class Question(Listing):
         is_number = self.serial and re.fullmatch("[0-9]{1,18}", self.serial)
         return (int(is_number[0]),) * 2 if is_number else self.numbers
 
+    @property
+    def by_number(self) -> Span | None:
+        """The numbers to look up, whatever zeros lead them. None for an SSCC and its check."""
+        return self.counted if len(self.serial or "") < _SSCC_DIGITS else None
+
     def stretch(self) -> Filter:
         """The part of the history that it is about."""
         after_id, up_to_id = (self.records[0] - 1, self.records[1]) if self.records else (None,) * 2
@@ -56,7 +62,10 @@ class Question(Listing):
 
     def listed(self) -> Filter:
         """All but what it asks of the label."""
-        return self.stretch().model_copy(update=self.model_dump(include=set(Listing.model_fields)))
+        listing = self.model_dump(include=set(Listing.model_fields) - {"verdict"})
+        # A recall of what passed must hold the bypassed cartons too: they left the line.
+        through = None if self.verdict is None else self.verdict == "pass"
+        return self.stretch().model_copy(update=listing | {"was_let_through": through})
 
     def is_in_stretch(self, detail: RecordDetail) -> bool:
         record = detail.record
@@ -68,7 +77,7 @@ class Question(Listing):
     def lists(self, detail: RecordDetail) -> bool:
         inspection = detail.record.inspection
         return (
-            self.verdict in (None, inspection.verdict)
+            self.verdict in (None, "pass" if is_bypassed(detail) else inspection.verdict)
             and self.reason in (None, *(reason.code for reason in inspection.reasons))
             and self.is_test in (None, detail.record.is_test)
             and self.is_reviewed in (None, detail.review is not None)
@@ -81,9 +90,12 @@ def review_state(detail: RecordDetail) -> ReviewState | None:
     """Where a reject's review stands. None for a pass or a bypassed carton."""
     if detail.review:
         return detail.review.decision
-    inspection = detail.record.inspection
-    is_bypassed = any(reason.code == Code.BYPASSED for reason in inspection.reasons)
-    return "unreviewed" if inspection.verdict == "reject" and not is_bypassed else None
+    is_a_reject = detail.record.inspection.verdict == "reject" and not is_bypassed(detail)
+    return "unreviewed" if is_a_reject else None
+
+
+def is_bypassed(detail: RecordDetail) -> bool:
+    return any(reason.code == Code.BYPASSED for reason in detail.record.inspection.reasons)
 
 
 def ask(batch: str | None, serial: str | None, record: str | None, **others: object) -> Question:

@@ -177,6 +177,12 @@ class Reader(AbstractContextManager["Reader"]):
             rows = connection.execute(query.order_by(table.c.name)).mappings()
             return [User(**row) for row in rows]
 
+    def user_version(self, name: str) -> int:
+        """It rises with every change of that user."""
+        query = select(func.count()).where(tables.users.c.name == name)
+        with self.reading() as connection:
+            return connection.scalar(query) or 0
+
     def audit_trail(
         self, limit: int, *where: ColumnElement[bool], **equal: str
     ) -> list[AuditEntry]:

@@ -48,7 +48,8 @@ def _candidates(reader: Reader, question: Question) -> Iterator[RecordDetail]:
     """The records that show what is asked for, and the runs of rejects that may hide it."""
     if not question.names_cartons:
         return reader.stream(question.stretch() if question.sees_gaps else question.listed())
-    shown = Filter(serial=question.serial, numbers=question.numbers)
+    numbers = question.by_number
+    shown = Filter(numbers=numbers) if numbers else Filter(serial=question.serial)
     if question.batch:
         shown = Filter(made_as=question.batch)
     showing, stretch = reader.keys(shown), reader.keys(question.stretch())

@@ -15,6 +15,8 @@ from edge_app.records.queries import runs
 from edge_app.records.question import Question
 from edge_app.records.rows import RecordDetail
 
+_STRAY = 100
+
 
 class Gap(Frozen):
     """Both ends are included."""
@@ -148,10 +150,16 @@ def gaps_in(sequence: str, has_passed: dict[int, bool], ends: tuple[int, int] | 
     numbers = sorted(has_passed)
     bounded = [ends[0] - 1, *numbers, ends[1] + 1] if ends else numbers
     sequence = sequence.removesuffix(" #")
+    passed = [number for number in numbers if has_passed[number]] or numbers
+
+    def is_to_a_stray(low: int, high: int) -> bool:
+        """One reject with a wrong number, far beyond the passes, says nothing of those between."""
+        return not ends and high - low > _STRAY and not passed[0] <= low < high <= passed[-1]
+
     gaps = [
         Gap(sequence=sequence, first=low + 1, last=high - 1, kind="never_seen")
         for low, high in pairwise(bounded)
-        if high - low > 1
+        if high - low > 1 and not is_to_a_stray(low, high)
     ]
     for run in runs(number for number in numbers if not has_passed[number]):
         gaps.append(Gap(sequence=sequence, first=run[0], last=run[-1], kind="never_passed"))

@@ -103,3 +103,9 @@ def test_gaps_cover_exactly_the_numbers_that_did_not_pass(has_passed):
     listed = [(n, gap.kind) for gap in found for n in range(gap.first, gap.last + 1)]
     kinds = {None: "never_seen", False: "never_passed"}
     assert listed == [(n, kinds[has_passed.get(n)]) for n in range(1, 21) if not has_passed.get(n)]
+
+
+def test_a_reject_with_a_wild_number_leaves_no_gap():
+    found = gaps_in("box", {7: False, 500: True, 900: True, 903: False, 10**6: False}, None)
+    unseen = [(gap.first, gap.last) for gap in found if gap.kind == "never_seen"]
+    assert unseen == [(501, 899), (901, 902)]

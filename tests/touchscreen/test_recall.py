@@ -3,8 +3,9 @@
 import csv
 import io
 import json
+import time
 import zipfile
-from datetime import timedelta
+from datetime import datetime, timedelta
 from random import Random
 
 import pytest
@@ -14,6 +15,7 @@ from edge_app.label.inspection import not_inspected
 from edge_app.label.job import Job
 from edge_app.label.reasons import Code, Reason
 from edge_app.records import tables
+from edge_app.records.export.columns import csv_cell
 from edge_app.records.question import ask
 from edge_app.records.search import trace_of
 from edge_app.records.trace import Trace
@@ -34,8 +36,8 @@ def add(office, job, batch, box, seen="pass", has_rule=True, **more):
         "tare": (Code.TARE, "net_weight"),
     }.get(seen, (None, None))
     serial = box if has_rule and seen in ("pass", "tare", "other_label") else None
-    time = NOON + timedelta(minutes=number)
-    record = carton(number, fields, None, serial, time, job_id=job and job.id, **more)
+    when = NOON + timedelta(minutes=number)
+    record = carton(number, fields, None, serial, when, job_id=job and job.id, **more)
     inspection = record.inspection
     if code:
         inspection = inspection.rejected(Reason(code=code, field=field, message="It is wrong"))
@@ -208,3 +210,45 @@ def test_the_audit_trail_is_filtered_and_downloaded(office):
         rows = list(csv.DictReader(text.splitlines()))
         assert [each["id"] for each in listed][::-1] == [int(r["entry_id"]) for r in rows] == keys
     assert (rows[0]["who"], rows[0]["why"]) == ("'=Eve", "因为")
+
+
+@pytest.mark.parametrize("named", [{}, {"batch": "B7"}])
+def test_a_recall_of_what_passed_holds_the_bypassed_cartons(office, named):
+    a_batch_with_a_bypass(office)
+
+    def verdicts(verdict):
+        asked = named | {"verdict": verdict, "record": "1..7"}
+        recall = office.browser("quality").get("/api/recall", params=asked).content
+        lines = zipfile.ZipFile(io.BytesIO(recall)).read("recall.csv").decode("utf-8-sig")
+        return [row["verdict"] for row in csv.DictReader(lines.splitlines())]
+
+    assert verdicts("pass") == ["pass", "pass", "bypassed", "bypassed", "pass", "pass"]
+    assert verdicts("reject") == ["reject"]
+    noted = office.reader.audit_trail(1)[0]
+    assert (noted.who, noted.action) == ("quality", "recall_downloaded")
+    assert noted.new == named | {"verdict": "reject", "record": "1..7"}
+
+
+@pytest.mark.parametrize("text", [";=1+1", 'a;"@SUM(A1)"', "a; +1;＝1"])
+def test_no_part_of_a_cell_is_a_formula_where_excel_splits_at_semicolons(text):
+    assert all(part.startswith("'") for part in csv_cell(text).split(";")[1:])
+    assert csv_cell("dry; -18") == "dry;' -18" and csv_cell("a;b;-18") == "a;b;-18"
+
+
+@pytest.mark.parametrize(("typed", "found"), [("1140", [1]), ("001140", [1]), ("A1140", [2])])
+def test_a_number_is_found_without_its_leading_zeros(office, typed, found):
+    add_many(office.records, [carton(1, {"box_number": box}) for box in ("01140", "A1140")])
+    assert [key for key, _ in on_the_screen(office.browser(), {"serial": typed})] == found
+
+
+def test_a_span_holds_both_of_an_hour_that_comes_twice(office):
+    first = datetime.fromisoformat("2027-10-31T02:10+02:00")
+    add_many(office.records, [carton(1, time=first + timedelta(hours=n)) for n in range(3)])
+    since, until = "2027-10-31T02:00", "2027-10-31T02:30"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TZ", "Europe/Berlin")
+        time.tzset()
+        shown = on_the_screen(office.browser(), {"since": since, "before": until})
+        traced = labelgate(office.station, "trace", "--since", since, "--until", until).stdout
+    time.tzset()
+    assert len(shown) == 2 and "2 cartons" in traced

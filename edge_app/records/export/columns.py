@@ -11,7 +11,7 @@ from sqlalchemy import Row
 from edge_app.label.barcodes import BarcodeReading
 from edge_app.records.belonging import Found
 from edge_app.records.lookups import MATCH_PREFIX
-from edge_app.records.question import DOUBTS
+from edge_app.records.question import DOUBTS, is_bypassed
 from edge_app.records.rows import RecordDetail
 
 Cell = str | int | None
@@ -70,6 +70,9 @@ _BEFORE_FIELDS = list(_COLUMNS).index("verdict") + 1
 _TRACED: dict[str, Callable[[Found], Cell]] = {
     "station": lambda found: found.detail.station,
     "inspected_at": lambda found: found.detail.record.time.isoformat(timespec="seconds"),
+    "verdict": lambda found: (
+        "bypassed" if is_bypassed(found.detail) else found.detail.record.inspection.verdict
+    ),
     "batch": lambda found: next(iter(found.names.batches), None),
     "serial": lambda found: next(iter(found.names.serials), None),
     "uncertain": lambda found: " ".join(found.doubts),
@@ -153,6 +156,12 @@ def csv_cell(value: Cell) -> Cell:
     """What no spreadsheet takes for a formula."""
     if not isinstance(value, str):
         return value
-    text = visible(value)
-    is_formula = unicodedata.normalize("NFKC", text).lstrip().startswith(_FORMULA_SIGNS)
+    # In much of Europe, Excel splits a line at its semicolons.
+    return ";".join(map(_inert, visible(value).split(";")))
+
+
+def _inert(text: str) -> str:
+    is_formula = (
+        unicodedata.normalize("NFKC", text).replace('"', "").lstrip().startswith(_FORMULA_SIGNS)
+    )
     return f"'{text}" if is_formula and not _NEGATIVE.fullmatch(text) else text

@@ -16,6 +16,7 @@ from pydantic import AfterValidator, Field
 
 from edge_app.errors import UserError
 from edge_app.label.base import Frozen
+from edge_app.maintenance.user_commands import NoteRecall
 from edge_app.records import tables
 from edge_app.records.audit import AuditChoices, AuditFilter, audit_choices, audit_page
 from edge_app.records.export.columns import AUDIT_HEADINGS, Cell, audit_cells, csv_cell
@@ -24,7 +25,7 @@ from edge_app.records.queries import Listing
 from edge_app.records.question import Question, ask
 from edge_app.records.reader import CHUNK
 from edge_app.records.report import Report, report
-from edge_app.records.rows import AuditEntry, Challenge
+from edge_app.records.rows import AuditEntry, Challenge, User
 from edge_app.records.search import page_of, trace_of
 from edge_app.touchscreen import views
 from edge_app.touchscreen.access import LOOK, Screen, needs
@@ -42,8 +43,14 @@ def _with_offset(moment: datetime) -> datetime:
     return moment.astimezone()
 
 
+def _latest(moment: datetime) -> datetime:
+    """A search takes in both of an hour that comes twice."""
+    return max(_with_offset(moment.replace(fold=fold)) for fold in (0, 1))
+
+
 Moment = Annotated[datetime, AfterValidator(_with_offset)]
 """In the station's time zone unless it has an offset."""
+End = Annotated[datetime, AfterValidator(_latest)]
 Key = Annotated[int, Field(ge=0, lt=2**62)]
 RecordId = Annotated[int, InPath(ge=1, lt=2**62)]
 Limit = Annotated[int, Field(ge=1, le=200)]
@@ -56,7 +63,7 @@ class Conditions(Listing):
     record: str | None = None
     """A record's number, or a range."""
     since: Moment | None = None
-    before: Moment | None = None
+    before: End | None = None
 
     def question(self) -> Question:
         return ask(**self.model_dump(include=set(Conditions.model_fields)))
@@ -78,7 +85,7 @@ class Found(Frozen):
 
 class AuditConditions(AuditFilter):
     since: Moment | None = None
-    before: Moment | None = None
+    before: End | None = None
 
 
 class AuditSearch(AuditConditions):
@@ -95,9 +102,11 @@ def search_cartons(search: Annotated[Search, Query()], screen: Screen) -> Found:
     return Found(total=page.total, uncertain=page.uncertain, cartons=cartons)
 
 
-@router.get("/recall", dependencies=[needs("audit")], response_class=StreamingResponse)
+@router.get("/recall", response_class=StreamingResponse)
 def download_recall(
-    conditions: Annotated[Conditions, Query()], screen: Screen
+    conditions: Annotated[Conditions, Query()],
+    screen: Screen,
+    user: Annotated[User, needs("audit")],
 ) -> StreamingResponse:
     """A search as a ZIP file: its cartons as CSV and XLSX, and their pictures."""
     # Imported late: openpyxl is slow to load.
@@ -106,6 +115,9 @@ def download_recall(
     question, station = conditions.question(), screen.setup.station
     if not question.names_cartons and screen.reader.count(question.listed()) > LARGEST_DOWNLOAD:
         raise UserError("Too many cartons to download. Narrow the search")
+    screen.send(
+        NoteRecall(who=user.name, asked=conditions.model_dump(mode="json", exclude_none=True))
+    )
 
     def pieces() -> Iterator[bytes]:
         with tempfile.TemporaryDirectory(prefix=".draft-", dir=station) as scratch:
