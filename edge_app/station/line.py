@@ -367,6 +367,8 @@ class Line:
         return self._plc is not None and self._run.config.line.confirm_rejects_s is not None
 
     def start_test(self, who: str, why: str) -> None:
+        if problem := readiness.bars_a_test(self._facts(time.monotonic())):
+            raise UserError(problem)
         self._modes.start_test(who, why)
 
     def end_test(self, who: str, why: str) -> None:

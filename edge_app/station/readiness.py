@@ -69,8 +69,14 @@ def _causes(facts: Facts) -> Iterator[tuple[str, str | None]]:
     yield "catalog", facts.catalog
     if facts.is_testing and facts.has_all_test_cartons:
         yield "test_cartons", "Say at the screen where the test cartons went"
-    if facts.sign_off and not facts.is_testing:
+    if facts.sign_off and (bars_a_test(facts) or not facts.is_testing):
         yield facts.sign_off.code, facts.sign_off.message
+
+
+def bars_a_test(facts: Facts) -> str | None:
+    """A test's good carton passes, so it too needs a job and a cleared line."""
+    step = facts.sign_off
+    return facts.no_job or (step.message if step and step.code != "first_carton" else None)
 
 
 def lasting_alarms(facts: Facts) -> dict[AlarmCode, str | None]:

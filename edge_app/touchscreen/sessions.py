@@ -24,6 +24,7 @@ LIFETIME_S = 16 * 3600
 @dataclass
 class Session:
     user: User
+    user_version: int
     started: float
     last_touched: float
     interrupted: "Session | None" = None
@@ -43,7 +44,9 @@ class Sessions:
             if _has_expired(session):
                 self.close(token)
         token, now = secrets.token_urlsafe(32), time.monotonic()
-        self._open[token] = Session(user, now, now, interrupted)
+        self._open[token] = Session(
+            user, self._reader.user_version(user.name), now, now, interrupted
+        )
         return token
 
     def hand_back(self, token: str | None) -> None:
@@ -58,10 +61,15 @@ class Sessions:
     def find(self, token: str | None) -> Session | None:
         """A session ends as soon as its user is changed in any way."""
         session = self._open.get(token or "")
-        if session and (_has_expired(session) or session.user not in self._reader.users()):
+        if session and (_has_expired(session) or self._is_outdated(session)):
             self.close(token)
             return None
         return session
+
+    def _is_outdated(self, session: Session) -> bool:
+        """Also if the change was undone, or came while the PIN was being checked."""
+        user, reader = session.user, self._reader
+        return user not in reader.users() or session.user_version != reader.user_version(user.name)
 
     def is_locked(self, session: Session) -> bool:
         """A locked session can still look, so that a panel on the network goes on showing."""

@@ -135,6 +135,7 @@ def test_wrong_pins_lock_out_until_time_passes_or_an_admin_helps(office):
     later = datetime.now().astimezone() + timedelta(minutes=6)
     assert not is_locked_out(office.reader, "operator", later)
     office.browser("admin").patch("/api/users", json={"name": "operator", "why": "Asked"})
+    assert latest_audit(office.reader, "user_changed").new["lock_out"] == "lifted"
     assert attempt(PIN).status_code == 200
 
 
@@ -192,3 +193,16 @@ def test_a_change_is_refused_if_the_page_names_another_user(office):
 def test_a_bad_value_is_refused_in_plain_words(office):
     refusal = office.browser("operator").post("/api/job/check", json={"recipe": "a/b"}).json()
     assert refusal["detail"].startswith("recipe: Use only letters")
+
+
+def test_a_session_does_not_return_with_its_user(office):
+    client, admin = office.browser("quality"), office.browser("admin")
+    for is_active in (False, True):
+        admin.patch("/api/users", json={"name": "quality", "is_active": is_active, "why": "Slip"})
+    assert client.get("/api/audit").status_code == 401
+
+
+@pytest.mark.parametrize("name", ["station", "Station", "ｐｌｃ"])
+def test_no_person_takes_a_machines_name(office, name):
+    user = {"name": name, "role": "operator", "pin": PIN}
+    assert "a machine" in office.browser("admin").post("/api/users", json=user).text

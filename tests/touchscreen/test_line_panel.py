@@ -7,8 +7,10 @@ import pytest
 from playwright.sync_api import expect
 
 from edge_app.label.job import Job
+from edge_app.label.reasons import Code
 from edge_app.plc.interlock import Stop
 from edge_app.settings.recipes import load_recipes, save_recipe
+from edge_app.station.quality import challenge
 from tests.judge.labels import GTIN, symbol_spec
 from tests.records.cartons import carton, latest_audit
 from tests.touchscreen.office import PIN
@@ -187,3 +189,50 @@ def test_a_workbooks_sheet_is_picked_and_an_encoding_is_for_one_file(open_panel,
     upload("plan.xlsx")
     panel.tap("Week 9")
     expect(panel.button("批次")).to_contain_text("B009")
+
+
+@in_language("en")
+def test_a_wrong_first_carton_is_fetched_and_a_failed_test_shows_its_carton(
+    open_panel, office, language
+):
+    job = office.start_job()
+    office.records.add_job_step(job.id, "line_cleared", "operator")
+    office.browser("operator").post("/api/challenge/start", json={"plan": ["mismatch"]})
+    office.records.add(carton(7, is_test=True))
+    challenge.settle(office.records, is_testing=True)
+    office.modes.end_test("station", "It failed")
+    panel = open_panel(office.serve(), language)
+    panel.switch_to("operator", PIN)
+    panel.go("Test")
+    panel.sees("The bad carton passed", within="main")
+    panel.look("test-failed-by-the-station")
+
+    first = office.records.add(carton(8, job_id=job.id))
+    panel.go("Job", "It is wrong: end the job", "The data is wrong")
+    panel.sees("Carton {id} is off the line", id=8)
+    panel.look("first-carton-refused")
+    panel.page.locator(".checklist button").tap()
+    panel.sign("operator")
+    panel.sees("No job")
+    assert office.reader.detail(first.id).review.decision == "wrong_pass"
+
+
+def test_whoever_signs_in_to_download_is_signed_out_again(open_panel, office):
+    office.records.add(carton(1))
+    panel = open_panel(office.serve())
+    panel.switch_to("operator", PIN)
+    panel.go("Search", "Download")
+    with panel.page.expect_download() as download:
+        panel.page.locator("dialog button", has_text="quality").tap()
+        panel.key_in(PIN)
+    assert download.value.suggested_filename.startswith("recall-")
+    panel.sees("operator", within="header .user")
+    assert latest_audit(office.reader, "recall_downloaded").who == "quality"
+
+
+def test_a_new_reject_comes_into_an_empty_review(open_panel, office):
+    panel = open_panel(office.serve())
+    panel.go("Review")
+    panel.sees("Every reject has been reviewed")
+    office.records.add(carton(1, code=Code.FADED))
+    expect(panel.page.locator(".card")).to_have_count(1)

@@ -6,7 +6,7 @@ from edge_app.errors import UserError
 from edge_app.records import tables
 from edge_app.records.rows import Step, StoredJob
 from edge_app.station.command_context import CommandContext, Handlers
-from edge_app.station.commands import Change, Done
+from edge_app.station.commands import Change, Done, Text
 from edge_app.station.quality import challenge
 from edge_app.station.quality.challenge import TestCarton
 from edge_app.station.quality.procedures import first_carton
@@ -21,6 +21,14 @@ class SignLineClearance(Change[Done]):
 class ApproveFirstCarton(Change[Done]):
     job_id: int
     record_id: int
+
+
+class RefuseFirstCarton(Change[Done]):
+    """It is wrong, and has been taken off the line. That ends the job."""
+
+    job_id: int
+    record_id: int
+    why: Text
 
 
 class StartChallenge(Change[Done]):
@@ -42,12 +50,26 @@ def sign_line_clearance(context: CommandContext, command: SignLineClearance) -> 
 
 
 def approve_first_carton(context: CommandContext, command: ApproveFirstCarton) -> None:
-    job = _job_awaiting(context, command.job_id, "first_carton_approved")
-    carton = first_carton(context.records.reader, job.id)
-    if carton is None or carton.record.id != command.record_id:
-        raise UserError("That is not the job's first good carton")
+    _check_first(context, command.job_id, command.record_id)
     step: Step = "first_carton_approved"
-    context.records.add_job_step(job.id, step, command.who, command.record_id, command.why)
+    context.records.add_job_step(command.job_id, step, command.who, command.record_id, command.why)
+
+
+def refuse_first_carton(context: CommandContext, command: RefuseFirstCarton) -> None:
+    _check_first(context, command.job_id, command.record_id)
+    records, who, why, key = context.records, command.who, command.why, command.record_id
+    with records.together():
+        records.append(tables.reviews, inspection_id=key, who=who, decision="wrong_pass", why=why)
+        subject = f"job {command.job_id}"
+        records.audit(who, "first_carton_refused", subject, new={"record": key}, why=why)
+        records.add_job_step(command.job_id, "ended", who, why=why)
+
+
+def _check_first(context: CommandContext, job_id: int, record_id: int) -> None:
+    job = _job_awaiting(context, job_id, "first_carton_approved")
+    carton = first_carton(context.records.reader, job.id)
+    if carton is None or carton.record.id != record_id:
+        raise UserError("That is not the job's first good carton")
 
 
 def _job_awaiting(context: CommandContext, job_id: int, step: Step) -> StoredJob:
@@ -102,6 +124,7 @@ def _abandon(context: CommandContext, who: str) -> None:
 HANDLERS: Handlers = {
     SignLineClearance: sign_line_clearance,
     ApproveFirstCarton: approve_first_carton,
+    RefuseFirstCarton: refuse_first_carton,
     StartChallenge: start_challenge,
     CheckTestCarton: check_test_carton,
     AbandonChallenge: abandon_challenge,

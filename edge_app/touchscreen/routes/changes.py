@@ -21,6 +21,7 @@ CHANGES: dict[str, tuple[type[Change[Done]], Permission]] = {
     "/alarms/acknowledge": (line.AcknowledgeAlarm, "acknowledge"),
     "/job/line-clearance": (quality.SignLineClearance, "operate"),
     "/job/first-carton": (quality.ApproveFirstCarton, "operate"),
+    "/job/first-carton/refuse": (quality.RefuseFirstCarton, "operate"),
     "/job/end": (line.EndJob, "operate"),
     "/challenge/start": (quality.StartChallenge, "operate"),
     "/challenge/check": (quality.CheckTestCarton, "operate"),

@@ -25,6 +25,17 @@ export async function call(method, path, body) {
   return answer;
 }
 
+/** Resolves once the file has come, so that a refusal is shown and a session may then end. */
+export async function download(path, query) {
+  const response = await fetch(`/api${path}?${new URLSearchParams(query)}`).catch(() => null);
+  if (!response?.ok) throw new Refusal(response?.status, (await response?.json().catch(() => null)) ?? {});
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(await response.blob());
+  link.download = response.headers.get("Content-Disposition").split('"')[1];
+  link.click();
+  URL.revokeObjectURL(link.href);
+}
+
 export function get(path, query = {}) {
   const given = Object.entries(query).filter(([, value]) => value != null);
   return call("GET", given.length ? `${path}?${new URLSearchParams(given)}` : path);

@@ -38,10 +38,6 @@ export function filterBar(pickers, chosen, reload) {
 
 export const queryOf = (chosen) => Object.assign({}, ...Object.values(chosen).map((filter) => filter?.query));
 
-export function download(path, query) {
-  h("a", { href: `/api${path}?${new URLSearchParams(query)}`, download: "" }).click();
-}
-
 export const typed = (keys, hint) => (title, key, current, apply) =>
   ask(title, { keys, hint, value: current?.label(), check: (text) => apply(text ? { label: () => text, query: { [key]: text } } : null) });
 

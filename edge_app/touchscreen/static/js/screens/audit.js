@@ -1,10 +1,10 @@
 // The audit trail.
 
-import { get } from "../api.js";
+import { download, get } from "../api.js";
 import { recordButton } from "../carton.js";
 import { auditedChanges, changeLine, describeRule } from "../changes.js";
 import { button, h, icon, iconButton, region } from "../dom.js";
-import { download, filterBar, pickTime, picked, queryOf } from "../filters.js";
+import { filterBar, pickTime, picked, queryOf } from "../filters.js";
 import { clock, day, minute } from "../format.js";
 import { say, t } from "../i18n.js";
 import { alarmWords, stopWords } from "../notices.js";
@@ -53,7 +53,10 @@ const BY_KEY = {
   user: (cause) => refusals()[cause],
   role: roleName,
   pin: () => t("New PIN"),
-  record: () => "",
+  lock_out: () => t("Lock-out lifted"),
+  // A number is the entry's own carton, which has a button. Text is what a recall asked for.
+  record: (asked) => (typeof asked === "string" ? t("Record {id}", { id: asked }) : ""),
+  verdict: (verdict) => (verdict === "pass" ? t("Passed") : t("Rejected")),
   digest: (digest) => digest.slice(0, 12),
   against: (digest) => digest.slice(0, 12),
   fields: (names) => names.map(fieldName).join(", "),

@@ -20,10 +20,11 @@ export default () =>
 
 /** The bad cartons that this job's recipe can tell from good ones. */
 function possibleKinds(recipes) {
-  const { recipe: name, expected = {} } = live.status.job ?? {};
-  const own = recipes.filter((recipe) => !name || recipe.name === name);
+  const { recipe: name, any_layout, expected = {} } = live.status.job ?? {};
+  const own = recipes.filter((recipe) => !any_layout && (!name || recipe.name === name));
   const impossible = {
     good: true,
+    wrong_label: Boolean(any_layout),
     wrong_value: Object.keys(expected).length === 0,
     dead_barcode: !own.some((recipe) => Object.keys(recipe.barcodes).length),
     mismatch: !own.some((recipe) => Object.values(recipe.fields).some((field) => field.link)),
@@ -33,7 +34,7 @@ function possibleKinds(recipes) {
 }
 
 function planning() {
-  let [kinds, chosen, history] = [[], new Set(), []];
+  let [kinds, chosen, history, failure] = [[], new Set(), [], null];
   const flip = (kind) => () => {
     if (!chosen.delete(kind)) chosen.add(kind);
     view.redraw();
@@ -49,17 +50,25 @@ function planning() {
     h("span.dim", t("Choose the bad cartons to send")),
     h(".split.kinds.grow",
       scroller(h(".choices", kinds.map((kind) => toggle(chosen.has(kind), flip(kind), h("b", testCartons()[kind][0]))))),
-      h(".panel.stack", h("h3", t("Earlier tests")), history.length ? h(".plan", history.map(pastTest)) : empty("test", t("None yet")))),
+      h(".panel.stack", failure ?? [h("h3", t("Earlier tests")), history.length ? h(".plan", history.map(pastTest)) : empty("test", t("None yet"))])),
     h(".actions",
       h("p.dim.grow", t("Each must fail for its own reason and reach the bin. A good carton goes in between.")),
       button(".primary", start, enabledIf(chosen.size), t("Start test"))),
   ));
-  Promise.all([get("/choices"), get("/challenges", { limit: 5 })]).then(([{ recipes }, tests]) => {
+  Promise.all([get("/choices"), get("/challenges", { limit: 5 })]).then(async ([{ recipes }, tests]) => {
     [kinds, history] = [possibleKinds(recipes), tests];
+    failure = tests[0]?.result === "failed" ? await whyItFailed(tests[0]) : null;
     chosen = new Set(kinds);
     view.redraw();
   });
   return view;
+}
+
+/** The station fails a test by itself, so nobody may have seen the carton that did it. */
+async function whyItFailed({ plan, checks }) {
+  const index = checks.findIndex(({ result }) => result !== "ok");
+  const { inspection_id, result } = checks[index];
+  return [h("h3", `${t("Test failed")} · ${testCartons()[plan[index]][0]}`), judgement(await get(`/cartons/${inspection_id}`), result)];
 }
 
 function pastTest({ result, time, who }) {

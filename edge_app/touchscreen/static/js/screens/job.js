@@ -5,6 +5,7 @@ import { choose, confirm } from "../dialogs.js";
 import { button, h, icon } from "../dom.js";
 import { minute } from "../format.js";
 import { t } from "../i18n.js";
+import { askReason } from "../keyboard.js";
 import { following, live } from "../live.js";
 import { picture, recipePicture } from "../picture.js";
 import { allowed, sign } from "../session.js";
@@ -103,10 +104,24 @@ function firstCarton({ job, first_carton: carton }) {
     await post("/job/first-carton", { job_id: job.id, record_id: carton.id });
     location.assign("#line");
   }
+  async function refuse() {
+    if (!(await allowed("operate"))) return;
+    const why = await askReason(t("What is wrong with it?"), [t("The data is wrong"), t("The print is faulty"), t("The job was set up wrongly")]);
+    let isFetched = false;
+    const fetchIt = (redraw) => [
+      h("p", t("It passed, so it has gone on down the line. Fetch it now.")),
+      h(".checklist", toggle(isFetched, () => {
+        isFetched = !isFetched;
+        redraw();
+      }, t("Carton {id} is off the line", { id: carton.carton_id }))),
+    ];
+    if (!(why && (await sign("operate", t("End the job?"), fetchIt, () => isFetched)))) return;
+    await post("/job/first-carton/refuse", { job_id: job.id, record_id: carton.id, why });
+  }
   return screen(
     t("Check the first carton"),
     h("span.dim", job.order ? t("Compare it with the order") : t("Compare it with your paperwork")),
     h(".split.grow", picture(carton, { longSide: 1400 }), h(".panel.stack", h("h2.clip.keep", jobName(job.job)), scroller(againstTheJob(carton.reading, job)))),
-    h(".actions", button("", () => endJob(job), t("It is wrong: end the job")), h(".grow"), button(".primary", approve, icon("check"), t("Approve"))),
+    h(".actions", button("", refuse, t("It is wrong: end the job")), h(".grow"), button(".primary", approve, icon("check"), t("Approve"))),
   );
 }

@@ -1,18 +1,17 @@
 // Finding cartons. The review queue is the same list, fixed on rejects that nobody has reviewed.
 
-import { get } from "../api.js";
+import { download, get } from "../api.js";
 import { card, showCarton } from "../carton.js";
-import { tell } from "../dialogs.js";
 import { button, h, icon, iconButton, region } from "../dom.js";
-import { download, filterBar, pickTime, picked, queryOf, typed } from "../filters.js";
+import { filterBar, pickTime, picked, queryOf, typed } from "../filters.js";
 import { count } from "../format.js";
 import { t } from "../i18n.js";
-import { allowed } from "../session.js";
+import { following } from "../live.js";
+import { stepIn } from "../session.js";
 import { empty, screen } from "../widgets.js";
 import { decisionNames, outcomeNames, reasonNames } from "../words.js";
 
 const PAGE = 8;
-const LARGEST_DOWNLOAD = 100_000;
 
 /** A page of cards and its pager. `starts` holds where each page so far began. */
 function results(query, nothing) {
@@ -38,20 +37,23 @@ function results(query, nothing) {
     pager.redraw();
   }
   load();
-  return { cards, pager, restart: () => load([null]), total: () => found?.total ?? 0 };
+  return { cards, pager, restart: () => load([null]), isEmpty: () => found?.total === 0 };
 }
 
 export function review() {
   const queue = () => ({ review: "unreviewed", is_test: false });
-  const { cards, pager } = results(queue, empty("pass", t("Every reject has been reviewed")));
+  const { cards, pager, restart, isEmpty } = results(queue, empty("pass", t("Every reject has been reviewed")));
+  // Cards that are shown stay where they are, so that a tap lands on the one that was meant.
+  const arrivals = following(({ rejects }) => rejects[0]?.id, () => void (isEmpty() && restart()));
   const note = h("p.dim.grow", t("A review is added to the record. The verdict and the reading never change."));
-  return screen(t("Rejects to review"), null, cards, h(".actions", note, pager));
+  return screen(t("Rejects to review"), arrivals, cards, h(".actions", note, pager));
 }
 
 const chosen = {};
 
 export function search() {
-  const { cards, pager, restart, total } = results(() => queryOf(chosen), empty("search", t("No carton matches")));
+  const nothing = empty("search", t("No carton matches"), t("Write a range with two dots: 400..900"));
+  const { cards, pager, restart } = results(() => queryOf(chosen), nothing);
   const range = t("One, or a range such as 400..900");
   const bar = filterBar({
     batch: [t("Batch"), typed("upper")],
@@ -64,8 +66,7 @@ export function search() {
     review: [t("Review"), picked(decisionNames)],
   }, chosen, restart);
   async function save() {
-    if (total() > LARGEST_DOWNLOAD) return tell(t("That did not work"), h("p", t("Too many cartons to download. Narrow the search")));
-    if (await allowed("audit")) download("/recall", queryOf(chosen));
+    await stepIn("audit", () => download("/recall", queryOf(chosen)));
   }
   return h(".screen", bar, cards,
     h(".row", button("", bar.clear, t("Clear")), button("", save, icon("download"), t("Download")), h(".grow"), pager));
