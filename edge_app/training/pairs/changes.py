@@ -205,6 +205,6 @@ def _cover(printed: Impression, word: Word, random: Random) -> Change:
 
 
 SHARES: dict[Callable[[Impression, Word, Random], Change], float] = {
-    _other_letter: 42, _lost_letter: 10, _splice: 12, _lost_sign: 9, _other_word: 3,
-    _added_print: 14, _blot: 9, _stroke: 3, _added_mark: 4, _void: 16, _scuff: 6, _cover: 7,
+    _other_letter: 42, _lost_letter: 10, _splice: 12, _lost_sign: 12, _other_word: 3,
+    _added_print: 14, _blot: 9, _stroke: 3, _added_mark: 4, _void: 16, _scuff: 10, _cover: 7,
 }  # fmt: skip

@@ -161,6 +161,12 @@ def _changed(seen: Impression, art: Artwork, spare: Word, random: Random) -> tup
 def _mask(ink: Image, random: Random) -> Image:
     """Less some values, and what lies beyond the label's edge. Fixed print may reach into both."""
     mask = np.full(SHAPE, 255, np.uint8)
+    if random.random() < 0.08:
+        # Or only a box round each character, as when a value is held to its taught picture.
+        mask[:] = 0
+        for x, y, width, height, _ in cv2.connectedComponentsWithStats(above(ink, 110))[2][1:]:
+            region(mask, Box(x, y, x + width, y + height).grown(2, 3))[:] = 255
+        return mask
     for _ in range(random.choice([0, 1, 1, 2, 3, 5])):
         box = Box(*artwork.somewhere(random) * 2).scaled(1 / 2)
         box = box.grown(random.uniform(4, 65), random.uniform(5, 22))
