@@ -20,6 +20,8 @@ camera:                       # docs/cameras.md
   gain: null
   width: null
   height: null
+  packet_bytes: null          # GigE: at most the network port's MTU.
+  packet_delay: null          # GigE: ticks between packets, where cameras share a link.
   timeout_ms: 1000            # How long a frame may take to arrive.
   latency_ms: null            # How old a frame is when it arrives, for opencv. null: a usual figure.
   gentl_producer: null        # The maker's .cti file, for the genicam driver.

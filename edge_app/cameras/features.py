@@ -55,6 +55,10 @@ def configure(features: Features, config: CameraConfig) -> None:
     if (gain := config.gain) is not None:
         _prefer(features, "GainAuto", "Off")
         _require(features, "gain", Gain=gain, GainAbs=gain, GainRaw=round(gain))
+    if config.packet_bytes is not None:
+        _require(features, "packet_bytes", GevSCPSPacketSize=config.packet_bytes)
+    if config.packet_delay is not None:
+        _require(features, "packet_delay", GevSCPD=config.packet_delay)
     _set_trigger(features, config)
 
 

@@ -1,5 +1,6 @@
 """Any GenICam camera, through harvesters and its maker's GenTL producer."""
 
+import ctypes
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -48,6 +49,14 @@ class GenTlDevice:
     def __init__(self, config: CameraConfig, producer: Path) -> None:
         if not producer.is_file():
             raise CameraError(f"camera.gentl_producer: {producer} does not exist")
+        try:
+            # harvesters passes over a producer that does not load, and then finds no camera.
+            ctypes.CDLL(str(producer.resolve()))
+        except OSError as error:
+            raise CameraError(
+                f"camera.gentl_producer does not load ({error}); install its maker's SDK for this "
+                "computer, and put the SDK's libraries in LD_LIBRARY_PATH"
+            ) from None
         self._harvester = Harvester()
         self._incomplete = _IncompleteFrames()
         try:
@@ -59,9 +68,15 @@ class GenTlDevice:
 
     def _start(self, config: CameraConfig, producer: Path) -> None:
         self._harvester.add_file(str(producer))
-        self._harvester.update()
-        serials = [info.serial_number for info in self._harvester.device_info_list]
-        self._acquirer = self._harvester.create(choose_serial(serials, config.source))
+        try:
+            self._harvester.update()
+            serials = [info.serial_number for info in self._harvester.device_info_list]
+            self._acquirer = self._harvester.create(choose_serial(serials, config.source))
+        except UnicodeDecodeError:
+            raise CameraError(
+                "The GenTL producer gives text that is not UTF-8; give the camera a user ID in "
+                "ASCII, and with Hikrobot's producer use Python 3.10"
+            ) from None
         self._acquirer.add_callback(self._acquirer.Events.INCOMPLETE_BUFFER, self._incomplete)
         self._acquirer.num_buffers = _BUFFERS
         nodes = self._acquirer.remote_device.node_map

@@ -35,6 +35,9 @@ class CameraConfig(Frozen):
     """Decibels on an industrial camera; its own steps if it has only GainRaw, or is a USB one."""
     width: int | None = Field(default=None, ge=16, le=20_000)
     height: int | None = Field(default=None, ge=16, le=20_000)
+    packet_bytes: int | None = Field(default=None, ge=576, le=16_384)
+    packet_delay: int | None = Field(default=None, ge=0, le=10_000_000)
+    """Both for a GigE camera. The delay is in the ticks of its clock."""
     timeout_ms: int = Field(default=1000, ge=10, le=60_000)
     """How long a frame may take to arrive."""
     latency_ms: int | None = Field(default=None, ge=0, le=5000)

@@ -109,3 +109,11 @@ def test_a_stamp_gives_the_time_of_exposure_even_through_a_stall(time, command, 
 def test_a_clock_that_is_absent_or_runs_at_another_rate_dates_nothing(time):
     slow = ticking(time, "TimestampLatch", "TimestampLatchValue", 1e8)
     assert [CameraClock(camera).time_of(5) for camera in (slow, Camera())] == [None, None]
+
+
+def test_a_gige_camera_gets_its_packets_set_and_another_refuses():
+    config = CameraConfig(driver="basler", packet_bytes=8192, packet_delay=1000)
+    configure(camera := Camera(GevSCPSPacketSize=1500, GevSCPD=0), config)
+    assert (camera.get("GevSCPSPacketSize"), camera.get("GevSCPD")) == (8192, 1000)
+    with pytest.raises(CameraError, match=r"camera\.packet_bytes"):
+        configure(Camera(), config)

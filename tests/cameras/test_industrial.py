@@ -132,3 +132,17 @@ def test_bayer_frames_keep_red_red(pattern):
     mosaic[row::2, column::2] = 200
     part = SimpleNamespace(data=mosaic.ravel(), data_format=f"Bayer{pattern}8", width=8, height=8)
     assert to_image(part)[4, 4].tolist() == [0, 0, 200]
+
+
+@pytest.mark.peer
+def test_a_producer_that_does_not_load_is_not_blamed_on_the_cable(tmp_path):
+    (producer := tmp_path / "maker.cti").write_text("for another processor")
+    with pytest.raises(CameraError, match=r"does not load .*maker\.cti.*LD_LIBRARY_PATH"):
+        open_camera(CameraConfig(driver="genicam", gentl_producer=producer), Path())
+
+
+@pytest.mark.peer
+def test_a_producer_with_garbled_text_is_named(simulator, monkeypatch):
+    monkeypatch.setattr("harvesters.core.Harvester.create", lambda *_: b"\xb4\xf3".decode())
+    with pytest.raises(CameraError, match="not UTF-8"):
+        open_camera(CameraConfig(**simulator), Path())
