@@ -3,7 +3,6 @@
 import io
 import re
 import warnings
-import zipfile
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
@@ -26,16 +25,13 @@ from edge_app.catalog.table import (
     tidy,
     without_remarks,
 )
+from edge_app.catalog.workbook_size import check_size
 from edge_app.errors import ChoiceNeeded, UserError
-
-MAX_UNPACKED_BYTES = 500_000_000
 
 
 def read_workbook(name: str, data: bytes, sheet: str | None, known: Collection[str]) -> Table:
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
-                raise UserError(f"{name} unpacks to more than 500 MB; save it as CSV")
+        check_size(name, data)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # About styles and extensions, which hold no values.
             with closing(load_workbook(io.BytesIO(data), read_only=True, data_only=True)) as book:

@@ -241,3 +241,31 @@ def test_any_text_is_a_catalog_or_a_message(text):
         assert "products.csv" in str(error)
     else:
         assert inspect(index).match is None or index.table.columns["gtin"][0] == ""
+
+
+def test_excels_unicode_text_is_named_and_read():
+    saved = PRODUCTS.encode("utf-16")
+    with pytest.raises(UserError, match="Name utf-16"):
+        table_of(saved)
+    assert table_of(saved, encoding="utf-16").columns == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("part", "end", "surplus", "cause"),
+    [
+        ("sheet1.xml", b"</row>", b"<c/>" * 17_000, "columns"),
+        ("sheet1.xml", b"</sheetData>", b'<row r="2000000000"><c><v>1</v></c></row>', "rows"),
+        ("styles.xml", b"</cellXfs>", b"<xf/>" * 140_000, "styles"),
+    ],
+    ids=["cells", "row number", "styles"],
+)
+def test_a_small_workbook_that_would_swell_is_refused(part, end, surplus, cause):
+    book, sound, swollen = Workbook(), io.BytesIO(), io.BytesIO()
+    book.active.append(["GTIN"])
+    book.save(sound)
+    with zipfile.ZipFile(sound) as source, zipfile.ZipFile(swollen, "w") as target:
+        for name in source.namelist():
+            added = surplus * name.endswith(part)
+            target.writestr(name, source.read(name).replace(end, added + end, 1))
+    with pytest.raises(UserError, match=f"more {cause} than Excel allows"):
+        table_of(swollen.getvalue(), "products.xlsx")
