@@ -91,10 +91,18 @@ def _fetch(kind: str, name: str, download: bool) -> Path:
     except Exception as error:  # The client's errors share no base class across its versions.
         if trouble := _disk_error(error):
             raise _NotFetched(f"{constants.HF_HUB_CACHE} cannot be written ({trouble})") from error
+        if status := _http_status(error):
+            raise _NotFetched(f"huggingface.co or a proxy refuses, with status {status}") from error
         raise _NotFetched("huggingface.co cannot be reached") from error
     if found != _SHA256[kind, name]:
         raise _NotFetched(f"the downloaded {path} is not the published file")
     return path
+
+
+def _http_status(error: BaseException | None) -> int | None:
+    while error and getattr(error, "response", None) is None:
+        error = error.__cause__
+    return getattr(getattr(error, "response", None), "status_code", None)
 
 
 def _disk_error(error: Exception) -> str | None:

@@ -1,5 +1,6 @@
 import shutil
 from hashlib import sha256
+from types import SimpleNamespace
 
 import huggingface_hub
 import onnx
@@ -97,3 +98,10 @@ def test_a_file_that_is_not_the_published_one_is_never_used(hub, monkeypatch):
     monkeypatch.setattr(weights, "find_spec", lambda name: None)
     with pytest.raises(UserError, match=r"not the published file.*LABELGATE_MODELS"):
         find_weights(None)
+
+
+def test_a_hub_that_refuses_is_not_called_unreachable(hub):
+    told, refusal, hub.error = [], OSError(), FileNotFoundError("not in the cache")
+    refusal.response, hub.error.__cause__ = SimpleNamespace(status_code=403), refusal
+    find_weights(None, told.append)
+    assert "status 403" in told[0]
