@@ -2,6 +2,7 @@
 
 import re
 import string
+import sys
 from datetime import date
 
 import pytest
@@ -220,7 +221,11 @@ def test_a_value_in_a_symbol_is_linked_or_else_named():
         ("80131987654Ad4X4bL5ttr2310c2K", "80131987654Ad4X4bL5ttr2310c2X"),
         (f"01{GTIN}700412^10K2", f"01{GTIN}700412"),
         (f"01{GTIN}422156", f"01{GTIN}422999"),
-        (f"01{GTIN}21A^8040490154203237518", f"01{GTIN}8040490154203237518"),
+        pytest.param(
+            f"01{GTIN}21A^8040490154203237518",
+            f"01{GTIN}8040490154203237518",
+            marks=pytest.mark.skipif(sys.version_info < (3, 11), reason="its biip predates (8040)"),
+        ),
     ],
 )
 def test_the_rules_of_gs1s_dictionary(sound, faulty):

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from edge_app.label.limits import LabelLimits
-from edge_app.reader.compare import network
+from edge_app.reader.compare import alignment, network
 from edge_app.reader.compare.planes import change_between, logarithm, planes_of
 from edge_app.reader.template import Template
 from tests.drawn import faults_of, frame, inspect, label, lesson, values_of
@@ -63,7 +63,7 @@ def test_values_that_drift_together_are_found_and_a_blank_one_takes_no_other_row
         return frame(artwork)
 
     template = Template(lesson(overprinted(0), models, batch="K4072", day="14 MAY").taught)
-    for down in (-24, 24):
+    for down in (-44, -24, 24, 44):
         inspection = inspect(overprinted(down), template, models)
         assert (inspection.reasons, values_of(inspection)["batch"]) == ((), "K4072")
     blank = inspect(overprinted(24, ("14 MAY", "")), template, models)
@@ -130,3 +130,10 @@ def test_an_answer_that_is_no_number_is_a_change():
     expected, seen = pair(320)
     seen[85:105, 100:130] = 200
     assert compared(expected, seen, Broken()).max() > 50
+
+
+def test_print_that_lies_elsewhere_is_not_taken_for_blur():
+    sharp = 255 - cv2.GaussianBlur(pair(320)[0], (0, 0), 0.7).astype(np.float32)
+    moved, soft = np.roll(sharp, (2, 2), (0, 1)), cv2.GaussianBlur(sharp, (0, 0), 1.5)
+    of_moved, of_soft = (alignment._blur(each, sharp, (1, 1)).max() for each in (moved, soft))
+    assert of_moved < 1 < of_soft

@@ -1,7 +1,7 @@
-"""A letter that one short stroke makes another, as a 5 a 6. The comparison may take it for dust."""
+"""Small changes that the comparison may take for dust: a 6 for a 5, or a number's lost sign."""
 
 from collections.abc import Iterator
-from itertools import product, zip_longest
+from itertools import pairwise, product, zip_longest
 
 import numpy as np
 from rapidfuzz.distance import LCSseq, Levenshtein
@@ -19,6 +19,10 @@ from edge_app.reader.ocr.recognizer import Glyph
 
 _SURE = 0.8
 _MOST_ALIKE = 0.3
+_DETAILS = {
+    Code.CHANGED_PRINT: "fixed print has changed",
+    Code.MISSING_PRINT: "fixed print is missing",
+}
 
 
 def check(label: SeenLabel) -> Iterator[Flaw]:
@@ -33,23 +37,26 @@ def check(label: SeenLabel) -> Iterator[Flaw]:
     lines = [box for block, box in pairs if block.is_text]
     for place, score, _ in places:
         line = max(lines, key=lambda e: max(e.overlap_x(place), 0) * e.overlap_y(place) / e.height)
-        if _reads_otherwise(label, line, place):
-            yield label.finding(Code.CHANGED_PRINT, "fixed print has changed", place, score, limit)
+        if code := _read_again(label, line, place):
+            yield label.finding(code, _DETAILS[code], place, score, limit)
 
 
-def _reads_otherwise(label: SeenLabel, line: Box, place: Box) -> bool:
+def _read_again(label: SeenLabel, line: Box, place: Box) -> Code | None:
     reach = 2 * line.height
     window = line._replace(
         left=max(line.left, place.left - reach), right=min(line.right, place.right + reach)
     )
     expected, seen = (crop(each, window) for each in label.planes[:2])
     if not expected.size:
-        return False
+        return None
     # Strokes are the smaller part of a line, which tells light print from dark.
     sign = 1 if np.median(expected) > expected.mean() else -1
     near = place.grown(line.height / 3, 0).moved(-window.left, 0)
     taught, now = (_read(label, sign * each) for each in (expected, seen))
-    return _differs(taught, now, near, near.grown(line.height, 0))
+    was, is_now = ([e for e in glyphs if e.character.isalnum()] for glyphs in (taught, now))
+    if _differs(was, is_now, near, near.grown(line.height, 0)):
+        return Code.CHANGED_PRINT
+    return Code.MISSING_PRINT if _lacks_a_sign(taught, now, near) else None
 
 
 def _read(label: SeenLabel, detail: Image) -> list[Glyph]:
@@ -58,7 +65,7 @@ def _read(label: SeenLabel, detail: Image) -> list[Glyph]:
         ((stock - detail) / max(stock - ink, 0.1)).clip(0, 1.2), ((margin // 8,) * 2, (margin,) * 2)
     )
     glyphs = label.models.recognizer.read((240 - 200 * picture).astype(np.uint8))
-    return [Glyph(each.x - margin, each.choices) for each in glyphs if each.character.isalnum()]
+    return [Glyph(each.x - margin, each.choices) for each in glyphs if each.character != " "]
 
 
 def _differs(taught: list[Glyph], seen: list[Glyph], near: Box, wider: Box) -> bool:
@@ -86,6 +93,20 @@ def _differs(taught: list[Glyph], seen: list[Glyph], near: Box, wider: Box) -> b
             if near.left < was.x < near.right and is_sure and agreement < _MOST_ALIKE:
                 return True
     return False
+
+
+def _lacks_a_sign(taught: list[Glyph], seen: list[Glyph], near: Box) -> bool:
+    """Whether the two read alike but for a sign or a point before a digit."""
+    was, now = ("".join(each.character for each in glyphs) for glyphs in (taught, seen))
+    return any(
+        sign.character in "-+.,"
+        and digit.character.isdigit()
+        and near.left < sign.x < near.right
+        and sign.confidence > _SURE
+        and was[:index][-1:] + digit.character in now
+        and sign.character + digit.character not in now
+        for index, (sign, digit) in enumerate(pairwise(taught))
+    )
 
 
 def _agreement(first: Glyph, second: Glyph) -> float:

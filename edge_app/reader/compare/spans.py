@@ -221,7 +221,7 @@ def _ink_in(
         run
         for run in runs_of(inked)
         if mask[top : top + height, run.start : run.end].sum() > height**2 / 40
-        and not _is_a_streak(run, mask, own, drift)
+        and not _is_a_streak(run, mask, box.moved(-origin, 0), drift)
     ]
     kept = np.zeros_like(inked)
     for run in marks:
