@@ -79,6 +79,7 @@ class Office:
             return carry_out(self.context, command)
         procedures = self.procedures()
         derived = {
+            "job_id": job.id if (job := self.reader.active_job()) else None,
             "hold": procedures.sign_off,
             "test_mode": self.modes.is_testing,
             "test_due": procedures.test_due,

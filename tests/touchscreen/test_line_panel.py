@@ -236,3 +236,23 @@ def test_a_new_reject_comes_into_an_empty_review(open_panel, office):
     panel.sees("Every reject has been reviewed")
     office.records.add(carton(1, code=Code.FADED))
     expect(panel.page.locator(".card")).to_have_count(1)
+
+
+@in_language("zh")
+def test_nothing_old_is_shown_as_live(open_panel, office, language):
+    job = office.start_job()
+    office.records.add(carton(1, code=Code.FADED, job_id=job.id))
+    office.records.add(carton(2, job_id=job.id))
+    panel = open_panel(office.serve(), language)
+    panel.sees("PASS", within=".verdict")
+    office.records.start_job(Job(recipe="carton"), "operator")
+    for part in (".verdict", ".last-reject"):
+        panel.sees("Earlier job", within=part)
+    panel.look("earlier-job")
+
+    office.status = office.status.model_copy(
+        update={"plc": "down", "from_plc": {"bits": 1}, "to_plc": {"bits": 2}}
+    )
+    panel.switch_to("quality", PIN)
+    panel.go("More", "PLC link")
+    panel.sees("PLC link lost", within="main")

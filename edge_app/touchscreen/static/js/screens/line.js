@@ -20,7 +20,7 @@ export default () =>
       following((live) => clock(live.time).slice(0, 5), (time) => h("span.dim.nowrap.keep", time))),
     h(".cartons.grow",
       currentCarton(),
-      following((live) => live.rejects[0], lastReject),
+      following((live) => dated(live, live.rejects[0]), lastReject),
       h(".thumbnails", Array.from({ length: THUMBNAILS }, (_, index) => following((live) => live.rejects[index], thumbnail)))),
     h(".figures",
       following((live) => [live.counts, live.per_minute], counts),
@@ -29,6 +29,9 @@ export default () =>
         following((live) => live.print_quality, (quality) => trend(t("Ink"), quality, 0, 100)),
         following((live) => live.status.barcode_quality, (quality) => quality && trend(t("Barcode"), quality, 1, 4, "/4")))),
   );
+
+/** What is left on the screen after a changeover must not pass for the new job's. */
+const dated = ({ status }, carton) => carton && { ...carton, isEarlier: carton.job_id != null && carton.job_id !== status.job_id };
 
 function jobSummary([order, job]) {
   if (!job) return h("span.dim.grow", t("No job"));
@@ -68,10 +71,11 @@ function currentCarton() {
     }
     isDrawing = false;
   }
-  return [panel, following((live) => live.carton, (carton) => void show(carton))];
+  return [panel, following((live) => dated(live, live.carton), (carton) => void show(carton))];
 }
 
 function verdict(carton) {
+  if (carton.isEarlier) return h(".verdict.waiting.tone-calm", h("strong", t("Earlier job")));
   const { tone, symbol, word } = verdictOf(carton);
   return h(`.verdict.tone-${tone}`, icon(symbol), h("strong", word));
 }
@@ -97,7 +101,7 @@ function lastReject(carton) {
   return button(
     ".last-reject",
     () => showCarton(carton),
-    h(".row", h("span.caption.grow.clip", `${t("Last reject")} · ${clock(carton.time)}`), verdictBadge(carton)),
+    h(".row", h("span.caption.grow.clip", `${carton.isEarlier ? t("Earlier job") : t("Last reject")} · ${clock(carton.time)}`), verdictBadge(carton)),
     reason && h(".row", h("h2.grow", reasonTitle(reason)), others.length > 0 && h("span.disc", `+${others.length}`)),
     reason && !reason.field && canBeCompared(carton, reason) ? taughtBesideSeen(carton, reason) : picture(carton, { field: reason?.field, longSide: 800 }),
     reason && [comparison(reason), remedy(reason)],

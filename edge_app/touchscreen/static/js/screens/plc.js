@@ -5,6 +5,7 @@ import { choose, confirm } from "../dialogs.js";
 import { button, h, region, whileShown } from "../dom.js";
 import { t } from "../i18n.js";
 import { askReason } from "../keyboard.js";
+import { live } from "../live.js";
 import { empty, figure, screen, table } from "../widgets.js";
 
 const PAUSE_MS = 300;
@@ -16,6 +17,7 @@ const flags = (bits) => h(".bits", Object.entries(bits).map(([name, isSet]) => h
 
 function registers({ from_plc, to_plc, plc_bits, station_bits }) {
   if (!Object.keys(from_plc).length) return empty("plc", t("This station runs without a PLC"));
+  if (live?.status.plc === "down") return empty("plc", t("PLC link lost"), t("Check the cable to the PLC"));
   const sent = Object.entries(to_plc);
   const half = Math.ceil(sent.length / 2);
   return h(
