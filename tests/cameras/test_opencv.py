@@ -105,3 +105,12 @@ def test_usb_settings_are_made_and_read_back():
 def test_a_source_that_cannot_work_says_why(config, cause):
     with pytest.raises(CameraError, match=cause):
         open_camera(CameraConfig(**config), Path())
+
+
+@pytest.mark.slow
+def test_a_stream_is_decoded_on_one_thread_as_more_would_delay_it(server):
+    server.start()
+    source = f"http://{server.address}/"
+    capture = opencv._open(source, "camera", CameraConfig(source=source))
+    assert capture.get(cv2.CAP_PROP_N_THREADS) == 1
+    capture.release()
