@@ -64,9 +64,11 @@ def cover_of(ink: Image, harshness: float, random: Random) -> Image:
                 (random.choice([0, 90]),),
                 -1,
             )
-    if random.random() < 0.25 * harshness:
-        lines = ink if random.random() < 0.3 else ink.T
-        lines[random.choices(range(len(ink)), k=random.randint(1, 10))] //= random.randint(2, 9)
+    if random.random() < 0.08 + 0.25 * harshness:
+        # A dead dot of a print head leaves a hairline through a whole row, and the row legible.
+        lines = random.choice([ink, ink.T])
+        for row in random.choices(range(len(ink)), k=random.randint(1, 10)):
+            lines[row : row + random.choice([1, 2, 2])] //= random.randint(2, 30)
     # Pinholes, which show most in a solid bar.
     holes = noise(random, random.choice([0.8, 2.0, 2.0])) - random.uniform(0, 1.5)
     holes = (holes * random.choice([0, 0.15, 0.3]) * random.uniform(0.3, 1)).clip(0, 0.45)
