@@ -12,7 +12,6 @@ from edge_app.reader.checks import (
     blur,
     clipped,
     colour,
-    fading,
     fixed_print,
     gaps,
     outline,
@@ -42,7 +41,6 @@ LABEL_CHECKS: tuple[Callable[[SeenLabel], Iterable[Flaw]], ...] = (
 FIELD_CHECKS: tuple[Callable[[SeenField], Iterable[Flaw]], ...] = (
     print_damage.check,
     clipped.check,
-    fading.check,
     gaps.check,
 )
 

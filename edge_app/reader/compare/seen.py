@@ -24,7 +24,7 @@ from edge_app.reader.compare.planes import (
     logarithm,
     planes_of,
 )
-from edge_app.reader.compare.spans import Span, find_rooms, parted, with_drift, with_ink
+from edge_app.reader.compare.spans import Span, find_rooms, with_drift, with_ink
 from edge_app.reader.geometry import Points, bounds, crop
 from edge_app.reader.ink import FAINTEST_INK, above, quantile, shrunk, spread
 from edge_app.reader.models import Models
@@ -230,7 +230,6 @@ def examine(picture: Image, layout: Layout, models: Models) -> SeenLabel:
         with_ink(each, rooms, holes if each.slot.is_inverse else unexplained, layout.grey, faintest)
         for each in rooms
     ]
-    spans = [parted(each, ink, fixed) for each in spans]
     in_pixels = tuple(
         code.model_copy(update={"corners": frame.placed(code.corners)})
         for code in barcodes

@@ -150,40 +150,6 @@ def _is_beside(span: Span, other: Span) -> bool:
     )
 
 
-def parted(span: Span, seen_ink: Image, fixed_mask: Image) -> Span:
-    """The span, cut at the valley between a field's ink and fixed print that nearly touches it."""
-    if span.ink is None or not span.slot.name or span.slot.is_inverse:
-        return span
-    turn = span.slot.along
-    ink, room = turn(span.ink), turn(span.room)
-    reach = round(min(ink.height / 2, ink.left))
-    seen, fixed = (
-        crop(each.T if span.slot.is_turned else each, ink.grown(reach, -1)).max(axis=0, initial=0)
-        for each in (seen_ink, fixed_mask)
-    )
-    left, right = room.left, room.right
-    if (cut := _valley(seen, fixed, len(seen) - reach)) is not None:
-        right = ink.left - reach + cut
-    if (cut := _valley(seen[::-1], fixed[::-1], len(seen) - reach)) is not None:
-        left = ink.left - reach + len(seen) - cut
-    ink = ink._replace(left=max(ink.left, left), right=min(ink.right, right))
-    if ink.width < 1:
-        return span
-    return Span(span.slot, span.taught, turn(ink), turn(room._replace(left=left, right=right)))
-
-
-def _valley(seen: Image, fixed: Image, end: int) -> float | None:
-    """The column of least ink between a value's `end` and the next stroke of fixed print."""
-    strokes = np.flatnonzero(fixed[max(end - 1, 0) :])
-    if not len(strokes):
-        return None
-    x = max(end - 1, 0) + int(strokes[0])
-    darkness = seen.tolist()
-    while x > 0 and darkness[x] > max(darkness) / 8 and darkness[x - 1] < darkness[x]:
-        x -= 1
-    return x + 0.5
-
-
 def _ink_in(
     ink: Image, grey: Image, span: Span, most_drift: float, others: list[Box], faintest: float
 ) -> tuple[Box | None, Box]:
