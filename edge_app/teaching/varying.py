@@ -112,7 +112,6 @@ def added_zones(label: SeenLabel, lines: Sequence[Line], models: Models) -> tupl
         for f in fixed_print.check(label)
         if f.taught_box and f.code is Code.ADDED_PRINT
     ]
-    hit = [box for box in hit if box.width > label.recipe.text_height_px]
     if not hit:
         return tuple(zones)
     extent = registration.template.extent
@@ -121,14 +120,10 @@ def added_zones(label: SeenLabel, lines: Sequence[Line], models: Models) -> tupl
     )
     near = [line for line in found if any(_touches(line.box, box) for box in hit)]
     taught = [*(line.box for line in lines), *(spec.box for spec in label.recipe.fields.values())]
-    taught += [spec.box for spec in label.recipe.barcodes.values()]
+    taught += [each.box for each in (*label.recipe.barcodes.values(), *zones)]
     for line in recognised(near, models):
-        new = [
-            w
-            for w in line.words
-            if any(_touches(w.box, box) for box in hit)
-            and not any(overlaps(w.box, box) for box in taught)
-        ]
+        # The comparison may mark only a part of a new line.
+        new = [w for w in line.words if not any(overlaps(w.box, box) for box in taught)]
         if sum(c.glyph.confidence > 0.9 for c in line.characters) >= 2 and new:
             word = Word(" ".join(w.text for w in new), bounds([w.box.corners for w in new]))
             zone = variable_zone(word, "it is on only some of the good photos")
