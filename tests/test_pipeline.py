@@ -171,3 +171,11 @@ def test_only_a_frame_with_no_stock_and_no_print_is_empty():
     on_the_board = frame(label(), stock=None)
     frames = (frame(), frame(label()), on_the_board, ~on_the_board)
     assert [is_empty(each) for each in frames] == [True, False, False, False]
+
+
+@pytest.mark.parametrize("side", [20, 30, 45])
+@pytest.mark.parametrize("gap", [6, 30])
+def test_a_blot_of_any_size_beside_a_number_may_hide_a_digit(flour, models, gap, side):
+    artwork, x, y = label(), VALUE_X + 88 + gap, row_y("net_weight") + 25 - side // 2
+    artwork[y : y + side, x : x + side] = 25
+    assert inspect(frame(artwork), flour, models).verdict == "reject"

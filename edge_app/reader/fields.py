@@ -74,10 +74,12 @@ def _seen(
         room.grown(0, 2 * spec.height),
     )
     found, expected = (mapped(np.linalg.inv(strip.to_label), box) for box in (ink, taught))
-    runs = [run for run in strip.runs if run.end > found.left and run.start < found.right]
+    runs = [
+        run for run in strip.runs + strip.blots if run.end > found.left and run.start < found.right
+    ]
     if not runs:
         return None
-    columns = Run(runs[0].start, runs[-1].end)
+    columns = Run(min(run.start for run in runs), max(run.end for run in runs))
     taught_columns = Run(round(expected.left), round(expected.right))
     return recognise(strip, columns, taught_columns, spec, models), to_frame @ strip.to_label
 

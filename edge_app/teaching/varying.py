@@ -120,7 +120,7 @@ def added_zones(label: SeenLabel, lines: Sequence[Line], models: Models) -> tupl
     )
     near = [line for line in found if any(_touches(line.box, box) for box in hit)]
     taught = [*(line.box for line in lines), *(spec.box for spec in label.recipe.fields.values())]
-    taught += [each.box for each in (*label.recipe.barcodes.values(), *zones)]
+    taught += [spec.box for spec in label.recipe.barcodes.values()] + [zone.box for zone in zones]
     for line in recognised(near, models):
         # The comparison may mark only a part of a new line.
         new = [w for w in line.words if not any(overlaps(w.box, box) for box in taught)]

@@ -137,3 +137,10 @@ def test_print_that_lies_elsewhere_is_not_taken_for_blur():
     moved, soft = np.roll(sharp, (2, 2), (0, 1)), cv2.GaussianBlur(sharp, (0, 0), 1.5)
     of_moved, of_soft = (alignment._blur(each, sharp, (1, 1)).max() for each in (moved, soft))
     assert of_moved < 1 < of_soft
+
+
+@pytest.mark.parametrize("side", [30, 60, 110, 170])
+@pytest.mark.parametrize("grey", [0, 60])
+def test_a_wide_blot_is_no_shadow(side, grey, flour, models):
+    blotted = cv2.rectangle(label(), (540, 200), (540 + side, 200 + side), grey, -1)
+    assert "added_print" in codes(frame(blotted), flour, models)

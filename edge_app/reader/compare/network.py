@@ -20,6 +20,8 @@ _LEVELS = 40
 _GRAIN = 7
 _ALIKE = 0.5
 """In grey levels: what is left out at each pixel, and the mean round a place that clears it."""
+_DEEPEST_SHADE, _A_BLOT = 0.7, 20
+"""A logarithm of brightness, and the score for each 1 beyond it."""
 _CONTEXT_CELLS = 4
 _MOST_CELLS = 240
 """With its context, no window is larger than a GPU's engine is built for."""
@@ -37,7 +39,9 @@ def compare(planes: Image, engine: Engine) -> Image:
         window = np.ascontiguousarray(planes[None, :, top:bottom, left:right])
         found = engine.run(window)[0][0, 0]
         crop(answers, cells)[own] = np.nan_to_num(found[own], nan=99)
-    return (answers - _SOUND).clip(0)
+    # The network takes any wide dark area for shade, but no shade is as deep as ink.
+    depth = -planes[2, ::STEP_PX, ::STEP_PX]
+    return np.asarray(np.maximum(answers - _SOUND, _A_BLOT * (depth - _DEEPEST_SHADE)).clip(0))
 
 
 def unlikeness(planes: Image) -> Image:

@@ -28,6 +28,7 @@ _ROOM_ABOVE_AND_BELOW = 1.0
 _LEAST_WIDTH_PX = 4 * TEXT_PX
 _SLOPES = np.linspace(-0.08, 0.08, 17)
 _SLOPE_BLOCKS = 10
+_STOCK = 230
 
 
 @dataclass(frozen=True)
@@ -82,8 +83,15 @@ class Strip:
     def without_shade(self) -> Image:
         """The grey picture with its stock of one brightness. A blot is too small to be evened."""
         return np.asarray(
-            cv2.divide(self.grey, stock_brightness(self.grey, 2.5 * TEXT_PX), scale=230)
+            cv2.divide(self.grey, stock_brightness(self.grey, 2.5 * TEXT_PX), scale=_STOCK)
         )
+
+    @property
+    def blots(self) -> list[Run]:
+        """The stretches as dark as ink from top to bottom, and too wide to count as strokes."""
+        line = crop(self.without_shade, self.box_of(Run(0, self.mask.shape[1])))
+        is_dark = np.median(line, axis=0) < _STOCK * (1 - 0.8 * self.ink_level / 255)
+        return [run for run in runs_of(is_dark) if run.length > 0.7 * TEXT_PX]
 
     def box_of(self, run: Run) -> Box:
         return Box(run.start, self.line.top, run.end, self.line.bottom)
