@@ -75,9 +75,9 @@ class SeenField:
 
     @property
     def is_suspect(self) -> bool:
-        """Whether its characters are worth holding to their taught pictures.
+        """Whether the simpler damage checks apply.
 
-        They are not if the network has no doubt at all, or if the good photos showed rough print.
+        They do not if the network has no doubt at all, or if the good photos showed rough print.
         """
         return self.damage.score > _SUSPECT and self.spec.limits.damage <= Limits().damage
 
