@@ -29,8 +29,8 @@ def reference_ink(picture: Image, inside: Image) -> tuple[Image, Image]:
     wide = printed_ink(picture, TEXT_PX, dark)[0] & is_dark
     solids = _solids(picture, wide, inside)
     panels = holding(solids > 0, stock < darkest) * np.uint8(255)
-    # The nearest stock would be too bright where it sparkles.
-    lit = np.minimum.reduce([stock_brightness(smooth, TEXT_PX), stock, matt])
+    # The nearest stock would be too bright where it sparkles. A dense character is filled whole.
+    lit = np.minimum.reduce([stock_brightness(smooth, 2 * TEXT_PX), stock, matt])
     strokes = cv2.divide(cv2.subtract(lit, smooth), lit, scale=255)
     return np.where(solids > 0, wide, strokes) & inside, spread(panels, TEXT_PX)
 
