@@ -215,7 +215,8 @@ def examine(picture: Image, layout: Layout, models: Models) -> SeenLabel:
                 sag = seen.bottom - due.bottom
                 sag *= abs(sag) < TEXT_PX and abs(seen.height - due.height) < TEXT_PX / 2
                 symbols[code.name] = bounds([*seen.corners, *due.moved(0, sag).corners])
-                rooms = [each.moved(sag) if each.barcode == code.name else each for each in rooms]
+                under = [e for e in rooms if e.barcode == code.name and e.room.bottom > due.bottom]
+                rooms = [each.moved(sag) if each in under else each for each in rooms]
             else:
                 strays.append(seen)
     unexplained: Image = ink & ~spread(above(shares, 33), 3)
