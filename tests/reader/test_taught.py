@@ -48,5 +48,11 @@ def test_sound_characters_taught_or_not_gain_no_damage(photo, damage_of):
     assert 0 < damage_of(photo) < 0.01
 
 
+@pytest.mark.xfail(
+    cv2.__version__ < "5",
+    reason="in OpenCV 4's thinner font, the comparison scores these scratches too low",
+    strict=True,
+    raises=AssertionError,
+)
 def test_a_scratched_character_is_unlike_its_picture(damage_of):
     assert damage_of(scratched(capsule())) > 0.5
