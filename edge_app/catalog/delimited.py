@@ -46,7 +46,9 @@ def _decoded(name: str, data: bytes, encoding: str) -> str:
         raise UserError(f"There is no encoding {encoding!r}; try gb18030 or cp1252") from None
     except UnicodeError as error:
         if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and encoding != "utf-16":
-            raise UserError(f"{name} is Unicode Text. Name utf-16, or save it as CSV UTF-8") from None
+            raise UserError(
+                f"{name} is Unicode Text. Name utf-16, or save it as CSV UTF-8"
+            ) from None
         row = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise UserError(
             f"{name}: row {row} is not {encoding.upper()} text. "
