@@ -182,3 +182,12 @@ def test_faults_that_are_easily_missed_are_seen(layout, seed, defect, fault, mod
         pytest.fail(f"{fault} is not among {faults}")
     # A dead row runs across the whole label, and so through the value's caption.
     assert faults == {fault, *[(None, "missing_print")] * (defect is Defect.DEAD_LINES)}
+
+
+@pytest.mark.slow
+def test_soft_focus_is_no_fall_in_barcode_quality(models):
+    layout = make_layout(1, "thermal", "en")
+    template = Template(teach_layout(layout, models))
+    for seed in range(50, 90):
+        faults = faults_of(inspect(render_carton(layout, seed), template, models))
+        assert "barcode_quality" not in {code for _, code in faults}, seed

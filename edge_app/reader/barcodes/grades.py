@@ -16,8 +16,6 @@ CONTRAST: Scale = (0.20, 0.40, 0.55, 0.70)
 MARGIN: Scale = (0.25, 0.37, 0.50, 0.62)
 """Of decodability, and of unused error correction."""
 _FEWEST_PX_PER_MODULE = 2.0
-# With wider edges than this, in modules, flawless narrow bars lose their grade to the blur.
-_WIDEST_EDGE = 0.95
 # How far glare and shade move the two colours over a symbol, as shares of its contrast. Beyond
 # that, a part has lost its print.
 _UNEVEN_LIGHT = (0.25, 0.75)
@@ -36,7 +34,7 @@ def edge_width(reflectances: Values, samples_per_module: float) -> float:
     return float(np.ptp(reflectances) / max(steep, 1e-6) / samples_per_module)
 
 
-def caveat(px_per_module: float, edge_modules: float, light: Values, dark: Values) -> Caveat | None:
+def caveat(px_per_module: float, is_blurred: bool, light: Values, dark: Values) -> Caveat | None:
     """Why the picture is too poor to grade the print, or None.
 
     `light` and `dark` are the extremes of the reflectance in each part of the symbol.
@@ -44,7 +42,7 @@ def caveat(px_per_module: float, edge_modules: float, light: Values, dark: Value
     contrast = light.max() - dark.min()
     if px_per_module < _FEWEST_PX_PER_MODULE:
         return "too_few_pixels"
-    if edge_modules > _WIDEST_EDGE:
+    if is_blurred:
         return "blur"
     spread = (np.ptp(light) + np.ptp(dark)) / max(contrast, 1e-6)
     return "uneven_light" if _UNEVEN_LIGHT[0] < spread < _UNEVEN_LIGHT[1] else None

@@ -27,6 +27,8 @@ _SAMPLES = 12
 _APERTURE = 0.5
 """Its diameter in modules, as 6 mil is to a retail symbol of the usual size."""
 _LEAST_BLUR = 0.04
+_WIDEST_EDGE = 0.85
+"""In modules. With wider edges, flawless narrow bars lose their grade to the blur."""
 _MODULATION: Scale = (0.40, 0.50, 0.60, 0.70)
 _DEFECTS: Scale = (0.30, 0.25, 0.20, 0.15)
 _QUIET_SHARE: Scale = (0.65, 0.75, 0.85, 0.95)
@@ -101,7 +103,7 @@ def grade_linear(
         {name: (v.sum() / len(v), g.sum() / len(g)) for name, (v, g) in parameters.items()},
         growth,
         px,
-        caveat(px, edge_width(light[1::4], samples), *extremes),
+        caveat(px, edge_width(light[1::4], samples) > _WIDEST_EDGE, *extremes),
     )
 
 

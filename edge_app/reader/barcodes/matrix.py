@@ -21,6 +21,8 @@ from edge_app.reader.barcodes.grades import (
 )
 from edge_app.reader.geometry import Matrix, Points, Pyramid, box_to_quad, side_lengths
 
+_WIDEST_EDGE = 0.95
+"""In modules. With wider edges, flawless modules lose their grade to the blur."""
 _SAMPLES = 5
 """To a module."""
 _RIM = 2
@@ -94,7 +96,7 @@ def grade_matrix(
         parameters,
         (x_growth + y_growth) / 2 - marking.dotted * 2 / _SAMPLES,
         px,
-        caveat(px, edge, *extremes),
+        caveat(px, edge > _WIDEST_EDGE, *extremes),
     )
 
 
