@@ -43,7 +43,7 @@ def try_layout(layout, models, options):
             list(Shape)[(layout.seed + index) % len(Shape)], random.uniform(*options.lines)
         )
         carton = render_carton(layout, index, defect, bending=bending)
-        job = Job(expected=carton.expected) if defect else None
+        job = Job(expected=carton.expected) if defect else Job()
         started = time.process_time()
         inspection = Inspector([template], models).inspect(carton.frame, job)
         passed = inspection.verdict == "pass"
