@@ -100,6 +100,7 @@ def test_a_blot_between_a_count_and_its_unit_does_not_pass_as_a_shorter_count(mo
     ("layout", "seed"),
     [
         pytest.param(449, 7, id="an optional line is absent"),
+        pytest.param(370_011, 1, id="the next row is close under an absent line"),
         pytest.param(425, 7, id="5 pcs", marks=not_yet("sound print is taken for a dead line")),
         pytest.param(48, 2, id="a colon that follows a sliding caption, on coarse board"),
         pytest.param(

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from edge_app.label.reading import Flaw
 from edge_app.label.reasons import Code
-from edge_app.label.recipe import Zone
 from edge_app.reader.compare.seen import SeenLabel
 from edge_app.reader.geometry import crop
 from edge_app.reader.ink import quantile
@@ -20,8 +19,7 @@ def check(label: SeenLabel) -> Iterator[Flaw]:
     ink, stock = label.layout.ink, label.layout.stock
     usual_stock = quantile(crop(stock, label.golden.label)[::8, ::8], 0.5)
     for span in label.spans:
-        part = span.slot.part
-        if span.ink is None or span.slot.is_inverse or (isinstance(part, Zone) and part.optional):
+        if span.ink is None or span.slot.is_inverse or span.slot.is_optional:
             continue
         taught = quantile(span.slot.ink, _STROKES) * label.sharpness(span) + 1
         share = quantile(crop(ink, span.ink), _STROKES) / taught / min(label.alignment.darkness, 1)

@@ -20,6 +20,7 @@ _DRIFT = 0.4
 _FARTHEST_DRIFT = 1.5
 _DARKER = 0.85
 _TAILS = 0.4
+_LEAST_HEIGHT = 0.45
 
 
 @dataclass(frozen=True)
@@ -206,7 +207,9 @@ def _ink_in(
         if run.end > own.left and run.start < own.right
     ]
     room = room._replace(left=origin + left, right=origin + right)
-    if not runs:
+    rows = mask[top : top + height, kept].any(axis=1)
+    # Where an optional line is absent, the tops or tails of the next line are not its ink.
+    if not runs or (span.slot.is_optional and rows.mean() < _LEAST_HEIGHT):
         return None, room
     return Box(runs[0].start, top, runs[-1].end, top + height).moved(origin, window.top), room
 

@@ -60,6 +60,10 @@ class Slot:
     def is_inverse(self) -> bool:
         return isinstance(self.part, FieldSpec) and self.part.inverse
 
+    @property
+    def is_optional(self) -> bool:
+        return isinstance(self.part, Zone) and self.part.optional
+
     def along(self, box: Box) -> Box:
         """Transpose a box if the slot is turned, so that its print runs along x. Its own
         inverse."""

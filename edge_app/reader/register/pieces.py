@@ -13,7 +13,6 @@ import cv2
 import numpy as np
 
 from edge_app.label.base import Box, Image
-from edge_app.label.recipe import Zone
 from edge_app.reader.geometry import Points, crop
 from edge_app.reader.ink import darkness, shrunk
 from edge_app.reader.register.blocks import TEXT_PX
@@ -97,8 +96,8 @@ def _has_detail(piece: _Piece, level: float) -> bool:
 
 
 def _bands(golden: Golden) -> list[Box]:
-    steady = (s for s in golden.slots if not (isinstance(s.part, Zone) and s.part.optional))
-    return [*(slot.box for slot in steady if not slot.is_turned), *golden.symbols.values()]
+    steady = (slot.box for slot in golden.slots if not (slot.is_optional or slot.is_turned))
+    return [*steady, *golden.symbols.values()]
 
 
 def _tiles(box: Box, side: float) -> Iterator[Box]:
