@@ -106,8 +106,10 @@ def turned(survey: Survey, turns: int, models: Models) -> Survey:
 
 def _outlined(photo: Image, outline: Corners) -> tuple[Matrix, Box, bool]:
     extent, corners = Box(0, 0, *side_lengths(outline)), np.array(outline)
-    has_edge = any(overlap(corners, stock) > 0.9 for stock in Scene(photo).stock())
-    return box_to_quad(extent, corners), extent, has_edge
+    scene = Scene(photo)
+    # A stock's own outline is not found where it is tiny, or on a bottle nearly as pale.
+    is_stock = any(overlap(corners, stock) > 0.9 for stock in scene.stock())
+    return box_to_quad(extent, corners), extent, is_stock or scene.has_four_edges(corners)
 
 
 def _planes(photo: Image, grey: Pyramid, models: Models) -> Iterator[tuple[Matrix, Box, bool]]:

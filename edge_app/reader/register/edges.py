@@ -48,13 +48,13 @@ def find_edges(layout: Layout) -> Edges:
     if (steps > _CLEAR_STEP).mean() < 0.5:
         return whole
     broken = (steps < _CLEAR_STEP / 2) & is_judged
+    # A break that reaches a corner runs on round it, where no edge is looked for.
+    firsts = np.cumsum([0, *(len(side.points) for side in sides[:-1])])
+    broken[firsts] = broken[firsts - 1] = broken[firsts] | broken[firsts - 1]
     # From a whole place on, so that a break round the first corner is one break.
     start = int(broken.argmin())
     runs = runs_of(np.roll(broken, -start), bridge=1)
-    breaks = [
-        bounds(np.roll(outline, -start, axis=0)[run.start : run.end]).grown(TEXT_PX, TEXT_PX)
-        for run in runs
-    ]
+    breaks = [bounds(np.roll(outline, -start, axis=0)[run.start : run.end]) for run in runs]
     top, right, bottom, left = (side.points for side in sides)
     ends = (
         (left[-1, 0], top[0, 1]),
