@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from edge_app.label.base import Box
 from edge_app.label.reading import Flaw
 from edge_app.label.reasons import Code
 from edge_app.reader.checks.places import over_limit
@@ -24,7 +25,11 @@ def check(label: SeenLabel) -> Iterator[Flaw]:
     if darkness < _FADED:
         yield label.finding(Code.FADED, "the whole label is faint", whole, darkness, _FADED)
     for box, score, limit in over_limit(label.scores, label.print_limits, STEP_PX):
-        change = label.change_in(box)
-        is_hidden = change != "added" and crop(label.planes[2], box).mean() > _GLARING
-        code, detail = (Code.GLARE, "glare hides fixed print") if is_hidden else _FLAWS[change]
-        yield label.finding(code, detail, box, score, limit)
+        yield finding(label, label.change_in(box), box, score, limit)
+
+
+def finding(label: SeenLabel, change: Change, box: Box, score: float, limit: float) -> Flaw:
+    """Print that cannot be seen under glare may well be there, so the light is blamed."""
+    is_hidden = change != "added" and crop(label.planes[2], box).mean() > _GLARING
+    code, detail = (Code.GLARE, "glare hides fixed print") if is_hidden else _FLAWS[change]
+    return label.finding(code, detail, box, score, limit)

@@ -8,9 +8,9 @@ from rapidfuzz.distance import LCSseq, Levenshtein
 
 from edge_app.label.base import Box, Image
 from edge_app.label.reading import Flaw
-from edge_app.label.reasons import Code
+from edge_app.reader.checks.fixed_print import finding
 from edge_app.reader.checks.places import over_limit
-from edge_app.reader.compare.planes import STEP_PX
+from edge_app.reader.compare.planes import STEP_PX, Change
 from edge_app.reader.compare.seen import SeenLabel
 from edge_app.reader.geometry import crop
 from edge_app.reader.ink import spread
@@ -19,10 +19,6 @@ from edge_app.reader.ocr.recognizer import Glyph
 
 _SURE = 0.8
 _MOST_ALIKE = 0.3
-_DETAILS = {
-    Code.CHANGED_PRINT: "fixed print has changed",
-    Code.MISSING_PRINT: "fixed print is missing",
-}
 
 
 def check(label: SeenLabel) -> Iterator[Flaw]:
@@ -37,11 +33,11 @@ def check(label: SeenLabel) -> Iterator[Flaw]:
     lines = [box for block, box in pairs if block.is_text]
     for place, score, _ in places:
         line = max(lines, key=lambda e: max(e.overlap_x(place), 0) * e.overlap_y(place) / e.height)
-        if code := _read_again(label, line, place):
-            yield label.finding(code, _DETAILS[code], place, score, limit)
+        if change := _read_again(label, line, place):
+            yield finding(label, change, place, score, limit)
 
 
-def _read_again(label: SeenLabel, line: Box, place: Box) -> Code | None:
+def _read_again(label: SeenLabel, line: Box, place: Box) -> Change | None:
     reach = 2 * line.height
     window = line._replace(
         left=max(line.left, place.left - reach), right=min(line.right, place.right + reach)
@@ -55,8 +51,8 @@ def _read_again(label: SeenLabel, line: Box, place: Box) -> Code | None:
     taught, now = (_read(label, sign * each) for each in (expected, seen))
     was, is_now = ([e for e in glyphs if e.character.isalnum()] for glyphs in (taught, now))
     if _differs(was, is_now, near, near.grown(line.height, 0)):
-        return Code.CHANGED_PRINT
-    return Code.MISSING_PRINT if _lacks_a_sign(taught, now, near) else None
+        return "changed"
+    return "missing" if _lacks_a_sign(taught, now, near) else None
 
 
 def _read(label: SeenLabel, detail: Image) -> list[Glyph]:
