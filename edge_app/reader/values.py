@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
+from statistics import median
 
 import numpy as np
 
@@ -34,6 +35,8 @@ _SUSPECT = 0.0001
 _ALONE = 0.53
 """A lone character leans to letters and a run of them to digits, so one look is not enough."""
 _USUAL_PITCH = 0.7
+_NO_ROOM = 1.2
+"""Of the usual step from one character to the next."""
 _GLARING_STOCK = (232, 252)
 
 
@@ -175,13 +178,27 @@ def _damage(strip: Strip, span: Run, read: Candidate, models: Models) -> Damage:
 
 
 def candidate_of(characters: Sequence[Character], spec: FieldSpec) -> Candidate:
-    settled = settle(characters, spec.format)
+    settled = settle(_without_specks(characters, spec.format), spec.format)
     text = text_of(settled)
     # A unit is fixed print, so one among a number's own ink was not taught.
     has_unit = spec.format.type in ("integer", "decimal") and not text[-1:].isdigit()
     value = None if has_unit else parse_value(spec.format, text)
     is_well_formed = value is not None and has_shape(spec.format, value)
     return Candidate(settled, text_of(characters), value, is_well_formed)
+
+
+def _without_specks(characters: Sequence[Character], format: FieldFormat) -> list[Character]:
+    """Leave out dust that reads as a point, in a code that has none. A printed point takes room."""
+    marks = [each for each in characters if each.glyph.character not in ".,'·"]
+    if format.type != "code" or len(marks) < 4 or set(".,'·") & set("".join(format.shapes)):
+        return [*characters]
+    steps = {(a.ink.middle, b.ink.middle): b.ink.middle - a.ink.middle for a, b in pairwise(marks)}
+    close = [ends for ends, step in steps.items() if step < _NO_ROOM * median(steps.values())]
+    return [
+        each
+        for each in characters
+        if each in marks or not any(left < each.ink.middle < right for left, right in close)
+    ]
 
 
 def choose(candidates: Sequence[Candidate]) -> tuple[Candidate, list[Flaw]]:

@@ -73,3 +73,20 @@ def test_decoding_keeps_doubles_places_and_runners_up():
     assert (first.x, first.choices) == (8, (("1", 0.9), ("7", 0.1)))
     assert (second.character, second.x) == ("1", 28)
     assert (second.confidence, second.margin) == pytest.approx((0.75, 0.5))
+
+
+@pytest.mark.parametrize(
+    ("spec", "room", "value"),
+    [
+        (CODE, 0, "AB278"),
+        (CODE, 8, "AB2.78"),
+        (FieldSpec(format=FieldFormat(type="code", shapes=("AA9.99",)), box=BOX), 0, "AB2.78"),
+    ],
+)
+def test_a_point_that_takes_no_room_in_a_code_that_has_none_is_dust(spec, room, value):
+    starts = [0, 20, 40, 57, 60 + room, 80 + room]
+    characters = [
+        Character(Glyph(x, ((mark, 0.99),)), Run(x, x + (2 if mark == "." else 16)), False)
+        for mark, x in zip("AB2.78", starts, strict=True)
+    ]
+    assert candidate_of(characters, spec).value == value
