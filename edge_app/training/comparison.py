@@ -11,7 +11,7 @@ import torch
 from edge_app.reader.compare.network import NETWORK
 from edge_app.training.export import write_onnx
 from edge_app.training.muon import orthogonal
-from edge_app.training.pairs.network import Network, judged, losses
+from edge_app.training.pairs.network import Network, judged, load_onnx, losses
 from edge_app.training.pairs.pool import Pool, unpacked
 
 _MOMENTUM = 0.9
@@ -24,11 +24,12 @@ _CHECKPOINTS = 8
 class Learner:
     """Muon for the convolutions but the last, and Adam for the rest."""
 
-    def __init__(self, start: Path | None, device: str) -> None:
+    def __init__(self, start: Path | None, planes: Any) -> None:
+        """It goes on from the ONNX file `start`. The `planes` are a sample of what it will see."""
         self._steps = 0
-        self._network = network = Network().to(device, memory_format=torch.channels_last)
+        self._network = network = Network().to(planes.device, memory_format=torch.channels_last)
         if start:
-            network.load_state_dict(torch.load(start, device))
+            load_onnx(network, start, planes)
         self._mean = deepcopy(network).eval()
         self._states = [
             [each for each in n.state_dict().values() if each.is_floating_point()]
@@ -59,8 +60,7 @@ class Learner:
         return each
 
     def save(self, out: Path, planes: Any, owners: Any) -> str:
-        """Write the checkpoint and the ONNX file. Returns how they do on these pairs."""
-        torch.save(self._mean.state_dict(), out / f"{NETWORK}.pt")
+        """Write the ONNX file. Returns how it does on these pairs."""
         write_onnx(
             deepcopy(self._mean).cpu(),
             [[unpacked(planes[:1, :, :rows]).cpu().contiguous().numpy()] for rows in (160, 96)],
@@ -83,7 +83,8 @@ class Learner:
 def train(options: argparse.Namespace) -> None:
     device = "cuda" if torch.cuda.is_available() else "cpu"
     pool = Pool(options.fonts, options.seed, options.pool, device)
-    learner = Learner(options.start, device)
+    learner = Learner(options.start, unpacked(pool.checked[0][:256]))
+    print(f"At the start, {learner.save(options.out, *pool.checked)}", flush=True)
     start, saved = time.monotonic(), 0
     while saved < _CHECKPOINTS:
         done = min((time.monotonic() - start) / 60 / options.minutes, 1)
@@ -101,10 +102,8 @@ def train(options: argparse.Namespace) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--fonts", type=Path, required=True, help="the unpacked font packages")
-    parser.add_argument(
-        "--out", type=Path, required=True, help="for the checkpoint and the ONNX file"
-    )
-    parser.add_argument("--start", type=Path, help="a checkpoint to go on from")
+    parser.add_argument("--out", type=Path, required=True, help="for the ONNX file")
+    parser.add_argument("--start", type=Path, help="an ONNX file to go on from")
     parser.add_argument("--minutes", type=float, default=60)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--rate", type=float, default=0.008)

@@ -71,7 +71,14 @@ def _other_letter(printed: Impression, word: Word, random: Random) -> Change:
             widths[0],
         )
     _lift(printed, old)
-    new.moved((widths[0] - widths[1]) * random.uniform(0, 0.6), 0).write_on(printed.ink)
+    ink = np.zeros(SHAPE, np.uint8)
+    new.moved((widths[0] - widths[1]) * random.uniform(0, 0.6), 0).write_on(ink)
+    if random.random() < 0.2:
+        # Stuck on, so neither its paper nor its ink is quite that of the rest.
+        paper = region(printed.ground, _cell(old, random)[1].grown(2, old.pen.height / 4))
+        paper[:] = (paper * random.uniform(0.85, 1.25)).clip(0, 255)
+        ink = cv2.convertScaleAbs(ink, alpha=random.uniform(0.6, 1))
+    cv2.max(printed.ink, ink, printed.ink)
     return "changed"
 
 
@@ -142,13 +149,21 @@ def _blot(printed: Impression, word: Word, random: Random) -> Change:
     return "added"
 
 
+def _drop(printed: Impression, word: Word, random: Random) -> Change:
+    """A smooth drop of ink that fills one character, and must not pass for a rivet or a bold O."""
+    height = min(max(word.pen.height, 14), _LARGE_PX)
+    size = height * random.uniform(0.6, 1.1), height * random.uniform(0.6, 1.1)
+    cv2.ellipse(printed.ink, (_cell(word, random)[1].centre, size, 0), (255,), -1)
+    return "added"
+
+
 def _stroke(printed: Impression, word: Word, random: Random) -> Change:
     """Of a pen, or of a print head's stuck element."""
     x, y = somewhere(random)
     ends = random.choice(
         [[(x, -9), (x, 999)], [(-9, y), (999, y)], [somewhere(random) for _ in "abc"]]
     )
-    cv2.polylines(printed.ink, [np.array(ends)], False, (255,), random.randint(3, 10))
+    cv2.polylines(printed.ink, [np.array(ends)], False, (255,), random.choice([3, 4, 4, 5, 6, 10]))
     return "added"
 
 
@@ -206,5 +221,6 @@ def _cover(printed: Impression, word: Word, random: Random) -> Change:
 
 SHARES: dict[Callable[[Impression, Word, Random], Change], float] = {
     _other_letter: 42, _lost_letter: 10, _splice: 12, _lost_sign: 12, _other_word: 3,
-    _added_print: 14, _blot: 9, _stroke: 3, _added_mark: 4, _void: 16, _scuff: 10, _cover: 7,
+    _added_print: 16, _blot: 7, _drop: 10, _stroke: 7, _added_mark: 4, _void: 16, _scuff: 8,
+    _cover: 7,
 }  # fmt: skip

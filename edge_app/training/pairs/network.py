@@ -1,8 +1,10 @@
 """The comparison network, and its loss."""
 
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
+import onnx
 import torch
 from torch import nn
 from torch.nn import functional
@@ -59,6 +61,42 @@ class Network(nn.Module):  # type: ignore[misc,unused-ignore]
         for up in reversed(self.up):
             x = (seen.pop() + functional.interpolate(up(x), scale_factor=2)).relu()
         return self.answer(x)
+
+
+def load_onnx(network: Network, path: Path, planes: Any) -> None:
+    """Take the weights of an exported file, in which each norm is folded into its convolution.
+
+    The norms are set up again from the `planes`, so that they give the same answers in training.
+    """
+    graph = onnx.load(path).graph
+    stored = {each.name: onnx.numpy_helper.to_array(each) for each in graph.initializer}
+    folded = (
+        [torch.tensor(stored[name], device=planes.device) for name in node.input[1:]]
+        for node in graph.node
+        if node.op_type == "Conv"
+    )
+
+    def unfold(layer: Any, inputs: Any) -> None:
+        weight, bias = next(folded)
+        if isinstance(layer, nn.Conv2d):
+            layer.weight[:], layer.bias[:] = weight, bias
+            return
+        convolution, norm = layer
+        # Filters of one length learn at one rate.
+        lengths = weight.flatten(1).norm(dim=1).clamp(min=1e-6)
+        convolution.weight[:] = weight / lengths[:, None, None, None]
+        norm.running_var[:], norm.running_mean[:] = torch.var_mean(convolution(*inputs), (0, 2, 3))
+        norm.weight[:] = lengths * (norm.running_var + norm.eps).sqrt()
+        norm.bias[:] = bias + lengths * norm.running_mean
+
+    pairs = (m for m in network.modules() if isinstance(m, nn.Sequential))
+    layers = [*(m for m in pairs if isinstance(m[-1], nn.BatchNorm2d)), network.answer[-1]]
+    hooks = [layer.register_forward_pre_hook(unfold) for layer in layers]
+    with torch.no_grad():
+        network.eval()(planes)
+    for hook in hooks:
+        hook.remove()
+    network.train()
 
 
 def judged(answers: Any, owners: Any) -> tuple[Any, Any, Any]:

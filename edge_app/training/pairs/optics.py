@@ -64,7 +64,7 @@ def cover_of(ink: Image, harshness: float, random: Random) -> Image:
                 (random.choice([0, 90]),),
                 -1,
             )
-    if random.random() < 0.08 + 0.25 * harshness:
+    if random.random() < 0.12 + 0.25 * harshness:
         # A dead dot of a print head leaves a hairline through a whole row, and the row legible.
         lines = random.choice([ink, ink.T])
         for row in random.choices(range(len(ink)), k=random.randint(1, 10)):
@@ -185,7 +185,7 @@ def shading(heights: Image, random: Random) -> Image:
 def light(harshness: float, random: Random) -> Image:
     """Uneven, and with the shadows of hands and of a pack's own edge."""
     log = swell(random, random.choice([2, 3, 4])) * random.uniform(0, 0.1 + 0.4 * harshness)
-    for _ in range(random.choice([0, 1, 1, 2]) * (random.random() < 0.6 * harshness)):
+    for _ in range(random.choice([0, 1, 1, 2]) * (random.random() < 0.15 + 0.45 * harshness)):
         distance, penumbra = _across(random), 0.7 / random.uniform(0.05, 1)
         if random.random() < 0.3:
             distance, penumbra = random.uniform(6, 40) - np.abs(distance), penumbra + 1.5
@@ -215,6 +215,10 @@ def glare(harshness: float, random: Random) -> Image:
             noise(random, random.choice([0.8, 0.8, 2.0])) * random.choice([0, 0, 0.1, 0.2, 0.5])
         )
         added += shine * patch * sparkle * harshness * math.exp(random.uniform(-2, 1.3))
+    if random.random() < 0.2 * harshness:
+        # Glints off grit and scratches.
+        glints = noise(random, 0.8) - random.uniform(2.7, 3.5)
+        added += glints.clip(0, 0.5) * random.uniform(0.5, 3)
     return added
 
 

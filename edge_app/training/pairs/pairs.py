@@ -51,7 +51,7 @@ def make_pairs(count: int, faces: Faces, random: Random) -> list[Pair]:
 def _pair(pens: list[Pen], faces: Faces, random: Random) -> Pair:
     art, harshness = (
         artwork.design(pens, faces, random),
-        random.choice([0.1, 0.3, 0.5, 0.7, 1]) * random.uniform(0.6, 1),
+        random.choice([0.1, 0.2, 0.3, 0.5, 0.7, 1]) * random.uniform(0.6, 1),
     )
     taught, seen = _impression(art, 0, random), _impression(art, harshness, random)
     strokes = shrunk(seen.ink, 2)
