@@ -4,9 +4,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from edge_app.messages.message import Message
+
 
 class UserError(Exception):
     """A wrong call, file or setting. The message names the cause and, where it can, the remedy."""
+
+    def __init__(self, message: str, *arguments: object) -> None:
+        super().__init__(Message(message, *arguments) if arguments else message)
 
 
 class Refusal(UserError):
@@ -35,4 +40,4 @@ def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise UserError(f"{path} cannot be written: {error.strerror}") from error
+        raise UserError("{} cannot be written: {}", path, error.strerror) from error

@@ -11,6 +11,7 @@ from edge_app.catalog.shelf import Shelf
 from edge_app.errors import UserError
 from edge_app.label.job import Job
 from edge_app.label.recipe import Recipe
+from edge_app.messages.message import Message
 from edge_app.settings import recipes
 from edge_app.settings.config import Config
 
@@ -18,10 +19,10 @@ from edge_app.settings.config import Config
 def numbered_jobs(config: Config, old: Recipe | None, new: Recipe) -> Iterator[str]:
     for number, each in config.jobs.items():
         if conflict := conflict_with(Job(recipe=each.recipe, expected=each.expected), old, new):
-            yield f"The PLC's job {number} could not be loaded: {conflict}"
+            yield Message("The PLC's job {} could not be loaded: {}", number, conflict)
     for name in (*config.plc.expected, *config.plc.read_back):
         if old and name in old.fields and name not in new.fields:
-            yield f"The PLC's link names the field {name}"
+            yield Message("The PLC's link names the field {}", name)
 
 
 class CatalogCheck:
@@ -55,7 +56,7 @@ class CatalogCheck:
         except UserError as error:
             # A first recipe must be taught before a catalog's columns can be tied to it.
             faults = self.objections if before and (old or others) else self.warnings
-            faults.append(f"The catalog cannot be used. {error}")
+            faults.append(Message("The catalog cannot be used. {}", error))
             return
         self.indexes = before, after
         was, now = (
@@ -66,4 +67,6 @@ class CatalogCheck:
             faults = self.objections if was else self.warnings
             faults.append("No column of the catalog fits this label, so it would be rejected")
         elif lost := ", ".join(sorted(was - now)):
-            self.warnings.append(f"It would no longer be compared with the catalog's {lost}")
+            self.warnings.append(
+                Message("It would no longer be compared with the catalog's {}", lost)
+            )

@@ -38,7 +38,7 @@ def approve_recipe(context: CommandContext, command: ApproveRecipe) -> None:
     if file_digest(context.folder, name) != command.file_digest:
         raise UserError("The recipe has been changed in the meantime. Check it again")
     if conflict := active and conflict_with(active.job, command.earlier, command.recipe):
-        raise UserError(f"The running job could not continue: {conflict}")
+        raise UserError("The running job could not continue: {}", conflict)
     old, new = changes.as_audited(command.differences)
     new["replayed"] = {**command.replayed}
     context.records.audit(command.who, "recipe_approved", f"recipe {name}", old, new, command.why)

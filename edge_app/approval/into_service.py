@@ -23,6 +23,7 @@ from edge_app.label.job import Job
 from edge_app.label.reasons import Reason
 from edge_app.label.recipe import Recipe, TaughtLabel
 from edge_app.learning.stored import Group, Stored, cartons_of
+from edge_app.messages.message import Message
 from edge_app.reader.models import Models
 from edge_app.reader.template import on_a_carton
 from edge_app.records.database import FILE_NAME
@@ -162,9 +163,11 @@ def assess(
     proof = prove((new, models), (old, models) if old else None, good, progress=progress)
     own_picture, own_faults = _on_its_own_picture(old, new, models)
 
-    objections = [f"The recipe would reject its own photo: {r.message}" for r in own_faults[:1]]
+    objections: list[str] = [
+        Message("The recipe would reject its own photo: {}", r.message) for r in own_faults[:1]
+    ]
     if conflict := now.job and conflict_with(now.job, earlier, new.recipe):
-        objections.append(f"The running job could not continue: {conflict}")
+        objections.append(Message("The running job could not continue: {}", conflict))
     objections += catalog.objections
     if origin == "widened" and outcome.of("escape", "wrong_value"):
         objections.append("The widened recipe would pass defects that it now rejects")
@@ -301,9 +304,9 @@ def _overwritten(station: Path, new: TaughtLabel, listed: list[Change]) -> Itera
         if name in recipes.recipe_names(station):
             for each in changes(recipes.peek_label(station, name), new, taught_again=True):
                 if each.is_loss and each.path not in paths:
-                    yield f"An edit of the recipe's file would be lost: {describe(each)}"
+                    yield Message("An edit of the recipe's file would be lost: {}", describe(each))
     except UserError as error:
-        yield f"The recipe's file is faulty, so its edits would be lost: {error}"
+        yield Message("The recipe's file is faulty, so its edits would be lost: {}", error)
 
 
 def _blocking_recipes(station: Path, name: str, job: Job, reader: Reader | None) -> Iterator[str]:
@@ -312,8 +315,10 @@ def _blocking_recipes(station: Path, name: str, job: Job, reader: Reader | None)
         try:
             if other != name and job.recipe in (None, other):
                 if needs_approval(unapproved_edit(station, other, reader)):
-                    yield f"The line would stop until the edit of {other} is approved or undone"
+                    yield Message(
+                        "The line would stop until the edit of {} is approved or undone", other
+                    )
             elif other != name:
                 recipes.peek_recipe(station, other)
         except UserError as error:
-            yield f"The line would stop until another recipe is fixed: {error}"
+            yield Message("The line would stop until another recipe is fixed: {}", error)

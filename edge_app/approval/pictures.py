@@ -12,6 +12,7 @@ from typing import Literal, get_args
 
 from edge_app.errors import writing
 from edge_app.label.base import Image
+from edge_app.messages.message import Message
 from edge_app.reader.images import BadImage, encode_jpeg, image_files, load_image, load_or_fault
 from edge_app.settings.recipes import recipe_file, versions_folder
 from edge_app.settings.yaml_file import write_atomically
@@ -70,8 +71,8 @@ def missing(station: Path, name: str) -> list[str]:
 
 
 def warnings_of(files: Sequence[str]) -> list[str]:
-    lost = ", ".join(files)
-    return [f"Kept pictures are missing or unreadable, and were not replayed: {lost}"] * bool(files)
+    template = "Kept pictures are missing or unreadable, and were not replayed: {}"
+    return [Message(template, ", ".join(files))] if files else []
 
 
 def take_stock(station: Path, name: str, given_up: Sequence[str]) -> None:

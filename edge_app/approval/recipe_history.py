@@ -6,6 +6,7 @@ from pathlib import Path
 from edge_app.errors import UserError
 from edge_app.label.base import Frozen
 from edge_app.label.reading import Reading
+from edge_app.label.wording import Said
 from edge_app.learning.stored import Stored, cartons_of
 from edge_app.records.reader import Reader
 from edge_app.settings.recipe_versions import version_folder
@@ -25,7 +26,7 @@ class Standing(Frozen):
     fields: list[str] = []
     is_edited: bool = False
     """Its file differs from that version."""
-    problem: str | None = None
+    problem: Said | None = None
 
 
 class Version(Frozen):

@@ -9,6 +9,7 @@ import typer
 from edge_app.cli.common import JsonOption, StationOption, console, messages
 from edge_app.cli.moments import SinceOption, UntilOption, parse_span
 from edge_app.errors import UserError
+from edge_app.messages.catalogs import Language
 
 commands = typer.Typer()
 
@@ -38,6 +39,7 @@ def trace(
     out: Annotated[
         Path | None, typer.Option(help="A folder for the list as CSV and XLSX, with the pictures.")
     ] = None,
+    language: Annotated[Language, typer.Option(help="Of the files of --out.")] = "en",
     csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
     json: JsonOption = False,
     plant: Annotated[
@@ -72,7 +74,7 @@ def trace(
         if out:
             from edge_app.records.export.recall import write_recall
 
-            counts = write_recall(traced(), station if reader else None, out).counts
+            counts = write_recall(traced(), station if reader else None, out, language).counts
         show = trace_view.as_json if json else trace_view.as_csv if csv else trace_view.as_table
         shown = show(traced())
         if out:

@@ -10,8 +10,9 @@ from itertools import islice
 from rich.cells import cell_len
 
 from edge_app.cli.common import messages, printable
+from edge_app.messages.catalogs import NAMES
 from edge_app.records.export.columns import TRACE_HEADINGS, csv_cell, trace_cells
-from edge_app.records.question import DOUBTS, Doubt
+from edge_app.records.question import Doubt
 from edge_app.records.trace import Trace
 
 _ON_SCREEN = (*TRACE_HEADINGS[:9], "uncertain")
@@ -44,7 +45,7 @@ def as_table(trace: Trace) -> int:
     others = "".join(f", {counts[kind]} {kind}" for kind in ("bypassed", "test") if counts[kind])
     print(f"{counts.total()} cartons: {counts['pass']} passed, {counts['reject']} rejected{others}")
     for doubt, count in doubts.items():
-        print(f"{count} uncertain, {doubt}: {DOUBTS[doubt]}")
+        print(f"{count} uncertain, {doubt}: {NAMES['doubt'][doubt]}")
     for line in trace.findings() if counts else ():
         print(printable(line))
     return counts.total()

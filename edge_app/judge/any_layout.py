@@ -26,6 +26,7 @@ from edge_app.label.reading import FieldReading, Flaw, Reading
 from edge_app.label.reasons import Code, Reason
 from edge_app.label.recipe import FieldSpec, Recipe
 from edge_app.label.rules import DateOrderRule, KgLbRule, Rule, TareRule
+from edge_app.messages.message import Message
 from edge_app.naming.encoded import ELEMENTS
 from edge_app.naming.untaught_values import STANDARD_FIELDS
 
@@ -73,9 +74,9 @@ def make_any_layout_job(wanted: AnyLayout, expected_as_typed: Mapping[str, str])
     """A field that has an expected value is required too."""
     choices = ", ".join(REQUIRABLE)
     if unknown := [name for name in wanted.require if name not in REQUIRABLE]:
-        raise UserError(f"{unknown[0]!r} cannot be required; choose from {choices}")
+        raise UserError("{!r} cannot be required; choose from {}", unknown[0], choices)
     if not wanted.require:
-        raise UserError(f"With no recipe, require at least one field: {choices}")
+        raise UserError("With no recipe, require at least one field: {}", choices)
     months = {n: _spec(n, "2000-01") for n in REQUIRABLE if STANDARD_FIELDS[n] == "date"}
     expected = make_job([STAND_IN, _recipe(months, {})], None, expected_as_typed).expected
     require = dict.fromkeys([*wanted.require, *(name for name in expected if name in REQUIRABLE)])
@@ -120,7 +121,7 @@ def _doubting_twins(name: str, field: FieldReading, known: Set[str]) -> FieldRea
     twin = re.search("[OoIl](?=[-/]?[0-9])|(?<=[0-9])[OoIl]", field.value or "")
     if STANDARD_FIELDS.get(name) != "code" or twin is None or field.value in known:
         return field
-    detail = f"nothing says whether its {twin[0]} is a letter or a digit"
+    detail = Message("nothing says whether its {} is a letter or a digit", twin[0])
     return field.model_copy(
         update={"flaws": (*field.flaws, Flaw(code=Code.UNCERTAIN, detail=detail))}
     )
@@ -216,11 +217,11 @@ def _precision_reasons(
     if len({decimals(values[name]) for name in weights}) > 1:
         short, long = sorted(weights, key=lambda name: decimals(values[name]))
         if recipe.fields[short].link is None:
-            message = f"{title(short)} reads {values[short]}, with fewer decimals than the "
+            template = "{} reads {}, with fewer decimals than the {}, {}"
             yield Reason(
                 code=Code.NUMBER_SHAPE,
                 field=short,
-                message=f"{message}{spoken(long)}, {values[long]}",
+                message=Message(template, title(short), values[short], spoken(long), values[long]),
                 read=values[short],
                 corners=fields[short].corners,
             )

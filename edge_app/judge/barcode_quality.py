@@ -3,6 +3,7 @@
 from edge_app.judge.contents import is_retail
 from edge_app.judge.values import spoken
 from edge_app.label.barcodes import BarcodeReading, BarcodeSpec, Caveat, Quality
+from edge_app.messages.message import Message
 
 _USUAL_FALL = 2.4
 """The most that light and focus cost a sound symbol in a picture that can be graded."""
@@ -31,23 +32,25 @@ def quality_fault(barcode: BarcodeReading, spec: BarcodeSpec) -> str | None:
     quality = barcode.quality
     if quality is None or quality.overall >= least_grade(spec):
         return None
-    said = f"The barcode's {describe_quality(quality)}"
+    said = describe_quality(quality)
     if spec.min_quality is not None:
-        return f"{said}; the recipe needs {spec.min_quality}"
+        return Message("The barcode's {}; the recipe needs {}", said, spec.min_quality)
     own = min(grade for name, grade in quality.grades.items() if name != "quiet_zone")
     is_scannable = is_retail(barcode) and quality.measured.get("quiet_zone", 0) > _SCANNED_MODULES
     is_only_tight = is_scannable and quality.grades["quiet_zone"] < least_grade(spec) <= own
     if quality.caveat or is_only_tight:
         return None
-    return f"{said}; it was taught at {spec.taught_quality}"
+    return Message("The barcode's {}; it was taught at {}", said, spec.taught_quality)
 
 
 def describe_quality(quality: Quality) -> str:
     weakest = min(quality.grades, key=quality.grades.__getitem__)
-    said = f"in-line quality is {quality.overall} of 4"
+    grade = quality.overall
     if quality.caveat:
-        return f"{said}, but {_CAVEATS[quality.caveat]}"
-    return f"{said}, weakest in {spoken(weakest)}" if quality.overall < 4 else said
+        return Message("in-line quality is {} of 4, but {}", grade, _CAVEATS[quality.caveat])
+    if grade < 4:
+        return Message("in-line quality is {} of 4, weakest in {}", grade, spoken(weakest))
+    return Message("in-line quality is {} of 4", grade)
 
 
 def accepting(spec: BarcodeSpec, barcode: BarcodeReading) -> BarcodeSpec:

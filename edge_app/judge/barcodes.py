@@ -15,6 +15,7 @@ from edge_app.label.barcodes import BarcodeLink, BarcodeReading, BarcodeSpec
 from edge_app.label.formats import FieldFormat
 from edge_app.label.reasons import Code, Reason
 from edge_app.label.recipe import Recipe
+from edge_app.messages.message import Message
 
 _STANDARDS = {"iso15434": "ISO/IEC 15434", "hibc": "HIBC"}
 
@@ -43,7 +44,7 @@ def check_barcodes(found: Sequence[BarcodeReading], recipe: Recipe) -> Barcodes:
     read = {barcode.name for barcode in found}
     for name, spec in recipe.barcodes.items():
         if spec.required and name not in read:
-            message = f"The {spec.symbology} barcode cannot be read"
+            message = Message("The {} barcode cannot be read", spec.symbology)
             reasons.append(Reason(code=Code.BARCODE_UNREADABLE, field=name, message=message))
     if not reasons:
         reasons += map(_invalid, label_faults(found, recipe.barcodes.values()))
@@ -68,16 +69,16 @@ def symbol_fault(barcode: BarcodeReading, spec: BarcodeSpec) -> str | None:
     except InvalidContent as error:
         return str(error)
     if barcode.symbology != spec.symbology:
-        return f"it is {barcode.symbology}, not {spec.symbology}"
+        return Message("it is {}, not {}", barcode.symbology, spec.symbology)
     if spec.is_gs1 and not holds_gs1(barcode):
         return "it is neither marked as GS1 by a leading FNC1, nor a GS1 Digital Link"
     if spec.standard not in (None, barcode.standard):
-        return f"it does not follow {_STANDARDS[spec.standard]}"
+        return Message("it does not follow {}", _STANDARDS[spec.standard])
     if spec.length is not None and len(barcode.raw) != spec.length:
-        return f"it has {len(barcode.raw)} characters, not {spec.length}"
+        return Message("it has {} characters, not {}", len(barcode.raw), spec.length)
     for ai in spec.elements:
         if find_element(elements, ai) is None:
-            return f"({ai}) is missing, or the separator before it is"
+            return Message("({}) is missing, or the separator before it is", ai)
     return next(content_faults(barcode, elements, spec.elements), None)
 
 
@@ -93,7 +94,7 @@ def _all_elements(barcodes: Sequence[BarcodeReading]) -> list[Element]:
 
 
 def _invalid(fault: str, name: str | None = None, read: str | None = None) -> Reason:
-    message = f"The barcode is not valid: {fault}"
+    message = Message("The barcode is not valid: {}", fault)
     return Reason(code=Code.BARCODE_INVALID, field=name, message=message, read=read)
 
 
@@ -119,8 +120,10 @@ def _compare(
     element = linked_element(link, barcode)
     if element is None:
         lacking = "part" if link.part else f"({link.element})"
-        yield _invalid(f"it has no {lacking} to confirm {spoken(name)}", name, barcode.text)
+        yield _invalid(
+            Message("it has no {} to confirm {}", lacking, spoken(name)), name, barcode.text
+        )
     elif not equals_element(format, value, element):
         encoded = element.value
-        message = f"{title(name)} reads {value}; the barcode says {encoded}"
+        message = Message("{} reads {}; the barcode says {}", title(name), value, encoded)
         yield Reason(code=Code.MISMATCH, field=name, message=message, read=value, expected=encoded)

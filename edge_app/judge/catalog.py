@@ -8,6 +8,7 @@ from edge_app.judge.values import spoken, title
 from edge_app.label.inspection import Inspection
 from edge_app.label.match import Catalog, CatalogRow, Difference, Lookup
 from edge_app.label.reasons import Code, Reason
+from edge_app.messages.message import Message, listed
 
 GTIN = "(01)"
 _LONGEST_SUMMARY = 80
@@ -49,29 +50,35 @@ def _reasons(lookup: Lookup, is_in_doubt: bool) -> Iterator[Reason]:
         message = "Nothing on this label is tied to a column of the catalog"
         yield Reason(code=Code.NOT_IN_CATALOG, message=message)
         return
-    sought = " and ".join(f"{spoken(_name(source))} {value}" for source, value in lookup.sought)
-    rows = "; ".join(map(summary, lookup.nearest[:_ROWS_NAMED]))
+    pairs = [Message("{} {}", spoken(_name(source)), value) for source, value in lookup.sought]
+    sought = listed("{} and {}", pairs)
+    rows = listed("{}; {}", [*map(summary, lookup.nearest[:_ROWS_NAMED])])
     source, value = lookup.sought[0]
     if lookup.is_ambiguous:
-        code, message = Code.AMBIGUOUS_MATCH, f"More than one catalog row has {sought}: {rows}"
+        code, message = (
+            Code.AMBIGUOUS_MATCH,
+            Message("More than one catalog row has {}: {}", sought, rows),
+        )
     else:
-        code, message = Code.NOT_IN_CATALOG, f"No catalog row has {sought}"
-        message += f". Nearest: {rows}" if rows else ""
+        code, message = Code.NOT_IN_CATALOG, Message("No catalog row has {}", sought)
+        message = Message("No catalog row has {}. Nearest: {}", sought, rows) if rows else message
         for row in lookup.nearest:
             if any(_lost_zeros(value, cell) for cell in row.cells.values()):
-                message += _zeros_hint(row)
+                message = _with_zeros_hint(message, row)
                 break
     yield Reason(code=code, field=source, message=message, read=value)
 
 
 def _mismatch(difference: Difference, row: CatalogRow) -> Reason:
     source, read, expected = difference.source, difference.read, difference.expected
-    message = f"{title(_name(source))} reads {read}; catalog row {row.number} has "
-    message += expected or "none, and another row has that"
+    about = (title(_name(source)), read, row.number)
+    message = Message("{} reads {}; catalog row {} has {}", *about, expected)
+    if not expected:
+        message = Message("{} reads {}; catalog row {} has none, and another row has that", *about)
     return Reason(
         code=Code.CATALOG_MISMATCH,
         field=source,
-        message=message + (_zeros_hint(row) if _lost_zeros(read, expected) else ""),
+        message=_with_zeros_hint(message, row) if _lost_zeros(read, expected) else message,
         read=read,
         expected=expected or None,
     )
@@ -81,8 +88,8 @@ def _lost_zeros(read: str, cell: str) -> bool:
     return read != cell and cell.isdigit() and read.lstrip("0") == cell
 
 
-def _zeros_hint(row: CatalogRow) -> str:
-    return f". A spreadsheet may have dropped leading zeros in row {row.number}"
+def _with_zeros_hint(fault: str, row: CatalogRow) -> Message:
+    return Message("{}. A spreadsheet may have dropped leading zeros in row {}", fault, row.number)
 
 
 def _name(source: str) -> str:
@@ -92,4 +99,4 @@ def _name(source: str) -> str:
 def summary(row: CatalogRow) -> str:
     cells = ", ".join(filter(None, row.cells.values()))
     cut = cells if len(cells) <= _LONGEST_SUMMARY else f"{cells[: _LONGEST_SUMMARY - 1]}…"
-    return f"row {row.number} ({cut})"
+    return Message("row {} ({})", row.number, cut)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from edge_app.label.dates import parse_date
+from edge_app.messages.message import Message
 
 ElementType = Literal["code", "integer", "decimal", "date"]
 MEASURES = re.compile(r"3[1-69][0-9]{2}")
@@ -41,5 +42,5 @@ def encoded_date(ai: str, digits: str, pattern: str, may_be_a_month: bool = Fals
         pattern = pattern.removesuffix("DD") + "00"
     value = parse_date(pattern, digits) if digits.isascii() and digits.isdecimal() else None
     if value is None:
-        raise InvalidContent(f"({ai}) holds {digits}, which is not a date")
+        raise InvalidContent(Message("({}) holds {}, which is not a date", ai, digits))
     return value

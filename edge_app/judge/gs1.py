@@ -14,6 +14,7 @@ from biip.gs1_application_identifiers import GS1ApplicationIdentifier
 
 from edge_app.judge.elements import MEASURES, Element, ElementType, InvalidContent, encoded_date
 from edge_app.label.barcodes import DIGITAL_LINK
+from edge_app.messages.message import Message
 
 SEPARATOR = "\x1d"
 GTIN_AIS = ("01", "02", "03")
@@ -84,7 +85,9 @@ def parse_digital_link(address: str) -> list[Element]:
     key, *qualifiers = steps[::2]
     order = "".join(f"{ai}/" for ai in qualifiers)
     if len(steps) % 2 or not re.fullmatch(_QUALIFIERS.get(key, ""), order):
-        raise InvalidContent(f"its path after ({key}) is not what GS1 Digital Link allows")
+        raise InvalidContent(
+            Message("its path after ({}) is not what GS1 Digital Link allows", key)
+        )
     pairs = [*zip(steps[::2], steps[1::2], strict=True), *_attributes(link["query"])]
     return [_linked_element(ai, unquote(data)) for ai, data in pairs]
 
@@ -102,13 +105,13 @@ def _attributes(query: str | None) -> list[tuple[str, str]]:
 
 def _linked_element(ai: str, data: str) -> Element:
     if not is_known(ai):
-        raise InvalidContent(f"{ai!r} is not a GS1 element")
+        raise InvalidContent(Message("{!r} is not a GS1 element", ai))
     # Early releases of the standard let a GTIN go without its leading zeros.
     if ai in GTIN_AIS and len(data) in (8, 12, 13):
         data = data.zfill(14)
     identifier = GS1ApplicationIdentifier.extract(ai)
     if not (data and data.isascii() and re.fullmatch(identifier.pattern, ai + data)):
-        raise InvalidContent(f"({ai}) does not have the form {identifier.format}")
+        raise InvalidContent(Message("({}) does not have the form {}", ai, identifier.format))
     return _typed(ai, data)
 
 
@@ -116,22 +119,24 @@ def _first_element(run: str) -> Element:
     try:
         identifier = GS1ApplicationIdentifier.extract(run)
     except ParseError:
-        raise InvalidContent(f"{run[:4]!r} starts no GS1 element") from None
+        raise InvalidContent(Message("{!r} starts no GS1 element", run[:4])) from None
     ai = identifier.ai
     if identifier.separator_required:
         match = re.fullmatch(identifier.pattern, run)
     else:
         match = re.match(identifier.pattern.removesuffix("$"), run)
     if match is None or match[0] == ai:
-        hint = ", or a separator after it is missing" if identifier.separator_required else ""
-        raise InvalidContent(f"({ai}) does not have the form {identifier.format}{hint}")
+        template = "({}) does not have the form {}"
+        if identifier.separator_required:
+            template = "({}) does not have the form {}, or a separator after it is missing"
+        raise InvalidContent(Message(template, ai, identifier.format))
     return _typed(ai, match[0][len(ai) :])
 
 
 def _typed(ai: str, data: str) -> Element:
     for ais, length in _CHECKED_LENGTHS.items():
         if re.fullmatch(ais, ai) and not has_check_digit(data[:length]):
-            raise InvalidContent(f"({ai}) has a wrong check digit")
+            raise InvalidContent(Message("({}) has a wrong check digit", ai))
     type = ai_type(ai)
     if type == "decimal":
         # Two kinds of amount start with three digits for the currency.

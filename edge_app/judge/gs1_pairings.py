@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations
 
 from edge_app.judge.elements import Element, family
+from edge_app.messages.message import Message
 
 _TRADE_MEASURE = "3[12]..|35[0-267].|36[014-6]."
 _NEEDS = {
@@ -83,13 +84,15 @@ def _unmeasured(elements: Sequence[Element]) -> Iterator[str]:
     if not any(re.fullmatch(f"30|8001|{_TRADE_MEASURE}", element.ai) for element in elements):
         for element in elements:
             if element.ai in ("01", "02") and element.data.startswith("9"):
-                yield f"({element.ai}) starts with 9, so it needs a count or a measure with it"
+                yield Message(
+                    "({}) starts with 9, so it needs a count or a measure with it", element.ai
+                )
 
 
 def _repeats(elements: Sequence[Element]) -> Iterator[str]:
     for first, second in combinations(dict.fromkeys(elements), 2):
         if family(first.ai) == family(second.ai):
-            yield f"({first.ai}){first.data} conflicts with ({second.ai}){second.data}"
+            yield Message("{} conflicts with {}", *(f"({e.ai}){e.data}" for e in (first, second)))
 
 
 def _pairings(ais: Collection[str]) -> Iterator[str]:
@@ -99,10 +102,12 @@ def _pairings(ais: Collection[str]) -> Iterator[str]:
     for needy, partners in _NEEDS.items():
         for ai in present(needy):
             if not any(all(map(present, each.split("+"))) for each in partners.split()):
-                yield f"({ai}) needs {_named(partners)} with it"
+                yield Message("({}) needs {} with it", ai, _named(partners))
     for one, others in _EXCLUDES.items():
         for ai in present(one):
-            yield from (f"({ai}) may not stand with ({other})" for other in present(others))
+            yield from (
+                Message("({}) may not stand with ({})", ai, other) for other in present(others)
+            )
 
 
 def _named(partners: str) -> str:

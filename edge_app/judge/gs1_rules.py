@@ -7,6 +7,7 @@ import zint
 from edge_app.judge.elements import Element
 from edge_app.judge.gs1 import linked_attributes
 from edge_app.label.barcodes import BarcodeReading
+from edge_app.messages.message import Message
 
 _UNKNOWN_TO_ZINT = "Error 260"
 _NO_ATTRIBUTES = frozenset(
@@ -25,7 +26,9 @@ def rule_fault(element: Element) -> str | None:
     except RuntimeError as error:
         # The newest AIs have no rule but their form, which was checked in parsing.
         if not str(error).startswith(_UNKNOWN_TO_ZINT):
-            return f"({element.ai}) breaks a rule of GS1: {str(error).rpartition(': ')[2]}"
+            return Message(
+                "({}) breaks a rule of GS1: {}", element.ai, str(error).rpartition(": ")[2]
+            )
     return None
 
 
@@ -36,6 +39,6 @@ def content_faults(
     yield from filter(None, (rule_fault(each) for each in elements if each.ai.isdecimal()))
     if barcode.syntax == "digital_link":
         ais = [element.ai for element in elements]
-        yield from (f"its address has ({ai}) twice" for ai in ais if ais.count(ai) > 1)
+        yield from (Message("its address has ({}) twice", ai) for ai in ais if ais.count(ai) > 1)
         for ai in _NO_ATTRIBUTES.intersection(linked_attributes(barcode.raw)).difference(taught):
-            yield f"({ai}) may not stand in the query of its address"
+            yield Message("({}) may not stand in the query of its address", ai)

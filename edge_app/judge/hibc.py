@@ -7,6 +7,7 @@ from typing import NamedTuple
 from edge_app.judge.elements import Element, InvalidContent, encoded_date
 from edge_app.judge.mh10 import identified
 from edge_app.label.barcodes import HIBC_PRIMARY, modulo_43
+from edge_app.messages.message import Message
 
 OWN_NAMES = ("LIC", "UOM")
 """The labeler's code and the level of packaging, which have no data identifier."""
@@ -68,12 +69,12 @@ def _expiry(flagged: str) -> Element:
     pattern = _PATTERNS.get(flagged[0], "MMYY")
     digits = flagged if pattern == "MMYY" else flagged[1:]
     if int(digits[len(pattern) :] or 0) > 23:
-        raise InvalidContent(f"(14D) holds {digits}, which is not a date")
+        raise InvalidContent(Message("({}) holds {}, which is not a date", "14D", digits))
     return Element("14D", digits, "date", encoded_date("14D", digits[: len(pattern)], pattern))
 
 
 def _malformed(part: str) -> InvalidContent:
-    return InvalidContent(f"{part!r} is no part of an HIBC symbol")
+    return InvalidContent(Message("{!r} is no part of an HIBC symbol", part))
 
 
 def link_faults(symbols: Sequence[Hibc]) -> Iterator[str]:

@@ -18,6 +18,7 @@ from edge_app.label.job import Job
 from edge_app.label.reasons import Code, Reason
 from edge_app.label.recipe import Recipe
 from edge_app.label.rules import element_named
+from edge_app.messages.message import Message, listed
 
 
 def make_job(
@@ -27,12 +28,12 @@ def make_job(
         taught = ", ".join(recipe.name for recipe in recipes) or "none"
         recipes = [recipe for recipe in recipes if recipe.name == recipe_name]
         if not recipes:
-            raise UserError(f"There is no recipe {recipe_name!r}; taught so far: {taught}")
+            raise UserError("There is no recipe {!r}; taught so far: {}", recipe_name, taught)
     expected: dict[str, str] = {}
     for name, typed in expected_as_typed.items():
         key, value = _expectation(recipes, name.strip(), typed)
         if expected.setdefault(key, value) != value:
-            raise UserError(f"The job gives {key} two values")
+            raise UserError("The job gives {} two values", key)
     return Job(recipe=recipe_name, expected=expected)
 
 
@@ -44,11 +45,13 @@ def _expectation(recipes: Sequence[Recipe], name: str, typed: str) -> tuple[str,
     if not (is_known(ai) and (ai.isdecimal() or ai != name)):
         fields = ", ".join(dict.fromkeys(field for recipe in recipes for field in recipe.fields))
         raise UserError(
-            f"There is no field {name!r}; expect one of these, or a GS1 element such as gtin "
-            f"or (10): {fields}"
+            "There is no field {!r}; expect one of these, or a GS1 element such as gtin or (10): "
+            "{}",
+            name,
+            fields,
         )
     if not any(may_hold(recipe, ai) for recipe in recipes):
-        raise UserError(f"{name} cannot be checked: the label was taught without a barcode for it")
+        raise UserError("{} cannot be checked: the label was taught without a barcode for it", name)
     text = normalise(typed)
     for spec in (spec for recipe in recipes for spec in recipe.fields.values()):
         if spec.link and spec.link.element == ai:
@@ -75,10 +78,10 @@ def _field_value(name: str, typed: str, formats: list[FieldFormat]) -> str:
             faults.append(error)
     faults.sort(key=lambda fault: not isinstance(fault, WrongUnit))
     if not values or (faults and isinstance(faults[0], WrongUnit)):
-        raise UserError(f"{name}: {typed!r} {faults[0]}")
+        raise UserError("{}: {!r} {}", name, typed, faults[0])
     if len(values) > 1:
-        either = " or ".join(sorted(values))
-        raise UserError(f"{name}: {typed!r} could be {either}; name the recipe")
+        either = listed("{} or {}", sorted(values))
+        raise UserError("{}: {!r} could be {}; name the recipe", name, typed, either)
     return values.pop()
 
 
@@ -87,7 +90,9 @@ def _printable(format: FieldFormat, value: str) -> str:
     if format.type == "decimal" and format.examples:
         printed = max(map(decimals, format.examples))
         if decimals(value.rstrip("0")) > printed:
-            raise ValueError(f"has more decimals than the label prints, which is {printed}")
+            raise ValueError(
+                Message("has more decimals than the label prints, which is {}", printed)
+            )
     return value
 
 
@@ -106,13 +111,13 @@ def _element_value(ai: str, text: str) -> str:
     """Dates, counts and measures may be given by value; the rest is as encoded."""
     type = element_type(ai)
     if type == "decimal" and text.isdecimal() and text.startswith("0") and len(text) > 1:
-        raise UserError(f"({ai}): give the value, such as 14.4, not the encoded {text}")
+        raise UserError("({}): give the value, such as 14.4, not the encoded {}", ai, text)
     if type != "code":
         try:
             return written_value(element_format(ai, text), text)
         except ValueError as error:
             if not text.isdecimal():  # Else it may be as encoded, such as a date with day 00.
-                raise UserError(f"({ai}): {text!r} {error}") from None
+                raise UserError("{}: {!r} {}", f"({ai})", text, error) from None
     data = text.replace(" ", "")
     if ai in GTIN_AIS and len(data) in (8, 12, 13):
         data = data.zfill(14)
@@ -121,9 +126,9 @@ def _element_value(ai: str, text: str) -> str:
         if fault := ai.isdecimal() and rule_fault(element):
             raise InvalidContent(fault)
     except InvalidContent as error:
-        raise UserError(f"{text!r} cannot be expected: {error}") from None
+        raise UserError("{!r} cannot be expected: {}", text, error) from None
     if rest:
-        raise UserError(f"{text!r} is too long for ({ai})")
+        raise UserError("{!r} is too long for ({})", text, ai)
     return element.value
 
 
@@ -134,12 +139,14 @@ def job_reasons(
         if ai := element_named(name):
             yield from _element_reasons(ai, expected, barcodes)
         elif name not in recipe.fields:
-            message = f"The job expects {spoken(name)} {expected}; this label has no such field"
+            message = Message(
+                "The job expects {} {}; this label has no such field", spoken(name), expected
+            )
             yield _unexpected(name, message, None, expected)
         elif name in values:
             format, value = recipe.fields[name].format, values[name]
             if not (is_canonical(format, expected) and same_value(format.type, value, expected)):
-                message = f"{title(name)} reads {value}; the job expects {expected}"
+                message = Message("{} reads {}; the job expects {}", title(name), value, expected)
                 yield _unexpected(name, message, value, expected)
 
 
@@ -147,10 +154,12 @@ def _element_reasons(ai: str, expected: str, barcodes: Barcodes) -> Iterator[Rea
     element, format = find_element(barcodes.elements, ai), element_format(ai, expected)
     if element is None:
         if not barcodes.reasons:
-            message = f"The job expects ({ai}) {expected}; no barcode holds ({ai})"
+            message = Message("The job expects ({}) {}; no barcode holds ({})", ai, expected, ai)
             yield _unexpected(f"({ai})", message, None, expected)
     elif not (is_canonical(format, expected) and equals_element(format, expected, element)):
-        message = f"The barcode says ({ai}) {element.value}; the job expects {expected}"
+        message = Message(
+            "The barcode says ({}) {}; the job expects {}", ai, element.value, expected
+        )
         yield _unexpected(f"({ai})", message, element.value, expected)
 
 

@@ -6,6 +6,7 @@ from decimal import Decimal
 from edge_app.judge.elements import Element, ElementType, InvalidContent, encoded_date
 from edge_app.judge.gs1 import SEPARATOR, has_check_digit, parse_gs1
 from edge_app.label.barcodes import MESSAGE_HEADER
+from edge_app.messages.message import Message
 
 IDENTIFIER = re.compile("(?:[1-9][0-9]{0,2})?[A-Z]")
 _END_OF_FORMAT, _END_OF_MESSAGE = "\x1e", "\x04"
@@ -38,7 +39,7 @@ def parse_message(content: str) -> list[Element]:
 def _item(item: str) -> Element:
     identifier = IDENTIFIER.match(item)
     if identifier is None or not item.isprintable():
-        raise InvalidContent(f"{item[:4]!r} starts no data identifier")
+        raise InvalidContent(Message("{!r} starts no data identifier", item[:4]))
     return identified(identifier[0], item[identifier.end() :])
 
 
@@ -50,12 +51,12 @@ def identified(identifier: str, data: str) -> Element:
         )
     if identifier == "Q":
         if not re.fullmatch(r"[0-9]{1,20}(\.[0-9]{1,9})?", data):
-            raise InvalidContent(f"(Q) holds {data}, which is not a number")
+            raise InvalidContent(Message("({}) holds {}, which is not a number", "Q", data))
         return Element("Q", data, "decimal" if "." in data else "integer", f"{Decimal(data):f}")
     if (identifier == "9N" and not _is_a_ppn(data)) or (
         identifier == "8P" and not has_check_digit(data)
     ):
-        raise InvalidContent(f"({identifier}) has a wrong check digit")
+        raise InvalidContent(Message("({}) has a wrong check digit", identifier))
     return Element(identifier, data, "code", data)
 
 

@@ -11,6 +11,7 @@ from edge_app.label.formats import FieldFormat
 from edge_app.label.reasons import Code, Reason
 from edge_app.label.recipe import Recipe
 from edge_app.label.rules import AllowedRule, KgLbRule, RangeRule
+from edge_app.messages.message import Message
 
 # Wide enough for 12.5 and then 9.8; too narrow for a digit more or less.
 PLAUSIBLE_FACTOR = 3
@@ -27,9 +28,10 @@ def number_shape_reasons(
             continue
         has_taught_decimals = decimals(value) in map(decimals, format.examples)
         if not has_taught_decimals:
-            yield _reason(name, value, format, "has another count of decimals than")
+            template = "{} reads {}, which has another count of decimals than the taught {}"
+            yield _reason(name, value, format, template)
         elif not (_has_taught_size(format, value) or _is_bounded(name, value, recipe)):
-            yield _reason(name, value, format, "is far from")
+            yield _reason(name, value, format, "{} reads {}, which is far from the taught {}")
 
 
 def _exempt(values: Mapping[str, str], recipe: Recipe) -> Iterator[str]:
@@ -81,12 +83,12 @@ def _is_bounded(name: str, value: str, recipe: Recipe) -> bool:
     )
 
 
-def _reason(name: str, value: str, format: FieldFormat, relation: str) -> Reason:
+def _reason(name: str, value: str, format: FieldFormat, template: str) -> Reason:
     taught = ", ".join(format.examples[:3])
     return Reason(
         code=Code.NUMBER_SHAPE,
         field=name,
-        message=f"{title(name)} reads {value}, which {relation} the taught {taught}",
+        message=Message(template, title(name), value, taught),
         read=value,
-        expected=f"like {taught}",
+        expected=Message("like {}", taught),
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from edge_app.label.limits import PlacementLimits
 from edge_app.label.reading import Reading
 from edge_app.label.reasons import Code, Reason
+from edge_app.messages.message import Message
 
 
 def placement_reasons(reading: Reading, limits: PlacementLimits | None) -> Iterator[Reason]:
@@ -22,9 +23,13 @@ def placement_reasons(reading: Reading, limits: PlacementLimits | None) -> Itera
         return
     skew = round(abs((seen.angle_deg - limits.angle_deg + 180) % 360 - 180), 1)
     if limits.max_skew_deg is not None and skew > limits.max_skew_deg:
-        message = f"The label is skewed by {skew:g} degrees, over {limits.max_skew_deg:g}"
+        message = Message(
+            "The label is skewed by {:g} degrees, over {:g}", skew, limits.max_skew_deg
+        )
         yield reason(message, skew, limits.max_skew_deg)
     shift = round(max(abs(a - b) for a, b in zip(seen.centre, limits.centre, strict=True)), 3)
     if limits.max_shift is not None and shift > limits.max_shift:
-        message = f"The label is out of place by {shift:.0%}, over {limits.max_shift:.0%}"
+        message = Message(
+            "The label is out of place by {:.0%}, over {:.0%}", shift, limits.max_shift
+        )
         yield reason(message, shift, limits.max_shift)

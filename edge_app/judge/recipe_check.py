@@ -19,6 +19,7 @@ from edge_app.label.rules import (
     TareRule,
     element_named,
 )
+from edge_app.messages.message import Message
 
 _DATE = ("date",)
 
@@ -27,7 +28,7 @@ def recipe_faults(recipe: Recipe) -> list[str]:
     """Each starts with the key in the recipe file."""
     formats = {name: spec.format for name, spec in recipe.fields.items()}
     faults = [
-        f"rules[{number}]: {fault}"
+        Message("rules[{}]: {}", number, fault)
         for number, rule in enumerate(recipe.rules, start=1)
         if (fault := rule_fault(rule, formats))
     ]
@@ -43,7 +44,7 @@ def recipe_faults(recipe: Recipe) -> list[str]:
 def _zone_faults(recipe: Recipe) -> Iterator[str]:
     for number, zone in enumerate(recipe.zones, start=1):
         if "barcode" in zone.reads and zone.barcode not in recipe.barcodes:
-            yield f"zones[{number}]: there is no barcode {zone.barcode!r}"
+            yield Message("zones[{}]: there is no barcode {!r}", number, zone.barcode)
 
 
 def rule_fields(rule: Rule) -> list[str]:
@@ -79,19 +80,21 @@ def _needs(rule: Rule) -> list[tuple[str, tuple[str, ...]]]:
 def rule_fault(rule: Rule, formats: Mapping[str, FieldFormat]) -> str | None:
     for name, types in _needs(rule):
         if name not in formats:
-            return f"there is no field {name!r}; the fields are {', '.join(formats)}"
+            return Message("there is no field {!r}; the fields are {}", name, ", ".join(formats))
         if formats[name].type not in types:
-            return f"{name} is of type {formats[name].type}; this rule needs {' or '.join(types)}"
+            return Message(
+                "{} is of type {}; this rule needs {}", name, formats[name].type, " or ".join(types)
+            )
     own, *others = rule_fields(rule)
     if own in others:
-        return f"it compares {own} with itself"
+        return Message("it compares {} with itself", own)
     if isinstance(rule, RangeRule | AllowedRule):
         return _value_fault(rule, formats[own])
     needs_day = isinstance(rule, JulianRule) or (
         isinstance(rule, ExpiryRule) and has_day(formats[own])
     )
     if needs_day and others and not has_day(formats[others[0]]):
-        return f"{others[0]} is printed without a day, so {own} cannot follow from it"
+        return Message("{} is printed without a day, so {} cannot follow from it", others[0], own)
     return None
 
 
@@ -101,7 +104,7 @@ def _value_fault(rule: RangeRule | AllowedRule, format: FieldFormat) -> str | No
     for typed in (text for text in stated if text is not None):
         value = typed_value(format, typed)
         if value is None:
-            return f"{typed!r} is not {describe(format)}"
+            return Message("{!r} is not {}", typed, describe(format))
         ranks.append(rank(format, value))
     return "min is above max" if isinstance(rule, RangeRule) and ranks[0] > ranks[-1] else None
 
@@ -117,19 +120,24 @@ def _link_faults(recipe: Recipe) -> Iterator[str]:
         if spec.link is None:
             continue
         if spec.link.barcode not in recipe.barcodes:
-            yield f"fields.{name}.link: there is no barcode {spec.link.barcode!r}"
+            yield Message("fields.{}.link: there is no barcode {!r}", name, spec.link.barcode)
         if spec.link.element is not None and not is_known(spec.link.element):
-            yield f"fields.{name}.link: {spec.link.element!r} is not a GS1 AI, such as 10 or 3102"
+            yield Message(
+                "fields.{}.link: {!r} is not a GS1 AI, such as 10 or 3102", name, spec.link.element
+            )
 
 
 def _serial_faults(recipe: Recipe) -> Iterator[str]:
     for number, serial in enumerate(recipe.serials, start=1):
         if serial.source in serial.within:
-            yield f"serials[{number}]: {serial.source} cannot be its own scope"
+            yield Message("serials[{}]: {} cannot be its own scope", number, serial.source)
         for source in (serial.source, *serial.within):
             ai = element_named(source)
             if not (is_known(ai) if ai else source in recipe.fields):
                 yield (
-                    f"serials[{number}]: {source!r} is neither a field "
-                    "nor a GS1 element such as (21)"
+                    Message(
+                        "serials[{}]: {!r} is neither a field nor a GS1 element such as (21)",
+                        number,
+                        source,
+                    )
                 )

@@ -23,6 +23,7 @@ from edge_app.label.rules import (
     ScaleRule,
     TareRule,
 )
+from edge_app.messages.message import Message
 
 LB_PER_KG = 1 / Decimal("0.45359237")
 
@@ -54,7 +55,9 @@ def _apply(rule: Rule, values: Values, recipe: Recipe, now: datetime | None) -> 
         case ClockRule() if now:
             return _clock(rule, values[rule.field], now)
     if isinstance(rule, ClockRule) or not (days := _starting_days(rule, values, now)):
-        message = f"{title(rule.field)} cannot be checked, because the clock is not trusted"
+        message = Message(
+            "{} cannot be checked, because the clock is not trusted", title(rule.field)
+        )
         return Reason(
             code=Code.CLOCK_UNTRUSTED, field=rule.field, message=message, read=values[rule.field]
         )
@@ -67,16 +70,16 @@ def _apply(rule: Rule, values: Values, recipe: Recipe, now: datetime | None) -> 
 
 
 def _wrong(code: Code, name: str, value: str, expected: str) -> Reason:
-    message = f"{title(name)} reads {value}; it should be {expected}"
+    message = Message("{} reads {}; it should be {}", title(name), value, expected)
     return Reason(code=code, field=name, message=message, read=value, expected=expected)
 
 
 def _span(low: object, high: object) -> str:
     if low is None:
-        return f"at most {high}"
+        return Message("at most {}", high)
     if high is None:
-        return f"at least {low}"
-    return str(low) if low == high else f"{low} to {high}"
+        return Message("at least {}", low)
+    return str(low) if low == high else Message("{} to {}", low, high)
 
 
 def _range(rule: RangeRule, value: str, format: FieldFormat) -> Reason | None:
@@ -91,7 +94,7 @@ def _allowed(rule: AllowedRule, value: str, format: FieldFormat) -> Reason | Non
     if any(same_value(format.type, value, other) for other in allowed):
         return None
     listed = ", ".join(rule.values[:8]) + (", ..." if len(rule.values) > 8 else "")
-    return _wrong(Code.NOT_ALLOWED, rule.field, value, f"one of {listed}")
+    return _wrong(Code.NOT_ALLOWED, rule.field, value, Message("one of {}", listed))
 
 
 def _clock(rule: ClockRule, value: str, now: datetime) -> Reason | None:
@@ -100,17 +103,20 @@ def _clock(rule: ClockRule, value: str, now: datetime) -> Reason | None:
     if min(apart, 1440 - apart) <= rule.within_minutes:
         return None
     return _wrong(
-        Code.WRONG_TIME, rule.field, value, f"within {rule.within_minutes} minutes of {now:%H:%M}"
+        Code.WRONG_TIME,
+        rule.field,
+        value,
+        Message("within {} minutes of {:%H:%M}", rule.within_minutes, now),
     )
 
 
 def _tare(rule: TareRule, gross: str, net: str) -> Reason | None:
     tare = Decimal(gross) - Decimal(net)
     if tare <= 0:
-        return _wrong(Code.TARE, rule.gross, gross, f"above {spoken(rule.net)}, {net}")
+        return _wrong(Code.TARE, rule.gross, gross, Message("above {}, {}", spoken(rule.net), net))
     if (rule.min or 0) <= tare <= (rule.max or tare):
         return None
-    expected = f"{_span(rule.min, rule.max)} above {spoken(rule.net)}, {net}"
+    expected = Message("{} above {}, {}", _span(rule.min, rule.max), spoken(rule.net), net)
     return _wrong(Code.TARE, rule.gross, gross, expected)
 
 
@@ -123,7 +129,7 @@ def _kg_lb(rule: KgLbRule, kg: str, lb: str) -> Reason | None:
     if unit_error(kg, lb) <= rule.tolerance_lb:
         return None
     expected = f"{Decimal(kg) * LB_PER_KG:.2f}"
-    message = f"{title(rule.lb)} reads {lb}; {kg} kg is {expected} lb"
+    message = Message("{} reads {}; {} kg is {} lb", title(rule.lb), lb, kg, expected)
     return Reason(
         code=Code.UNIT_MISMATCH, field=rule.lb, message=message, read=lb, expected=expected
     )
@@ -135,11 +141,12 @@ def _date_order(rule: DateOrderRule, earlier: str, later: str) -> Reason | None:
     least = (first_day(later) - last_day(earlier)).days
     if most >= rule.min_days and (rule.max_days is None or least <= rule.max_days):
         return None
-    gap = f"{_span(rule.min_days, rule.max_days)} days after"
-    relation = "on or after" if (rule.min_days, rule.max_days) == (0, None) else gap
-    return _wrong(
-        Code.DATE_ORDER, rule.later, later, f"{relation} {spoken(rule.earlier)}, {earlier}"
+    expected = Message(
+        "{} days after {}, {}", _span(rule.min_days, rule.max_days), spoken(rule.earlier), earlier
     )
+    if (rule.min_days, rule.max_days) == (0, None):
+        expected = Message("on or after {}, {}", spoken(rule.earlier), earlier)
+    return _wrong(Code.DATE_ORDER, rule.later, later, expected)
 
 
 def _starting_days(

@@ -7,6 +7,7 @@ from edge_app.label.inspection import Inspection
 from edge_app.label.reasons import Code, Reason
 from edge_app.label.recipe import Recipe
 from edge_app.label.rules import ScaleRule
+from edge_app.messages.message import Message
 
 _GRAMS = {
     "kg": Decimal(1000),
@@ -32,14 +33,15 @@ def with_weight(inspection: Inspection, recipe: Recipe, grams: int | None) -> In
 
 def _apply(rule: ScaleRule, printed: str, grams: int | None) -> Reason | None:
     if grams is None:
-        message = f"{title(rule.field)} cannot be checked, because the PLC gave no weight"
+        message = Message("{} cannot be checked, because the PLC gave no weight", title(rule.field))
         return Reason(code=Code.NO_WEIGHT, field=rule.field, message=message, read=printed)
     weighed = grams / _GRAMS[rule.unit] - rule.tare
     rounding = half_step(printed) + _HALF_A_GRAM / _GRAMS[rule.unit]
     if abs(Decimal(printed) - weighed) <= rule.tolerance + rounding:
         return None
     expected = f"{round(weighed, 3).normalize():f}"
-    message = f"{title(rule.field)} reads {printed}; the scale says {expected} {rule.unit}"
+    weight = f"{expected} {rule.unit}"
+    message = Message("{} reads {}; the scale says {}", title(rule.field), printed, weight)
     return Reason(
         code=Code.WRONG_WEIGHT, field=rule.field, message=message, read=printed, expected=expected
     )

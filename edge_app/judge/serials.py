@@ -12,6 +12,7 @@ from edge_app.label.inspection import Inspection, SerialGap, SerialNumber
 from edge_app.label.reasons import Code, Reason
 from edge_app.label.recipe import Recipe
 from edge_app.label.rules import Serial, element_named
+from edge_app.messages.message import Message
 
 # Eighteen digits fit a database's 64-bit integer.
 _COUNTER = re.compile(r"[0-9]{1,18}$")
@@ -39,12 +40,15 @@ def admit(inspection: Inspection, history: History) -> Inspection:
     reasons, gaps = [], []
     for serial in inspection.serials:
         if first := next(filter(None, map(history.passed_as, (serial, *serial.formerly))), None):
-            reasons.append(_reason(Code.DUPLICATE_SERIAL, serial, f"already passed, as {first}"))
+            reasons.append(
+                _reason(Code.DUPLICATE_SERIAL, serial, "{} already passed, as {}", first)
+            )
         elif gap := _gap_before(serial, history):
             gaps.append(gap)
             if serial.gaps == "reject":
-                skipped = str(gap.first) if gap.first == gap.last else f"{gap.first} to {gap.last}"
-                reasons.append(_reason(Code.SERIAL_GAP, serial, f"skips {skipped}", str(gap.first)))
+                due = str(gap.first)
+                skipped = due if gap.first == gap.last else Message("{} to {}", due, gap.last)
+                reasons.append(_reason(Code.SERIAL_GAP, serial, "{} skips {}", skipped, due))
     return inspection.rejected(*reasons).model_copy(update={"gaps": tuple(gaps)})
 
 
@@ -60,8 +64,11 @@ def _gap_before(serial: SerialNumber, history: History) -> SerialGap | None:
     )
 
 
-def _reason(code: Code, serial: SerialNumber, fault: str, expected: str | None = None) -> Reason:
-    message = f"{_NAMES.get(serial.source, title(serial.source))} {serial.value} {fault}"
+def _reason(
+    code: Code, serial: SerialNumber, template: str, fault: str, expected: str | None = None
+) -> Reason:
+    name = _NAMES.get(serial.source, title(serial.source))
+    message = Message(template, Message("{} {}", name, serial.value), fault)
     return Reason(
         code=code, field=serial.source, message=message, read=serial.value, expected=expected
     )
@@ -88,7 +95,7 @@ def read_serials(
         Reason(
             code=Code.BARCODE_INVALID,
             field=source,
-            message=f"No barcode holds {source}, which is needed to rule out a duplicate",
+            message=Message("No barcode holds {}, which is needed to rule out a duplicate", source),
         )
         for source in dict.fromkeys(absent)
     ]

@@ -7,6 +7,7 @@ from edge_app.judge.units import without_unit
 from edge_app.judge.values import NUMBERS, decimals, describe, is_canonical, typed_value
 from edge_app.label.dates import candidate_patterns, parse_date
 from edge_app.label.formats import FieldFormat, normalise
+from edge_app.messages.message import Message, listed
 
 DOUBTFUL_NUMBER = re.compile(r"(-?[1-9][0-9]{0,2})([.,])([0-9]{3})")
 """Its one mark groups thousands in some countries, and begins the decimals in others."""
@@ -29,7 +30,8 @@ def written_value(format: FieldFormat, written: str) -> str:
     else:
         value = typed_value(format, in_printed_case(format, text))
     if value is None:
-        raise ValueError(f"is not {describe(format)}" + " or YYYY-MM-DD" * (format.type == "date"))
+        template = "is not {} or YYYY-MM-DD" if format.type == "date" else "is not {}"
+        raise ValueError(Message(template, describe(format)))
     return value
 
 
@@ -62,7 +64,9 @@ def _settled(format: FieldFormat, text: str) -> str:
     meanings = _meanings(format, text)
     if len(meanings) > 1:
         grouped, fraction = meanings
-        raise ValueError(f"could have thousands or decimals; write {grouped} or {fraction}0")
+        raise ValueError(
+            Message("could have thousands or decimals; write {} or {}0", grouped, fraction)
+        )
     return meanings[0]
 
 
@@ -83,5 +87,5 @@ def _date(format: FieldFormat, text: str) -> str | None:
     found = (parse_date(pattern, text) for pattern in [*patterns, _EXCEL_DATE])
     days = sorted({day for day in found if day and is_canonical(format, day)})
     if len(days) > 1:
-        raise ValueError(f"could be {' or '.join(days)}; write it in that way")
+        raise ValueError(Message("could be {}; write it in that way", listed("{} or {}", days)))
     return days[0] if days else None

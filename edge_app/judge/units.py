@@ -4,6 +4,7 @@ import re
 
 from edge_app.label.barcodes import BarcodeLink
 from edge_app.label.formats import UNIT, FieldFormat, unit_named
+from edge_app.messages.message import Message
 
 _OF_ELEMENTS = {"310": "kg", "330": "kg", "320": "lb", "340": "lb", "315": "l", "335": "l"}
 
@@ -34,5 +35,5 @@ def without_unit(format: FieldFormat, text: str) -> str:
     if unit_named(typed[0]) == format.unit:
         return text[: typed.start()]
     if format.unit:
-        raise WrongUnit(f"is not in {format.unit}, which the label prints")
+        raise WrongUnit(Message("is not in {}, which the label prints", format.unit))
     raise WrongUnit("has a unit, and the recipe does not know the label's; write the number alone")

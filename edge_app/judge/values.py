@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from edge_app.label.dates import parse_date, pattern_tokens
 from edge_app.label.formats import FieldFormat, has_shape, normalise, parse_value
+from edge_app.messages.message import Message, listed
 
 NUMBERS = ("integer", "decimal")
 
@@ -58,9 +59,9 @@ def _may_group_thousands(format: FieldFormat, text: str) -> bool:
 def describe(format: FieldFormat) -> str:
     """What a value of this format looks like, to follow "is not"."""
     if format.type == "code":
-        return f"a code of the shape {' or '.join(format.shapes)}"
+        return Message("a code of the shape {}", listed("{} or {}", format.shapes))
     if format.type in ("date", "time"):
-        return f"a {format.type} spelled {format.pattern}"
+        return Message("a {} spelled {}", format.type, format.pattern)
     numbers = {"integer": "a whole number", "decimal": "a decimal number such as 1250.5"}
     return numbers.get(format.type, "text")
 

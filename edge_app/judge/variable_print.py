@@ -8,6 +8,7 @@ from edge_app.label.barcodes import BarcodeReading
 from edge_app.label.reading import VariablePrint
 from edge_app.label.reasons import Code, Reason
 from edge_app.label.recipe import Recipe, Zone
+from edge_app.messages.message import Message
 from edge_app.reader.ocr.lookalikes import loosely
 
 _MOST_UNSURE = 0.2
@@ -65,11 +66,12 @@ def _bare(text: str) -> str:
 
 def _reason(code: Code, line: VariablePrint, zone: Zone, wanted: str) -> Reason:
     if zone.reads == "text":
-        code, message = Code.CHANGED_PRINT, f"An optional line reads {line.text}, not {wanted}"
+        code = Code.CHANGED_PRINT
+        message: str = Message("An optional line reads {}, not {}", line.text, wanted)
     elif code is Code.UNREADABLE:
         message = "The barcode's text cannot be read"
     else:
-        message = f"The barcode's text reads {line.text}; the barcode says {wanted}"
+        message = Message("The barcode's text reads {}; the barcode says {}", line.text, wanted)
     return Reason(
         code=code,
         message=message,

@@ -18,6 +18,7 @@ from edge_app.label.match import Catalog
 from edge_app.label.reading import FieldReading, Reading
 from edge_app.label.reasons import Code, Reason
 from edge_app.label.recipe import Recipe
+from edge_app.messages.message import Message, capitalised
 
 
 def judge(
@@ -31,7 +32,7 @@ def judge(
     when the clock is not trusted.
     """
     reasons = [
-        Reason(message=_sentence(flaw.detail), **flaw.model_dump(exclude={"detail"}))
+        Reason(message=capitalised(flaw.detail), **flaw.model_dump(exclude={"detail"}))
         for flaw in reading.flaws
     ]
     if recipe is None or recipe.name != reading.label_type:
@@ -41,10 +42,12 @@ def judge(
     if job.recipe not in (None, recipe.name):
         reasons.append(_wrong_label(recipe.name, job))
     elif recipe.awaits_upgrade:
-        message = f"The recipe {recipe.name} checks too little: run labelgate recipes upgrade"
+        message = Message(
+            "The recipe {} checks too little: run labelgate recipes upgrade", recipe.name
+        )
         reasons.insert(0, Reason(code=Code.STATION_FAULT, message=message))
     elif faults := recipe_faults(recipe):
-        message = f"The recipe cannot be applied: {faults[0]}"
+        message = Message("The recipe cannot be applied: {}", faults[0])
         reasons.append(Reason(code=Code.STATION_FAULT, message=message))
     elif not reading.is_cut_short:
         found, serials, values = _check_label(reading, recipe, job, now)
@@ -108,10 +111,6 @@ def _placed(reason: Reason, reading: Reading, recipe: Recipe) -> Reason:
     )
 
 
-def _sentence(clause: str) -> str:
-    return clause[:1].upper() + clause[1:]
-
-
 def _unidentified(reading: Reading) -> Reason:
     if reading.label_type is None and reading.corners is None:
         return Reason(code=Code.NO_LABEL, message="No label is in view")
@@ -120,5 +119,5 @@ def _unidentified(reading: Reading) -> Reason:
 
 
 def _wrong_label(label_type: str, job: Job) -> Reason:
-    message = f"The label is {label_type}; the job is for {job.recipe}"
+    message = Message("The label is {}; the job is for {}", label_type, job.recipe)
     return Reason(code=Code.WRONG_LABEL, message=message, read=label_type, expected=job.recipe)

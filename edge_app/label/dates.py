@@ -5,6 +5,7 @@ from datetime import date, timedelta
 from functools import lru_cache
 
 from edge_app.label.months import BILINGUAL, MONTHS, month_number, plain
+from edge_app.messages.message import Message
 
 _PARTS = {
     "YYYY": r"(?P<year>(?:19|20|21)[0-9]{2})",
@@ -29,10 +30,11 @@ def pattern_tokens(pattern: str) -> list[str]:
 def check_pattern(pattern: str) -> None:
     kinds = sorted(token[0] for token in pattern_tokens(pattern) if token in _PARTS)
     if "".join(kinds) not in ("DMY", "MY", "JY"):
-        raise ValueError(
-            f"{pattern!r} is not a date pattern; spell it with YYYY or YY, MM, M, MMM or MMMM, "
+        template = (
+            "{!r} is not a date pattern; spell it with YYYY or YY, MM, M, MMM or MMMM, "
             "and DD, D or JJJ, as in DD-MMM-YY"
         )
+        raise ValueError(Message(template, pattern))
 
 
 @lru_cache(maxsize=256)

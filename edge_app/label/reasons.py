@@ -3,7 +3,8 @@
 from enum import Enum
 from typing import Literal
 
-from edge_app.label.base import Box, Corners, Frozen
+from edge_app.label.base import Box, Corners
+from edge_app.label.wording import Worded
 
 Kind = Literal["unreadable", "wrong", "not_inspected"]
 
@@ -140,10 +141,9 @@ _REMEDIES: dict[Kind, dict[Code, str]] = {
 }
 
 
-class Reason(Frozen):
+class Reason(Worded):
     code: Code
     field: str | None = None
-    message: str
     read: str | None = None
     expected: str | None = None
     corners: Corners | None = None

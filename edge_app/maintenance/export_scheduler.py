@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from functools import partial
 
 from edge_app.maintenance.services import ExportService
+from edge_app.messages.message import Message
 from edge_app.records.export import nights
 from edge_app.records.retention import GB, RESERVE_BYTES, has_room, limit_bytes
 from edge_app.station.shared import Shared
@@ -84,7 +85,9 @@ class ExportScheduler:
         else:
             self._retry_at = time.monotonic() + next(self._pauses_s, RETRY_AFTER_S[-1])
         work = "The nightly export" if self._due else "The purge"
-        self._alarms.follow("export", f"{work} failed: {answer.message}" if answer else None)
+        self._alarms.follow(
+            "export", Message("{} failed: {}", work, answer.message) if answer else None
+        )
 
 
 def disk_warning(free_bytes: int, alarm_below_bytes: float) -> str | None:
@@ -92,5 +95,5 @@ def disk_warning(free_bytes: int, alarm_below_bytes: float) -> str | None:
         return "The disk is nearly full, and pictures are no longer saved: make room"
     if free_bytes < alarm_below_bytes:
         limit_gb = round(alarm_below_bytes / GB, 1)
-        return f"Less than {limit_gb:g} GB of the disk is free: move old exports away"
+        return Message("Less than {:g} GB of the disk is free: move old exports away", limit_gb)
     return None

@@ -6,6 +6,7 @@ from importlib.util import find_spec
 
 from edge_app.errors import UserError
 from edge_app.maintenance.services import ForwardService
+from edge_app.messages.message import Message
 from edge_app.station.shared import Shared
 from edge_app.station.worker import PATIENT_S, Failure, Worker
 
@@ -40,7 +41,7 @@ class Forwarding:
         problem = self.worker.problem or self._problem
         self._failing_since = min(self._failing_since, now) if problem else math.inf
         is_long = now - self._failing_since >= self._alarm_after_s
-        message = f"Records are waiting for the plant database. {problem}"
+        message = Message("Records are waiting for the plant database. {}", problem)
         self._alarms.follow("plant_database", message if is_long else None)
 
     def _sent(self, asked_at: float, answer: bool | str | Failure) -> None:

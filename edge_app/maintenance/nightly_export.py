@@ -56,4 +56,4 @@ def _purge(reader: Reader, config: PicturesConfig, submit: Submit) -> None:
     try:
         retention.purge(reader, config, nights.exported(reader), now, note)
     except OSError as error:
-        raise UserError(f"Pictures cannot be purged: {error}") from error
+        raise UserError("Pictures cannot be purged: {}", error) from error

@@ -15,6 +15,7 @@ from edge_app.label.job import ANY_LAYOUT, AnyLayout
 from edge_app.label.reading import FieldReading, Flaw, Reading
 from edge_app.label.reasons import Code
 from edge_app.label.recipe import FieldSpec
+from edge_app.messages.message import Message
 from edge_app.naming.doubts import naming_doubt
 from edge_app.naming.fusion import Decision, fuse
 from edge_app.naming.naming import Findings, Namer
@@ -90,7 +91,7 @@ def _field(findings: Findings, name: str, decision: Decision, namer: Namer) -> F
         second = _read_alone(findings, span, _format(findings, name, second), namer)
     flaws = list(second.flaws)
     if not flaws and not (second.value and same_value(format.type, first.value, second.value)):
-        detail = f"it reads {first.text} and also {second.text}"
+        detail = Message("it reads {} and also {}", first.text, second.text)
         flaws.append(Flaw(code=Code.READINGS_DISAGREE, detail=detail))
     if not flaws and format.type == "date" and _may_lack_a_digit(second):
         flaws.append(Flaw(code=Code.GAP, detail="there is room for a digit that is not printed"))

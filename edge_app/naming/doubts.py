@@ -6,6 +6,7 @@ from itertools import groupby
 from edge_app.label.formats import UNIT
 from edge_app.label.reading import Flaw
 from edge_app.label.reasons import Code
+from edge_app.messages.message import Message
 from edge_app.naming.fusion import Decision, DecisionMatrix
 from edge_app.naming.naming import Findings, conflict
 from edge_app.naming.page import Span, Token
@@ -28,7 +29,7 @@ def naming_doubt(
     if winner == "neither":
         return conflict(*decision.claim.names)
     if rival := _rival(findings, span):
-        detail = f"it could be {page.text(span.tokens)} or {rival}"
+        detail = Message("it could be {} or {}", page.text(span.tokens), rival)
         return Flaw(code=Code.READINGS_DISAGREE, detail=detail)
     if winner == "text" and any(caption.name == name for caption in findings.captions):
         return Flaw(code=Code.MISSING_FIELD, detail="no value of its kind stands by its caption")
@@ -43,7 +44,9 @@ def naming_doubt(
             code=Code.UNCERTAIN, detail="too little on the label says that it is this field"
         )
     if findings.spec.fields[name] != "text" and (stray := _stray(findings, span)):
-        return Flaw(code=Code.GAP, detail=f"{stray.text} stands beside it, and may be part of it")
+        return Flaw(
+            code=Code.GAP, detail=Message("{} stands beside it, and may be part of it", stray.text)
+        )
     return None
 
 

@@ -16,6 +16,7 @@ from edge_app.label.dates import parse_date
 from edge_app.label.job import DateOrder
 from edge_app.label.reading import UNKNOWN_LABEL, FieldReading, Flaw, Reading
 from edge_app.label.reasons import Code
+from edge_app.messages.message import Message
 from edge_app.naming.caption_words import is_continental
 from edge_app.naming.correction import Attempt, correct
 from edge_app.naming.date_order import likely_patterns
@@ -117,7 +118,7 @@ class Findings:
             meanings = sorted(set(filter(None, days)))
         flaws = []
         if rival:
-            detail = f"it reads {best.text} and also {rival.text}"
+            detail = Message("it reads {} and also {}", best.text, rival.text)
             flaws.append(Flaw(code=Code.READINGS_DISAGREE, detail=detail))
         if len(meanings) != 1:
             doubt = f"could be {' or '.join(meanings)}" if meanings else f"is not a valid {type}"
@@ -177,7 +178,9 @@ def _end(token: Token) -> int:
 
 
 def conflict(text: str | None, image: str | None) -> Flaw:
-    said = f"its words make it {text or 'no field'}, but its place makes it {image or 'no field'}"
+    said = Message(
+        "its words make it {}, but its place makes it {}", text or "no field", image or "no field"
+    )
     return Flaw(code=Code.READINGS_DISAGREE, detail=said)
 
 
@@ -274,7 +277,7 @@ def load_fitted(path: Path, model: type[Model]) -> Model:
     try:
         return model.model_validate_json(path.read_bytes().removeprefix(b"\xef\xbb\xbf"))
     except OSError as error:
-        raise UserError(f"{path} cannot be read: {error.strerror}") from error
+        raise UserError("{} cannot be read: {}", path, error.strerror) from error
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"]))

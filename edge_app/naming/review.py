@@ -11,6 +11,7 @@ from edge_app.label.formats import same_value
 from edge_app.label.reading import Branches, FieldReading, Flaw, Reading
 from edge_app.label.reasons import Code
 from edge_app.label.recipe import FieldSpec
+from edge_app.messages.message import Message
 from edge_app.naming.correction import CREDIBLE
 from edge_app.naming.fusion import DecisionMatrix
 from edge_app.naming.naming import conflict, load_namer
@@ -75,7 +76,7 @@ class Tagged:
             branches = Branches(text=text, image=image, winner="neither")
             flaws.append(conflict(text, image))
         if not field.flaws and (rival := self._rival(field, spec, box)):
-            detail = f"it reads {field.text} and also {rival}"
+            detail = Message("it reads {} and also {}", field.text, rival)
             flaws.append(Flaw(code=Code.READINGS_DISAGREE, detail=detail))
         return field.model_copy(update={"branches": branches, "flaws": (*field.flaws, *flaws)})
 

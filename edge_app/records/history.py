@@ -3,6 +3,7 @@
 from sqlalchemy import Connection, func, select
 
 from edge_app.label.inspection import SerialNumber
+from edge_app.messages.message import Message
 from edge_app.records.queries import Filter, latest
 from edge_app.records.tables import inspections, outcomes, serials
 
@@ -25,7 +26,7 @@ class StoredHistory:
             .where(func.coalesce(latest(outcomes.c.outcome), "").not_in(NEVER_LEFT))
             .limit(1)
         )
-        return None if record_id is None else f"record {record_id}"
+        return None if record_id is None else Message("record {}", record_id)
 
     def nearest_seen(self, serial: SerialNumber) -> int | None:
         if serial.number is None:

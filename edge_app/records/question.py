@@ -13,13 +13,6 @@ from edge_app.records.rows import RecordDetail
 Span = tuple[int, int]
 """Both ends are included."""
 Doubt = Literal["unsure_reading", "by_job", "other_label", "by_neighbours", "other_field"]
-DOUBTS: dict[Doubt, str] = {
-    "unsure_reading": "What was read fits, but the reading is in doubt",
-    "by_job": "Its batch was not read, and its job was for this batch",
-    "other_label": "Its label shows another batch, but its job was for this batch",
-    "by_neighbours": "It was not read, and came next to cartons that belong",
-    "other_field": "Its label has no box number, but another of its values fits",
-}
 _SSCC_DIGITS = 18
 _RANGE = re.compile(r"\s*([0-9]{1,18})\s*(?:\.\.\s*([0-9]{1,18})\s*)?")
 

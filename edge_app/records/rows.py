@@ -1,13 +1,14 @@
 """What is stored, as typed values."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import AwareDatetime, JsonValue, computed_field
+from pydantic import AwareDatetime, JsonValue, computed_field, field_serializer
 
 from edge_app.label.base import Frozen
 from edge_app.label.inspection import Inspection
 from edge_app.label.job import Job
+from edge_app.label.wording import WORDING, Said
 
 Outcome = Literal["passed_exit", "reject_confirmed", "reject_failed", "lost", "late"]
 """What became of the carton. `late` is a pass that the PLC did not acknowledge in time."""
@@ -157,4 +158,10 @@ class AuditEntry(Frozen):
     subject: str
     old: JsonValue
     new: JsonValue
-    why: str
+    why: Said
+
+    @field_serializer("old", when_used="json")
+    def _worded(self, old: JsonValue) -> Any:
+        """A reload of the recipes names the doubt that it settled."""
+        is_doubt = self.action == "recipes_reloaded" and isinstance(old, str)
+        return WORDING.get()(str(old)) if is_doubt else old

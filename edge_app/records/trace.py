@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from edge_app.label.base import Frozen
 from edge_app.label.inspection import Verdict
 from edge_app.label.reasons import Code
+from edge_app.messages.message import Message, listed
 from edge_app.records.belonging import Found, belonging
 from edge_app.records.history import NEVER_LEFT
 from edge_app.records.lookups import box_numbers
@@ -132,14 +133,14 @@ class Trace:
     def findings(self) -> Iterator[str]:
         gaps, duplicates = self.gaps(), self.duplicates()
         for gap in gaps or ():
-            numbers = gap.first if gap.first == gap.last else f"{gap.first} to {gap.last}"
-            yield f"Gap in {gap.sequence}: {numbers} {gap.kind.replace('_', ' ')}"
-        for duplicate in duplicates:
-            cartons = ", ".join(
-                f"{each['station']} record {each['record_id']} ({each['verdict']})"
-                for each in duplicate.cartons
+            numbers = (
+                gap.first if gap.first == gap.last else Message("{} to {}", gap.first, gap.last)
             )
-            yield f"Duplicate {duplicate.serial} in {duplicate.scope}: {cartons}"
+            yield Message("Gap in {}: {} {}", gap.sequence, numbers, gap.kind.replace("_", " "))
+        for duplicate in duplicates:
+            seen = [Message("{} record {} ({})", *each.values()) for each in duplicate.cartons]
+            cartons = listed("{}, {}", seen)
+            yield Message("Duplicate {} in {}: {}", duplicate.serial, duplicate.scope, cartons)
         if gaps == []:
             yield "No gaps"
         if not duplicates:

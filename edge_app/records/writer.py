@@ -66,7 +66,7 @@ class Writer(AbstractContextManager["Writer"]):
             self._rescue = threading.Thread(target=self._copy_what_is_open)
             self._rescue.start()
         raise loss.RecordsLost(
-            f"{lost} was deleted or replaced while in use. Stop the station and start it again"
+            "{} was deleted or replaced while in use. Stop the station and start it again", lost
         )
 
     def _copy_what_is_open(self) -> None:

@@ -35,7 +35,7 @@ def copy_version(station: Path, name: str, version: int, new_version: int) -> No
         sync_folder(source.parent)
     except OSError as error:
         shutil.rmtree(draft, ignore_errors=True)
-        raise UserError(f"{source.parent} cannot be written: {error.strerror}") from None
+        raise UserError("{} cannot be written: {}", source.parent, error.strerror) from None
 
 
 def _files(folder: Path) -> list[tuple[str, bytes]]:

@@ -112,7 +112,7 @@ def kept_versions(station: Path, name: str) -> list[int]:
 def load_version(station: Path, name: str, version: int) -> TaughtLabel:
     folder = versions_folder(station, name) / str(version)
     if not folder.is_dir():
-        raise UserError(f"Recipe {name!r} has no version {version}")
+        raise UserError("Recipe {!r} has no version {}", name, version)
     file = _read_kept(folder)
     _reference_bytes(folder / file.reference)
     return _taught(station, file, version)
@@ -121,7 +121,7 @@ def load_version(station: Path, name: str, version: int) -> TaughtLabel:
 def save_recipe(station: Path, taught: TaughtLabel, picture: Image | None) -> TaughtLabel:
     name = taught.recipe.name
     if faults := recipe_faults(taught.recipe):
-        raise UserError(f"Recipe {name!r} cannot be saved: {faults[0]}")
+        raise UserError("Recipe {!r} cannot be saved: {}", name, faults[0])
     png = _png(taught.reference)
     file = RecipeFile(**dict(taught.recipe), reference=_reference_name(png))
     folder = _folder(station, name)
@@ -138,7 +138,7 @@ def save_recipe(station: Path, taught: TaughtLabel, picture: Image | None) -> Ta
 
 def _folder(station: Path, name: str) -> Path:
     if not re.fullmatch(NAME_PATTERN, name):
-        raise UserError(f"{name!r} is not a recipe name: use letters, digits, - and _")
+        raise UserError("{!r} is not a recipe name: use letters, digits, - and _", name)
     return station / "recipes" / name
 
 
@@ -151,7 +151,9 @@ def _read_current(station: Path, name: str) -> tuple[RecipeFile, bytes]:
         names = recipe_names(station)
         if name not in names:
             taught = ", ".join(names) or "none"
-            raise UserError(f"There is no recipe {name!r} in {station}; taught so far: {taught}")
+            raise UserError(
+                "There is no recipe {!r} in {}; taught so far: {}", name, station, taught
+            )
     path = recipe_file(station, name)
     file = _unedited(path, versions_folder(station, name)) or load_yaml(path, RecipeFile)
     if faults := recipe_faults(file):
@@ -192,9 +194,9 @@ def _reference_bytes(path: Path) -> bytes:
     try:
         png = path.read_bytes()
     except OSError as error:
-        raise UserError(f"{path} cannot be read: {error.strerror}") from None
+        raise UserError("{} cannot be read: {}", path, error.strerror) from None
     if _reference_name(png) != path.name:
-        raise UserError(f"{path} is damaged or was edited; restore it or teach again")
+        raise UserError("{} is damaged or was edited; restore it or teach again", path)
     return png
 
 
@@ -203,7 +205,7 @@ def _read_kept(folder: Path) -> RecipeFile:
         content = (folder / _RECIPE).read_bytes()
         if (folder / _CHECKSUM).read_bytes().strip() == _digest(content).encode():
             return _parse_kept(content)
-    raise UserError(f"{folder} was changed after it was kept; restore it from a backup")
+    raise UserError("{} was changed after it was kept; restore it from a backup", folder)
 
 
 @lru_cache(maxsize=1)
@@ -279,7 +281,7 @@ def _taught(station: Path, file: RecipeFile, version: int) -> TaughtLabel:
 def _decode(path: Path) -> Image:
     reference = cv2.imdecode(np.frombuffer(_reference_bytes(path), np.uint8), cv2.IMREAD_ANYCOLOR)
     if reference is None:
-        raise UserError(f"{path} is not a PNG picture")
+        raise UserError("{} is not a PNG picture", path)
     return reference
 
 

@@ -3,14 +3,12 @@
 from datetime import time
 from ipaddress import ip_address
 from pathlib import Path
-from typing import Literal
 
 from pydantic import Field, field_validator, model_validator
 
 from edge_app.label.base import Frozen
 from edge_app.label.rules import TimeOfDay
-
-Language = Literal["en", "zh"]
+from edge_app.messages.catalogs import Language
 
 
 class ScreenConfig(Frozen):

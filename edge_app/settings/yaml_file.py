@@ -18,6 +18,7 @@ from pydantic_core import ErrorDetails
 
 from edge_app.errors import UserError
 from edge_app.label.base import NAME_PATTERN
+from edge_app.messages.message import Message
 
 MAX_BYTES = 256 * 1024
 _NOTHING = ("", "~", "null")
@@ -35,12 +36,12 @@ def load_yaml(path: Path, model: type[Model]) -> Model:
 def read_text(path: Path, max_bytes: int) -> str:
     try:
         if path.stat().st_size > max_bytes:
-            raise UserError(f"{path} is larger than the limit of {max_bytes // 1024:,} kB")
+            raise UserError("{} is larger than the limit of {:,} kB", path, max_bytes // 1024)
         return path.read_text(encoding="utf-8-sig")
     except OSError as error:
-        raise UserError(f"{path} cannot be read: {error.strerror}") from None
+        raise UserError("{} cannot be read: {}", path, error.strerror) from None
     except UnicodeDecodeError:
-        raise UserError(f"{path} is not UTF-8 text; save it again as UTF-8") from None
+        raise UserError("{} is not UTF-8 text; save it again as UTF-8", path) from None
 
 
 def parse_yaml(text: str, model: type[Model], origin: str) -> Model:
@@ -63,11 +64,11 @@ def _parse(text: str, model: type[Model], origin: str) -> Model:
         problem = ", ".join(filter(None, [error.context, error.problem]))
         if "'\\t'" in problem:
             problem = "YAML allows no tab here; use spaces"
-        raise UserError(f"{origin}, line {mark.line + 1 if mark else 1}: {problem}") from None
+        raise UserError("{}, line {}: {}", origin, mark.line + 1 if mark else 1, problem) from None
     except yaml.YAMLError:
-        raise UserError(f"{origin} holds control characters; save it as UTF-8 text") from None
+        raise UserError("{} holds control characters; save it as UTF-8 text", origin) from None
     except RecursionError:
-        raise UserError(f"{origin} is nested too deeply") from None
+        raise UserError("{} is nested too deeply", origin) from None
 
 
 class _PlainLoader(yaml.BaseLoader):
@@ -156,9 +157,9 @@ def _describe(root: yaml.Node, error: ErrorDetails, origin: str) -> str:
     if error["type"] == "extra_forbidden":
         problem = "unknown key"
     elif error["type"] == "missing":
-        problem = f"{error['loc'][-1]} is missing"
+        problem = Message("{} is missing", error["loc"][-1])
     elif error["type"] == "union_tag_not_found":
-        problem = f"{error.get('ctx', {}).get('discriminator')} is missing"
+        problem = Message("{} is missing", error.get("ctx", {}).get("discriminator"))
     elif error["type"] in ("model_type", "model_attributes_type", "dict_type"):
         problem = "expected lines of the form 'key: value' here"
     elif error["type"] in ("tuple_type", "list_type"):
@@ -167,7 +168,7 @@ def _describe(root: yaml.Node, error: ErrorDetails, origin: str) -> str:
         if error.get("ctx", {}).get("pattern") == NAME_PATTERN:
             problem = "use only letters, digits, _ and -, and at most 64 of them"
         problem += f" (found {node.value[:40]!r})"
-    return f"{origin}, line {line}: " + (f"{key}: {problem}" if key else problem)
+    return Message("{}, line {}: {}", origin, line, f"{key}: {problem}" if key else problem)
 
 
 def dump_yaml(model: BaseModel, exclude: set[str] | None = None) -> str:

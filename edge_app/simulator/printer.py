@@ -67,7 +67,7 @@ class Printer:
 
     def ask_for(self, kind: str | None) -> None:
         if kind not in TEST_CARTONS:
-            raise UserError(f"The simulated printer cannot make a {kind!r} carton")
+            raise UserError("The simulated printer cannot make a {!r} carton", kind)
         self._asked_for.put(kind)
 
     def next_parcel(self) -> Parcel | None:

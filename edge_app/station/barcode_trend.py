@@ -7,6 +7,7 @@ from statistics import median
 
 from edge_app.judge.barcode_quality import least_grade, print_grade
 from edge_app.label.recipe import Recipe
+from edge_app.messages.message import Message
 from edge_app.records.rows import NewRecord
 from edge_app.station.status import BarcodeTrend
 
@@ -72,5 +73,7 @@ class BarcodeTrends:
     def warning(self) -> str | None:
         for (recipe, name), series in self._series.items():
             if series.warning:
-                return f"The quality of {name} on {recipe} has fallen below {series.limit} of 4"
+                return Message(
+                    "The quality of {} on {} has fallen below {} of 4", name, recipe, series.limit
+                )
         return None

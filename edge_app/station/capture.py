@@ -12,6 +12,7 @@ from edge_app.errors import UserError
 from edge_app.judge.verdict import judge
 from edge_app.label.reading import Flaw, Reading
 from edge_app.label.reasons import Code
+from edge_app.messages.message import Message
 from edge_app.reader.lens import Lens
 from edge_app.station.camera_service import CameraService, Shot
 from edge_app.station.carton_queue import Carton, CartonQueue
@@ -60,9 +61,10 @@ class Capture:
         if self._lens is None or self._lens.frame_px == (width, height):
             self._misfit = (None, 0)
             return True
-        message = (
-            f"The picture is {width}x{height}, but the lens was calibrated at "
-            f"{'x'.join(map(str, self._lens.frame_px))}: set the camera back, or calibrate again"
+        message = Message(
+            "The picture is {}, but the lens was calibrated at {}: "
+            "set the camera back, or calibrate again",
+            *("{}x{}".format(*size) for size in ((width, height), self._lens.frame_px)),
         )
         self._misfit = (message, self.worker.starts)
         return False
@@ -101,7 +103,7 @@ class Capture:
     def _triggered(self, carton: Carton, answer: Shot | EndOfSource | Failure | None) -> None:
         if not isinstance(answer, Shot):
             why = answer.message if isinstance(answer, Failure) else "it gave no picture"
-            carton.give_up(Code.NO_IMAGE, f"The camera failed: {why}")
+            carton.give_up(Code.NO_IMAGE, Message("The camera failed: {}", why))
             return
         if answer.frame.spare:
             self._alarms.note("spare_frame", _SPARE)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from edge_app.label.reasons import Code
+from edge_app.messages.message import Message
 from edge_app.plc.registers import next_id
 from edge_app.records.rows import Record
 from edge_app.settings.lens import load_lens
@@ -122,7 +123,8 @@ class CartonFlow:
             self._latencies_ms.append(record.latency_ms)
         for reason in inspection.reasons:
             if reason.code in _ALARMS:
-                self._alarms.note(_ALARMS[reason.code], f"{reason.message}. {reason.code.remedy}")
+                message = Message("{}. {}", reason.message, reason.code.remedy)
+                self._alarms.note(_ALARMS[reason.code], message)
 
     def camera(self, now: float) -> Part:
         worker = self.capture.worker
@@ -140,9 +142,9 @@ class CartonFlow:
 
     def _problem(self, name: str, worker: Worker[Any], now: float) -> str | None:
         if worker.health == "down":
-            return f"The {name} is down: {worker.problem}"
+            return Message("The {} is down: {}", name, worker.problem)
         has_stalled = worker.health == "ok" and now - worker.answered_at > self._pace.stall_after_s
-        return f"The {name} has stalled" if has_stalled else None
+        return Message("The {} has stalled", name) if has_stalled else None
 
     def reader_failure(self, patience_s: float) -> str | None:
         """Why it never started, or has been down for so long."""

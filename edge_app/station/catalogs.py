@@ -7,6 +7,7 @@ from edge_app.catalog import editions
 from edge_app.catalog.editions import Edition
 from edge_app.errors import UserError
 from edge_app.label.recipe import Recipe
+from edge_app.messages.message import Message
 from edge_app.records.state import CatalogInForce
 from edge_app.records.writer import Writer
 from edge_app.station.modes import STATION
@@ -78,7 +79,7 @@ class Catalogs:
             if stored and not recorded:  # It has outlived the database that knew of it.
                 self._records.store(CatalogInForce(edition=_summary(stored)))
         except UserError as error:
-            self.problem = f"The catalog cannot be used. {error}"
+            self.problem = Message("The catalog cannot be used. {}", error)
             return
         self.problem = None
         if stored != self._stored:

@@ -1,7 +1,7 @@
 """The one way into a running station: a Unix socket that only its owner can reach.
 
 A call is a line with the command's name, a line of JSON, and then the same back: `ok` and the
-reply, or `refused` and the reason.
+reply, or `refused` and the message.
 """
 
 import os
@@ -17,6 +17,8 @@ from pydantic import ValidationError
 
 from edge_app.errors import UserError
 from edge_app.label.base import Frozen
+from edge_app.label.wording import Worded
+from edge_app.messages.message import Message
 from edge_app.station.commands import Command, Reply
 from edge_app.station.run_folder import run_folder
 
@@ -27,7 +29,7 @@ _SOCKET = "commands"
 
 class NotRunning(UserError):
     def __init__(self, station: Path) -> None:
-        super().__init__(f"No station is running in {station}")
+        super().__init__(Message("No station is running in {}", station))
 
 
 @contextmanager
@@ -53,10 +55,10 @@ def send(station: Path, command: Command[Reply]) -> Reply:
         except (FileNotFoundError, NotADirectoryError, ConnectionError):
             raise NotRunning(station) from None
         except OSError as error:
-            raise UserError(f"The station in {station} cannot be reached: {error}") from error
+            raise UserError("The station in {} cannot be reached: {}", station, error) from error
     if outcome == b"ok\n":
         return command.reply_type().model_validate_json(body)
-    raise UserError(body.decode()) if outcome else NotRunning(station)
+    raise UserError(Worded.model_validate_json(body).message) if outcome else NotRunning(station)
 
 
 @contextmanager
@@ -71,10 +73,10 @@ def serving_commands(
     def reply_to(name: str, body: bytes) -> str:
         try:
             if name not in types:
-                raise UserError(f"This station does not know the command {name!r}")
+                raise UserError("This station does not know the command {!r}", name)
             return f"ok\n{answer(types[name].model_validate_json(body)).model_dump_json()}"
         except (UserError, ValidationError) as error:
-            return f"refused\n{error}"
+            return f"refused\n{Worded(message=str(error)).model_dump_json()}"
 
     class Call(socketserver.StreamRequestHandler):
         timeout = TIMEOUT_S

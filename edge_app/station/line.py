@@ -11,6 +11,7 @@ from functools import partial
 from edge_app.errors import UserError
 from edge_app.judge.any_layout import STAND_IN
 from edge_app.label.reasons import Code
+from edge_app.messages.message import Message
 from edge_app.plc.registers import PlcBit
 from edge_app.records.database import StorageError
 from edge_app.records.rows import Record
@@ -252,7 +253,7 @@ class Line:
         if not self._is_shutting_down and (
             why := self._flow.reader_failure(self._run.pace.patience_s)
         ):
-            raise UserError(f"The reader cannot start: {why}")
+            raise UserError("The reader cannot start: {}", why)
 
     def begin_shutdown(self) -> None:
         self._is_shutting_down = True
@@ -288,7 +289,7 @@ class Line:
         elif held := self._refusal():
             carton.give_up(Code.NOT_READY, held.message)
         elif bypass := self._modes.bypass:
-            carton.give_up(Code.BYPASSED, f"Bypassed by {bypass.who}: {bypass.why}")
+            carton.give_up(Code.BYPASSED, Message("Bypassed by {}: {}", bypass.who, bypass.why))
         if self._plc:
             self._plc.track(carton)
         self._flow.add(carton)

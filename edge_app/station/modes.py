@@ -37,7 +37,7 @@ class Modes:
 
     def start_bypass(self, command: StartBypass, key_is_on: bool) -> None:
         if command.minutes > self._max_bypass_minutes:
-            raise UserError(f"A bypass lasts at most {self._max_bypass_minutes:g} minutes")
+            raise UserError("A bypass lasts at most {:g} minutes", self._max_bypass_minutes)
         if not key_is_on:
             raise UserError("Turn the bypass key at the PLC first")
         if self.is_testing:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from edge_app.catalog.editions import Edition
 from edge_app.errors import UserError
 from edge_app.label.recipe import Recipe
+from edge_app.messages.message import Message
 from edge_app.settings.catalog_config import CatalogConfig
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ class OpenCatalog:
         try:
             self.index = _open(wanted, list(recipes.values())) if wanted else None
         except UserError as error:
-            self.problem = f"The catalog cannot be used. {error}"
+            self.problem = Message("The catalog cannot be used. {}", error)
 
 
 def _open(wanted: CatalogToLoad, recipes: list[Recipe]) -> "Index":

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 
 from edge_app.errors import UserError
+from edge_app.messages.message import Message
 from edge_app.plc.handshake import Commanded, Event, Missed, Restarted, Triggered
 from edge_app.plc.registers import PlcCommand, StationBit
 from edge_app.station import readiness
@@ -69,10 +70,10 @@ class PlcDialogue:
                 self._flow.abandon("The PLC purged its tracking")
                 plc.purged()
             else:
-                raise UserError(f"there is no command {event.command}")
+                raise UserError("there is no command {}", event.command)
             plc.handshake.finish_command(True)
         except UserError as error:
-            self._alarms.note("job", f"The PLC's command failed: {error}")
+            self._alarms.note("job", Message("The PLC's command failed: {}", error))
             plc.handshake.finish_command(False)
 
     def tell(

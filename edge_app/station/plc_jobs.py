@@ -5,6 +5,7 @@ from functools import partial
 
 from edge_app.errors import UserError
 from edge_app.label.job import Job
+from edge_app.messages.message import Message
 from edge_app.plc.handshake import Commanded
 from edge_app.plc.registers import PlcCommand, next_id
 from edge_app.station.commands import StartJob
@@ -28,7 +29,7 @@ class PlcJobs:
         try:
             numbered = self._run.config.jobs.get(number)
             if numbered is None:
-                raise UserError(f"the config has no job {number}")
+                raise UserError("the config has no job {}", number)
             job = Job(
                 recipe=numbered.recipe,
                 any_layout=numbered.any_layout,
@@ -37,7 +38,7 @@ class PlcJobs:
             command = StartJob(who=PLC, job=job, origin="plc", number=number)
             start_job(self._run.folder, self._records, command)
         except UserError as error:
-            self._jobs.refuse(PLC, f"Job {number} could not be loaded: {error}")
+            self._jobs.refuse(PLC, Message("Job {} could not be loaded: {}", number, error))
             raise
 
     def _values(self, given: Mapping[str, str]) -> dict[str, str]:
@@ -45,7 +46,7 @@ class PlcJobs:
         for name in self._run.config.plc.expected:
             if not given.get(name):
                 raise UserError(
-                    f"the PLC gave no {name}; it writes {_NO_VALUE} where there is none"
+                    "the PLC gave no {}; it writes {} where there is none", name, _NO_VALUE
                 )
         return {name: value for name, value in given.items() if value != _NO_VALUE}
 
@@ -62,7 +63,9 @@ class PlcJobs:
         if seen == self._last:
             return
         if missed := self._missed_change(event):
-            self._jobs.refuse(PLC, f"{missed} while the station was not listening: start the job")
+            self._jobs.refuse(
+                PLC, Message("{} while the station was not listening: start the job", missed)
+            )
         self._last = seen
         self._recorder.add(partial(self._records.store, seen))
 
@@ -73,7 +76,7 @@ class PlcJobs:
             has_values = bool(self._run.config.plc.expected)
             is_same = stored and stored.number == event.argument and not has_values
             is_settled = not event.was_standing or is_same
-            return None if is_settled else f"The PLC asked for job {event.argument}"
+            return None if is_settled else Message("The PLC asked for job {}", event.argument)
         if event.command == PlcCommand.END_JOB:
             return "The PLC ended the job" if event.was_standing else None
         last = self._last

@@ -8,6 +8,7 @@ from functools import partial
 from edge_app.errors import UserError
 from edge_app.label.inspection import Inspection
 from edge_app.label.reasons import Code
+from edge_app.messages.message import Message
 from edge_app.plc.handshake import Disposed, Event, Handshake, Restarted, Result, Undelivered
 from edge_app.plc.interlock import Interlock, Stop
 from edge_app.plc.link import Link
@@ -53,8 +54,9 @@ class PlcSide:
         if self._link.error and not self._is_worth_waiting_for():
             self._link.close()
             raise UserError(
-                f"The PLC cannot be reached: {self._link.error}. "
-                "Check the plc section of the config, or run with --no-plc"
+                "The PLC cannot be reached: {}. Check the plc section of the config, or run with "
+                "--no-plc",
+                self._link.error,
             )
 
     def _is_worth_waiting_for(self) -> bool:
@@ -99,9 +101,11 @@ class PlcSide:
     def problem(self, now: float) -> str | None:
         if not self.handshake.is_up(now):
             why = self._link.error or "its heartbeat does not change: check that its program runs"
-            return f"The link to the PLC is down: {why}"
+            return Message("The link to the PLC is down: {}", why)
         if self._run.plc_numbers_cartons and self.handshake.plc.trigger_id > MAX_ID:
-            return f"The PLC's trigger_id has run past {MAX_ID}: its program must wrap it to 1"
+            return Message(
+                "The PLC's trigger_id has run past {}: its program must wrap it to 1", MAX_ID
+            )
         return None
 
     def track(self, carton: Carton) -> None:
@@ -164,7 +168,9 @@ class PlcSide:
         trace = self._outcomes.of(result.carton_id)
         if result.verdict == Verdict.PASS and trace and trace.outcome is None:
             self._outcomes.note(result.carton_id, "late")
-            self._alarms.note("late", f"The PLC did not confirm carton {result.carton_id}'s pass")
+            self._alarms.note(
+                "late", Message("The PLC did not confirm carton {}'s pass", result.carton_id)
+            )
 
     def _disposed(self, carton_id: int, disposition: int) -> None:
         if not self._outcomes.is_news(carton_id, disposition):
@@ -175,7 +181,9 @@ class PlcSide:
         self._save_stop()
         self._outcomes.note(carton_id, OUTCOMES[disposition])
         if disposition == Disposition.LOST:
-            self._alarms.note("carton_lost", f"Carton {carton_id} left the belt unseen: find it")
+            self._alarms.note(
+                "carton_lost", Message("Carton {} left the belt unseen: find it", carton_id)
+            )
 
     def step(self, now: float) -> None:
         self._handle(self.handshake.expire(now))
@@ -196,7 +204,7 @@ class PlcSide:
         if stop is None:
             raise UserError("The line is not stopped")
         if len(self._recorder) and self._recorder.problem:
-            raise UserError(f"The reset cannot be recorded: {self._recorder.problem}")
+            raise UserError("The reset cannot be recorded: {}", self._recorder.problem)
         self._interlock.reset()
         self._saved_stop = None
         self._recorder.add(partial(_store_stop, self._records, stop, None, who, why))

@@ -19,6 +19,7 @@ from edge_app.label.job import ANY_LAYOUT, AnyLayout, Job
 from edge_app.label.reading import Depth
 from edge_app.label.reasons import Code
 from edge_app.label.recipe import TaughtLabel
+from edge_app.messages.message import Message
 from edge_app.reader.lens import Lens
 from edge_app.station.frames import SharedFrame
 from edge_app.station.open_catalog import CatalogToLoad, OpenCatalog
@@ -129,7 +130,7 @@ class ReaderService:
             raise
         except Exception as error:  # One odd picture must cost one carton, not a restart.
             log.exception("An inspection failed")
-            return not_inspected(Code.STATION_FAULT, f"The inspection failed: {error!r}")
+            return not_inspected(Code.STATION_FAULT, Message("The inspection failed: {!r}", error))
 
     def close(self) -> None:
         """Nothing outlives the process."""

@@ -10,6 +10,7 @@ from edge_app.judge.scale import with_weight
 from edge_app.label.inspection import Inspection
 from edge_app.label.reasons import Code
 from edge_app.label.recipe import TaughtLabel
+from edge_app.messages.message import Message
 from edge_app.reader.lens import Lens
 from edge_app.station.carton_queue import Carton, CartonQueue
 from edge_app.station.open_catalog import CatalogToLoad
@@ -137,7 +138,7 @@ class Readers:
 
     def _finished(self, carton: Carton, started: float, answer: Inspection | Failure) -> None:
         if isinstance(answer, Failure):
-            carton.give_up(Code.STATION_FAULT, f"The reader failed: {answer.message}")
+            carton.give_up(Code.STATION_FAULT, Message("The reader failed: {}", answer.message))
         else:
             self._read_times_s.append(time.monotonic() - started)
             applied = self._workload.applied.get(answer.reading.label_type or "")

@@ -8,6 +8,7 @@ from itertools import islice, takewhile
 
 from edge_app.judge.serials import admit
 from edge_app.label.reasons import Code, Reason
+from edge_app.messages.message import Message
 from edge_app.records.database import StorageError
 from edge_app.records.rows import NewRecord, Record
 from edge_app.records.writer import Writer
@@ -52,8 +53,11 @@ class Recorder:
 
     @property
     def fault(self) -> str | None:
-        lost = f" ({self.lost} records are lost)" if self.lost else ""
-        return self.problem and f"Records cannot be saved{lost}: {self.problem}"
+        if self.problem and self.lost:
+            return Message(
+                "Records cannot be saved ({} records are lost): {}", self.lost, self.problem
+            )
+        return self.problem and Message("Records cannot be saved: {}", self.problem)
 
     def watch_files(self) -> None:
         """A lost database lowers Ready at once, and not only at the next write."""

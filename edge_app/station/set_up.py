@@ -6,6 +6,7 @@ from pathlib import Path
 
 from edge_app.errors import UserError
 from edge_app.label.recipe import TaughtLabel
+from edge_app.messages.message import Message
 from edge_app.records.database import StorageError
 from edge_app.records.writer import Writer
 from edge_app.settings.recipe_versions import copy_version, version_folder, version_hash
@@ -36,28 +37,34 @@ class SetUp:
     @property
     def problem(self) -> str | None:
         if self._error:
-            return f"The recipes cannot be loaded. {self._error}"
+            return Message("The recipes cannot be loaded. {}", self._error)
         needed = [each.recipe for each in self.labels if self._first in (None, each.recipe.name)]
         old = ", ".join(recipe.name for recipe in needed if recipe.awaits_upgrade)
-        return f"The recipe {old} checks too little: run labelgate recipes upgrade" if old else None
+        template = "The recipe {} checks too little: run labelgate recipes upgrade"
+        return Message(template, old) if old else None
 
     @property
     def doubt(self) -> str | None:
         """What cannot be shown to be as it was, until a person confirms it."""
         if self._missing:
-            return (
-                f"The line ran with {', '.join(sorted(self._missing))}, which went missing. "
-                f"Put it back and restart the station, or to continue without it {_CONFIRM}"
+            return Message(
+                "The line ran with {}, which went missing. Put it back and restart the station, "
+                "or to continue without it {}",
+                ", ".join(sorted(self._missing)),
+                _CONFIRM,
             )
         if self._known.unproved:
-            return (
-                f"The kept versions of {', '.join(self._known.unproved)} were lost or changed, "
-                f"so the recipe may not be the one that was applied. Check it, then {_CONFIRM}"
+            return Message(
+                "The kept versions of {} were lost or changed, so the recipe may not be the one "
+                "that was applied. Check it, then {}",
+                ", ".join(self._known.unproved),
+                _CONFIRM,
             )
         if needed := [name for name in self.edited if self._first in (None, name)]:
-            return (
-                f"The file of {', '.join(needed)} was changed, and may check less than before. "
-                "Approve or undo that at the screen, or with `labelgate recipes`"
+            return Message(
+                "The file of {} was changed, and may check less than before. Approve or undo "
+                "that at the screen, or with `labelgate recipes`",
+                ", ".join(needed),
             )
         return None
 

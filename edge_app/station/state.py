@@ -1,6 +1,7 @@
 """What the line must still know after a restart, beside its job and its records."""
 
 from edge_app.label.base import Frozen
+from edge_app.label.wording import Said
 from edge_app.plc.interlock import Stop
 from edge_app.records.state import State
 from edge_app.station.status import Alarm
@@ -37,7 +38,7 @@ class JobRefusal(State):
 
     NAME = "job_refusal"
     after_job: int = 0
-    message: str | None = None
+    message: Said | None = None
 
 
 class AppliedRecipe(Frozen):

@@ -5,6 +5,7 @@ from typing import Literal
 
 from edge_app.label.base import Frozen
 from edge_app.label.job import Job
+from edge_app.label.wording import Worded
 from edge_app.plc.interlock import Stop
 
 State = Literal["starting", "ready", "not_ready", "fault", "stopped", "bypass", "shutting_down"]
@@ -16,20 +17,18 @@ AlarmCode = Literal[
 ]  # fmt: skip
 
 
-class Hold(Frozen):
+class Hold(Worded):
     """Why Ready is low."""
 
     code: str
     """starting, camera, reader, storage, link, disabled, job_change, no_job, recipe, set_up,
     catalog, test_cartons, stopped or shutting_down; or the code of a sign-off that is awaited."""
-    message: str
 
 
-class Alarm(Frozen):
+class Alarm(Worded):
     """It stays until its cause has ended and somebody has acknowledged it."""
 
     code: AlarmCode
-    message: str
     since: datetime
     active: bool
     """Whether the cause lasts."""

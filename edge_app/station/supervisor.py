@@ -79,7 +79,7 @@ class Supervisor:
                 self._has_ended = True
                 self._line.shut_down()
             if len(self._recorder):
-                raise UserError(f"The last records could not be saved: {self._recorder.problem}")
+                raise UserError("The last records could not be saved: {}", self._recorder.problem)
             return self._line.status(time.monotonic())
 
     def start(self, resources: ExitStack) -> None:
@@ -154,4 +154,4 @@ class Supervisor:
             reply.set_exception(error)
         except Exception as error:  # A faulty command must not take the line down.
             log.exception("%s failed", type(command).__name__)
-            reply.set_exception(UserError(f"The command failed: {error!r}"))
+            reply.set_exception(UserError("The command failed: {!r}", error))

@@ -7,6 +7,7 @@ from fastapi import FastAPI
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
+from edge_app.messages import catalogs
 from edge_app.records.reader import Reader
 from edge_app.touchscreen.access import Parts
 from edge_app.touchscreen.feed import Feed
@@ -54,6 +55,15 @@ def create_app(setup: Setup) -> FastAPI:
     for error in ERRORS:
         app.add_exception_handler(error, refusal)
     app.add_api_route("/docs", lambda: FileResponse(STATIC / "api.html"), include_in_schema=False)
+    app.add_api_route("/words.json", _words, include_in_schema=False)
     app.mount("/", StaticFiles(directory=STATIC, html=True))
     app.add_middleware(Guard, host_names=setup.config.host_names)
     return app
+
+
+def _words() -> dict[str, object]:
+    """The page's own words. The station's messages reach it already translated."""
+    return {
+        "zh": {id: text for id, text in catalogs.catalog("zh").items() if "{}" not in id},
+        "names": catalogs.NAMES,
+    }

@@ -5,6 +5,7 @@ from pydantic import Field
 from edge_app.label.base import Box, Frozen, Name
 from edge_app.label.recipe import Recipe
 from edge_app.label.rules import Rule, Serial
+from edge_app.label.wording import Said
 from edge_app.teaching.edits import Edit, Mark, TappedField
 from edge_app.teaching.sensitivity import Sensitivity
 
@@ -43,7 +44,7 @@ class Proposal(Print):
     """With the print of the recipe's reference."""
 
     recipe: Recipe
-    notes: list[str]
+    notes: list[Said]
     edits: list[Edit]
     """Those that were made."""
     sensitivities: dict[str, Sensitivity]

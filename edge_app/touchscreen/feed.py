@@ -15,17 +15,15 @@ class Feed:
 
     def __init__(self, look: Callable[[], Live]) -> None:
         self._look = look
-        self._looking: asyncio.Future[str] | None = None
+        self._looking: asyncio.Future[Live] | None = None
         self._due = 0.0
 
     async def latest(self) -> str:
         """As JSON, and never older than one period."""
         if self._looking is None or (self._looking.done() and time.monotonic() >= self._due):
             self._due = time.monotonic() + PERIOD_S
-            self._looking = asyncio.ensure_future(
-                asyncio.to_thread(lambda: self._look().model_dump_json())
-            )
-        return await asyncio.shield(self._looking)
+            self._looking = asyncio.ensure_future(asyncio.to_thread(self._look))
+        return (await asyncio.shield(self._looking)).model_dump_json()
 
     async def events(self, may_continue: Callable[[], bool]) -> AsyncIterator[str]:
         """Server-sent events. They stop while the station is silent, which a browser notices."""

@@ -8,8 +8,11 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from edge_app.label.wording import WORDING
+from edge_app.messages.catalogs import in_all_languages
+from edge_app.touchscreen.refusals import refused
 
 MAX_UPLOAD_BYTES = 30_000_000
 MAX_BODY_BYTES = 100_000
@@ -45,8 +48,12 @@ class Guard:
                 MutableHeaders(scope=message).update(_RESPONSE_HEADERS)
             await send(message)
 
-        refusal = self._refusal(scope) if scope["type"] == "http" else None
-        app = JSONResponse({"detail": refusal[1]}, refusal[0]) if refusal else self._app
+        refusal = None
+        if scope["type"] == "http":
+            if _wants_translations(scope):
+                WORDING.set(in_all_languages)
+            refusal = self._refusal(scope)
+        app = refused(*refusal) if refusal else self._app
         await app(scope, receive, send_with_headers)
 
     def _refusal(self, scope: Scope) -> tuple[int, str] | None:
@@ -71,6 +78,11 @@ class Guard:
             return name in self._host_names or ip_address(name) is not None
         except ValueError:
             return False
+
+
+def _wants_translations(scope: Scope) -> bool:
+    """A browser can set no header on a stream of events."""
+    return "labelgate-translate" in Headers(scope=scope) or scope["query_string"] == b"translate"
 
 
 def _is_cross_site(headers: Headers) -> bool:

@@ -18,6 +18,7 @@ from edge_app.judge.recipe_check import recipe_faults
 from edge_app.label.base import Box, Frozen, Image
 from edge_app.label.dates import candidate_patterns
 from edge_app.label.recipe import TaughtLabel
+from edge_app.messages.message import Message
 from edge_app.naming.naming import load_namer
 from edge_app.reader.barcodes.lookalikes import symbol_like
 from edge_app.reader.geometry import mapped
@@ -163,7 +164,9 @@ def _finished(
         except UserError as error:
             if not skips_unfit:
                 raise
-            stage = replace(stage, notes=[*stage.notes, f"A change no longer fits: {error}"])
+            stage = replace(
+                stage, notes=[*stage.notes, Message("A change no longer fits: {}", error)]
+            )
     return stage, made
 
 

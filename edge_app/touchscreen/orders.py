@@ -20,6 +20,7 @@ from edge_app.label.base import Frozen
 from edge_app.label.dates import candidate_patterns
 from edge_app.label.formats import FieldFormat, normalise
 from edge_app.label.recipe import Recipe
+from edge_app.messages.message import Message
 from edge_app.settings.catalog_config import CatalogConfig, Columns
 
 FILE_NAME = "orders.csv"
@@ -56,7 +57,7 @@ def load_orders(
         table = _read(station / FILE_NAME, config.orders_encoding or config.encoding)
     except UserError as error:
         return [], [str(error)]
-    problems = [f"{FILE_NAME}: {fault}" for _, fault in table.faults]
+    problems: list[str] = [Message("{}: {}", FILE_NAME, fault) for _, fault in table.faults]
     names = {heading: _own_name(heading) for heading in table.columns}
     rows = {
         row.number: {names[heading]: cell for heading, cell in row.cells.items() if cell}
@@ -66,14 +67,18 @@ def load_orders(
     for place, cells in rows.items():
         number, recipe = cells.pop("order", None), cells.pop("recipe", None)
         if number is None or recipe is None or len(number) > _LONGEST_ORDER:
-            problems.append(f"{FILE_NAME}: row {place} needs an order's number and a recipe")
+            problems.append(
+                Message("{}: row {} needs an order's number and a recipe", FILE_NAME, place)
+            )
         elif counts[number] > 1:
-            problems.append(f"{FILE_NAME}: row {place} is one of several for order {number}")
+            problems.append(
+                Message("{}: row {} is one of several for order {}", FILE_NAME, place, number)
+            )
         else:
             try:
                 orders.append(_order(number, recipe, cells, recipes, config.columns))
             except UserError as error:
-                problems.append(f"Order {number}: {error}")
+                problems.append(Message("Order {}: {}", number, error))
     return orders, problems
 
 
@@ -81,12 +86,12 @@ def _read(path: Path, encoding: str) -> Table:
     if not path.exists():
         return Table(FILE_NAME, {}, [])
     if path.stat().st_size > MAX_BYTES:
-        raise UserError(f"{FILE_NAME}: it is larger than 2 MB; remove the finished orders")
+        raise UserError("{}: it is larger than 2 MB; remove the finished orders", FILE_NAME)
     table = read_delimited(FILE_NAME, read_file(path), encoding, [*_OWN_COLUMNS, *_IN_CHINESE])
     if table.columns and not set(_OWN_COLUMNS) <= set(map(_own_name, table.columns)):
-        raise UserError(f"{FILE_NAME}: no row names the columns order and recipe")
+        raise UserError("{}: no row names the columns order and recipe", FILE_NAME)
     if len(set(map(_own_name, table.columns))) < len(table.columns):
-        raise UserError(f"{FILE_NAME}: two columns name the order, or the recipe")
+        raise UserError("{}: two columns name the order, or the recipe", FILE_NAME)
     return table
 
 
@@ -100,22 +105,24 @@ def _order(
     name = _spelt_as(named, [recipe.name for recipe in recipes])
     recipe = next((recipe for recipe in recipes if recipe.name == name), None)
     if recipe is None:
-        raise UserError(f"there is no recipe {named!r}")
+        raise UserError("there is no recipe {!r}", named)
     expected: dict[str, str] = {}
     untied = {}
     for heading, cell in cells.items():
         tied = by_hand.get(_spelt_as(heading, by_hand) or heading, heading)
         if tied and (source := _source(tied, recipe, recipes)):
             if expected.setdefault(source, cell) != cell:
-                raise UserError(f"two columns give {source}")
+                raise UserError("two columns give {}", source)
         elif tied:
             untied[heading] = cell
     for heading, cell in untied.items():
         for field, spec in recipe.fields.items():
             if field not in expected and _may_be_meant(heading, cell, field, spec.format):
                 raise UserError(
-                    f"the column {heading!r} may hold the label's {field}. Rename it, or tie or "
-                    "untie it under catalog.columns in the config"
+                    "the column {!r} may hold the label's {}. Rename it, or tie or untie it "
+                    "under catalog.columns in the config",
+                    heading,
+                    field,
                 )
     make_job([recipe], recipe.name, expected)
     return Order(order=number, recipe=recipe.name, expected=expected)

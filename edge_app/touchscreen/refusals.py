@@ -1,16 +1,20 @@
 """Errors as the screen gets them: plain sentences, and never a validator's own words."""
 
-from fastapi import Request
+import re
+
+from fastapi import HTTPException, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from edge_app.errors import ChoiceNeeded, UserError
+from edge_app.label.wording import WORDING
+from edge_app.messages.message import Message, id_of
 from edge_app.records.database import StorageError
 from edge_app.station.channel import NotRunning
 
-ERRORS = (UserError, ValidationError, RequestValidationError)
+ERRORS = (UserError, HTTPException, ValidationError, RequestValidationError)
 # By pydantic's type of error. None quotes the input, which may be a PIN.
 INVALID = {
     "missing": "A value is needed",
@@ -34,20 +38,28 @@ INVALID = {
 OTHERWISE = "That is not a valid value"
 
 
+def refused(status: int, detail: str, **more: object) -> JSONResponse:
+    return JSONResponse({"detail": WORDING.get()(detail), **more}, status)
+
+
 async def refusal(request: Request, error: Exception) -> JSONResponse:
     if isinstance(error, ValidationError | RequestValidationError):
         fault = error.errors()[0]
         place = ".".join(str(part) for part in fault["loc"] if part not in ("body", "query"))
         why = _why(fault)
-        return JSONResponse({"detail": f"{place}: {why}" if place else why, "why": why}, 422)
+        return refused(422, Message("{}: {}", place, why) if place else why, why=WORDING.get()(why))
+    if isinstance(error, HTTPException):
+        return refused(error.status_code, error.detail)
     if isinstance(error, NotRunning):
-        return JSONResponse({"detail": "The station does not answer"}, 503)
+        return refused(503, "The station does not answer")
     if isinstance(error, ChoiceNeeded):
-        return JSONResponse({"detail": str(error), "choices": error.choices}, 409)
-    return JSONResponse({"detail": str(error)}, 503 if isinstance(error, StorageError) else 409)
+        return refused(409, str(error), choices=error.choices)
+    return refused(503 if isinstance(error, StorageError) else 409, str(error))
 
 
 def _why(fault: ErrorDetails) -> str:
+    context = fault.get("ctx", {})
     if fault["type"] == "value_error":  # Raised by our own validators, in our own words.
-        return fault["msg"].removeprefix("Value error, ")
-    return INVALID.get(fault["type"], OTHERWISE).format(**fault.get("ctx", {}))
+        return str(context["error"])
+    template = INVALID.get(fault["type"], OTHERWISE)
+    return Message(id_of(template), *(context[name] for name in re.findall(r"{(\w+)}", template)))

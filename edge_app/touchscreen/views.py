@@ -8,13 +8,21 @@ from edge_app.label.base import Frozen
 from edge_app.label.inspection import Inspection, SerialGap, Verdict
 from edge_app.label.match import CatalogRow
 from edge_app.label.reading import Reading
-from edge_app.label.reasons import Kind, Reason
+from edge_app.label.reasons import Code, Kind, Reason
+from edge_app.label.wording import Said
 from edge_app.records.picture_files import find_picture, small_path
 from edge_app.records.rows import Outcome, RecordDetail, Review
 
+_EXPECT_A_PHRASE = (
+    Code.FORMAT, Code.NUMBER_SHAPE, Code.OUT_OF_RANGE, Code.NOT_ALLOWED, Code.WRONG_TIME,
+    Code.TARE, Code.DATE_ORDER,
+)  # fmt: skip
+
 
 class Finding(Reason):
-    remedy: str
+    remedy: Said
+    expected_phrase: Said | None
+    """`expected`, where that is no value but a phrase, such as a range."""
 
 
 class Judged(Frozen):
@@ -49,13 +57,23 @@ class Carton(Judged):
     """In a search: why it is not certain to belong."""
 
 
+def _finding(reason: Reason) -> Finding:
+    phrases = (*getattr(reason.message, "arguments", ()), reason.expected)
+    phrase = next(each for each in phrases if each == reason.expected)
+    return Finding(
+        **dict(reason),
+        remedy=reason.code.remedy,
+        expected_phrase=phrase if reason.code in _EXPECT_A_PHRASE else None,
+    )
+
+
 def judged(inspection: Inspection, picture: str | None, reference: str | None) -> Judged:
     # What makes a label unreadable comes first: it explains whatever else looks wrong.
     reasons = sorted(inspection.reasons, key=lambda reason: reason.code.kind != inspection.kind)
     return Judged(
         verdict=inspection.verdict,
         kind=inspection.kind,
-        reasons=[Finding(**dict(reason), remedy=reason.code.remedy) for reason in reasons],
+        reasons=[*map(_finding, reasons)],
         reading=inspection.reading,
         recipe_version=inspection.recipe_version,
         gaps=inspection.gaps,

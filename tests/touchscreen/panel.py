@@ -1,6 +1,5 @@
 """A touch panel in Chromium, and the demo's station behind it."""
 
-import json
 import os
 import re
 import signal
@@ -12,7 +11,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from edge_app.touchscreen.app import STATIC
+from edge_app.messages.catalogs import catalog
 
 # The demo, with time limits that a machine busy with other tests can keep.
 _DEMO = """
@@ -27,7 +26,7 @@ def unless_stopped(printer):
 demo.Printer.next_parcel = unless_stopped
 app()
 """
-CHINESE = json.loads((STATIC / "zh.json").read_text(encoding="utf-8"))
+CHINESE = catalog("zh")
 SMALL, LARGE = {"width": 1024, "height": 600}, {"width": 1920, "height": 1080}
 _PACE = 20
 PATIENCE_MS = int(os.environ.get("LABELGATE_PATIENCE_MS", 90_000))

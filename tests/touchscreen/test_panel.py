@@ -63,30 +63,6 @@ def test_the_line_view_holds_every_reason_and_alarm(open_panel, office, language
     assert latest_audit(office.reader, "alarm_acknowledged").who == "operator"
 
 
-IN_CHINESE = {
-    "Net weight reads 9.5; it should be at most 9": "净重读作 9.5；应为 至多 9",
-    "Batch: a blot covers part of it": "批号：墨污遮住了一部分",
-    "Batch reads Yes; the job expects No": "批号读作 Yes；作业要求 No",
-    "Order PO-1: batch: '77' is not a code of the shape A999 or A99": (
-        "订单 PO-1：批号：'77' 不是形如 A999 或 A99 的代码"
-    ),
-    "The running job could not continue: Gross weight reads 5; it should be 6 to 8": (
-        "正在运行的作业将无法继续：毛重读作 5；应为 6 至 8"
-    ),
-    "The link to the PLC is down: it does not answer at plc:502": (
-        "与 PLC 的连接已中断：plc:502 没有应答"
-    ),
-    "The camera lost this picture. The PLC restarted": "相机丢失了这张图像。PLC 已重启",
-    "Words that nobody has put in to the list": "Words that nobody has put in to the list",
-}
-
-
-def test_the_stations_sentences_are_chinese_and_their_values_stay(open_panel, office):
-    panel = open_panel(office.serve(), "zh")
-    say = "async (sentences) => sentences.map((await import('./js/i18n.js')).say)"
-    assert panel.page.evaluate(say, [*IN_CHINESE]) == [*IN_CHINESE.values()]
-
-
 def test_label_text_is_only_text(open_panel, office):
     office.start_job()
     reason = Reason(code=Code.MISMATCH, field="batch", message=MARKUP, read=MARKUP, expected="B7")

@@ -1,11 +1,12 @@
 """Both languages are complete, and the pages need nothing from outside."""
 
 import ast
-import json
 import re
 from typing import get_args
 
 from edge_app.label.reasons import Code
+from edge_app.messages.catalogs import NAMES, catalog
+from edge_app.messages.message import id_of
 from edge_app.plc.interlock import StopCause
 from edge_app.station.quality import challenge
 from edge_app.station.status import AlarmCode
@@ -38,10 +39,11 @@ def refusals():
 
 
 def test_every_sentence_has_its_chinese():
-    shown = set(re.findall(r'\bt\("([^"]*)"', "".join(PAGES.values())))
-    remedies = {f"remedy.{code.value}" for code in Code}
+    shown = set(re.findall(r'\b(?:t|stored)\(\s*"([^"]*)"', "".join(PAGES.values())))
+    remedies = {code.remedy for code in Code}
+    names = {name for of_kind in NAMES.values() for name in of_kind.values()}
     assert len(shown) > 300
-    assert {*shown, *remedies, *refusals()} - CHINESE.keys() == set()
+    assert {*shown, *remedies, *names, *refusals()} - CHINESE.keys() == set()
 
 
 # All that words a reason, an alarm, or a refusal of what can be done at the screen.
@@ -61,7 +63,6 @@ NO_SENTENCES = (
     r"(after record|record|test|recipe|on) \{\}|only decided|Value error|it was asked for"
     r"|it would now pass"
 )
-MESSAGES = json.loads((STATIC / "messages.json").read_text(encoding="utf-8"))
 
 
 def texts_in(node):
@@ -75,7 +76,7 @@ def texts_in(node):
             each.value if isinstance(each, ast.Constant) else "{}" for each in node.values
         )
     elif isinstance(node, ast.Constant):
-        yield from [re.sub(r"\{\w+\}", "{}", node.value)] if isinstance(node.value, str) else []
+        yield from [re.sub(r"\{[^{}]*\}", "{}", node.value)] if isinstance(node.value, str) else []
     else:
         for child in ast.iter_child_nodes(node):
             yield from texts_in(child)
@@ -83,7 +84,7 @@ def texts_in(node):
 
 def test_every_message_of_the_station_has_its_chinese():
     """A sentence may be put together from pieces, so its words need only stand in some template."""
-    known, missing = "\n".join([*MESSAGES, *CHINESE]).lower(), set()
+    known, missing = "\n".join(CHINESE).lower(), set()
     paths = {path for source in SPOKEN for path in STATIC.parents[1].glob(f"{source}.py")}
     for path in (each for each in paths if not each.as_posix().endswith(UNSPOKEN)):
         for text in texts_in(ast.parse(path.read_text(encoding="utf-8"))):
@@ -91,18 +92,29 @@ def test_every_message_of_the_station_has_its_chinese():
             is_known = all(piece in known for piece in pieces if re.search("[a-z] [a-z]", piece))
             if not (is_known or re.match(NO_SENTENCES, text)):
                 missing.add(f"{path.name}: {text}")
-    assert sorted(missing) == [], "add them to messages.json"
+    assert sorted(missing) == [], "add them to zh.po"
 
 
-def test_a_message_names_only_arguments_that_it_has():
-    for template, wordings in MESSAGES.items():
-        used = re.findall(r"[{\[](\d)[}\]]", str(wordings))
-        assert all(int(index) < template.count("{}") for index in used), template
+def test_every_message_with_arguments_has_its_id_in_the_catalog():
+    ids = {
+        id_of(node.args[0].value)
+        for path in STATIC.parents[1].rglob("*.py")
+        if re.search("Message|UserError", source := path.read_text(encoding="utf-8"))
+        for node in ast.walk(ast.parse(source))
+        if getattr(getattr(node, "func", None), "id", "") in ("Message", "UserError")
+        if node.args[1:] and isinstance(node.args[0], ast.Constant)
+    }
+    assert len(ids) > 150
+    assert {id for id in ids if not CHINESE.keys() & {id, id[0].lower() + id[1:]}} == set()
 
 
-def test_translations_keep_their_placeholders():
-    for english, chinese in CHINESE.items():
-        assert set(re.findall(r"\{\w+\}", english)) == set(re.findall(r"\{\w+\}", chinese))
+def test_translations_name_only_arguments_that_their_messages_have():
+    for english, wording in [*CHINESE.items(), *catalog("en").items()]:
+        used = set(re.findall(r"\{(\w+)(?::words)?\}", wording))
+        if "{}" in english:
+            assert used <= set(map(str, range(english.count("{}")))), english
+        else:
+            assert used == set(re.findall(r"\{(\w+)\}", english)), english
 
 
 def test_the_shipped_font_has_every_chinese_character():
@@ -110,15 +122,16 @@ def test_the_shipped_font_has_every_chinese_character():
         row = character.encode("gb2312")[0]
         return row in (0xA1, 0xA3) or 0xB0 <= row < 0xF8
 
-    characters = set(re.findall("[\u2e80-\uffef]", f"{CHINESE}{PAGES}{MESSAGES}"))
+    characters = set(re.findall("[\u2e80-\uffef]", f"{CHINESE}{PAGES}"))
     assert {character for character in characters if not is_shipped(character)} == set()
 
 
 def test_every_code_has_its_words():
     def named_in(page):
-        return set(re.findall(r"(\w+): \[?t\(", PAGES[page]))
+        return set(re.findall(r"(\w+): \[?\s*t\(", PAGES[page]))
 
-    assert {*(code.value for code in Code), *get_args(challenge.TestCarton)} <= named_in("words.js")
+    assert {code.value for code in Code} <= NAMES["reason"].keys()
+    assert set(get_args(challenge.TestCarton)) <= named_in("words.js")
     assert {*get_args(AlarmCode), *get_args(StopCause)} <= named_in("notices.js")
 
 

@@ -9,9 +9,10 @@ from typing import Any
 from sqlalchemy import Row
 
 from edge_app.label.barcodes import BarcodeReading
+from edge_app.messages.catalogs import NAMES
 from edge_app.records.belonging import Found
 from edge_app.records.lookups import MATCH_PREFIX
-from edge_app.records.question import DOUBTS, is_bypassed
+from edge_app.records.question import is_bypassed
 from edge_app.records.rows import RecordDetail
 
 Cell = str | int | None
@@ -76,7 +77,7 @@ _TRACED: dict[str, Callable[[Found], Cell]] = {
     "batch": lambda found: next(iter(found.names.batches), None),
     "serial": lambda found: next(iter(found.names.serials), None),
     "uncertain": lambda found: " ".join(found.doubts),
-    "uncertain_why": lambda found: " | ".join(DOUBTS[doubt] for doubt in found.doubts),
+    "uncertain_why": lambda found: " | ".join(NAMES["doubt"][doubt] for doubt in found.doubts),
     "values": lambda found: " | ".join(f"{n}: {value}" for n, value in found.names.values.items()),
 }
 TRACE_HEADINGS = (

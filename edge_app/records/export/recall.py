@@ -15,8 +15,10 @@ from typing import Any
 from openpyxl import Workbook
 
 from edge_app.errors import UserError
-from edge_app.records.export.columns import TRACE_HEADINGS, Cell, trace_cells
+from edge_app.messages.catalogs import Language, translate, word
+from edge_app.records.export.columns import TRACE_HEADINGS, Cell
 from edge_app.records.export.delivery import naming_the_folder, publish
+from edge_app.records.export.languages import cell_in, headings_in, trace_cells_in
 from edge_app.records.export.manifest import sha256_of
 from edge_app.records.export.workbook import Sheets, Table
 from edge_app.records.picture_files import find_picture, small_path
@@ -36,7 +38,9 @@ class Recall:
     """By their names in the lists."""
 
 
-def write_recall(trace: Trace, station: Path | None, folder: Path) -> Recall:
+def write_recall(
+    trace: Trace, station: Path | None, folder: Path, language: Language = "en"
+) -> Recall:
     """`station` has the pictures. It is None for the plant database, which has none."""
     if any((folder / name).exists() for name in (*LISTS, PICTURES)):
         raise UserError(f"{folder} already holds a recall, or a folder {PICTURES}. Name another")
@@ -44,7 +48,7 @@ def write_recall(trace: Trace, station: Path | None, folder: Path) -> Recall:
         folder.mkdir(parents=True, exist_ok=True)
         draft = Path(tempfile.mkdtemp(prefix=".draft-", dir=folder))
         try:
-            recall = write_lists(trace, station, draft)
+            recall = write_lists(trace, station, draft, language)
             (draft / PICTURES).mkdir()
             for name, path in recall.pictures.items():
                 shutil.copyfile(path, draft / name)
@@ -54,30 +58,34 @@ def write_recall(trace: Trace, station: Path | None, folder: Path) -> Recall:
     return recall
 
 
-def write_lists(trace: Trace, station: Path | None, folder: Path) -> Recall:
+def write_lists(
+    trace: Trace, station: Path | None, folder: Path, language: Language = "en"
+) -> Recall:
     recall, book = Recall(), Workbook(write_only=True)
     with (folder / LISTS[0]).open("w", encoding="utf-8-sig", newline="") as file:
-        table = Table(file, _HEADINGS, Sheets(book, "Cartons", _HEADINGS))
+        headings = headings_in(language, _HEADINGS)
+        table = Table(file, headings, Sheets(book, word("Cartons", language), headings))
         for found in trace:
             path, note = _picture(station, found.detail)
             name = f"{PICTURES}/{found.detail.record.id}.jpg"
             if path:
                 recall.pictures[name] = path
-            table.add([*trace_cells(found), name if path else None, note])
+            cells = trace_cells_in(language, found)
+            table.add([*cells, name if path else None, word(note, language)])
             recall.counts.update(cartons=1, uncertain=bool(found.doubts), no_picture=not path)
-    about = Sheets(book, "About", ("what", "value"))
-    for row in _about(trace, recall):
-        about.add(row)
+    about = Sheets(book, word("About", language), headings_in(language, ("what", "value")))
+    for what, value in _about(trace, recall, language):
+        about.add([*headings_in(language, [what]), cell_in(language, what, value)])
     book.save(folder / LISTS[1])
     return recall
 
 
-def _about(trace: Trace, recall: Recall) -> Iterator[tuple[str, Cell]]:
+def _about(trace: Trace, recall: Recall, language: Language) -> Iterator[tuple[str, Cell]]:
     yield "made", datetime.now().astimezone().isoformat(timespec="seconds")
     for name, value in trace.question.model_dump(mode="json", exclude_none=True).items():
         yield name, "..".join(map(str, value)) if isinstance(value, list) else str(value)
     yield from ((name, int(recall.counts[name])) for name in ("cartons", "uncertain", "no_picture"))
-    yield from (("finding", line) for line in trace.findings())
+    yield from (("finding", translate(line, language)) for line in trace.findings())
 
 
 def _picture(station: Path | None, detail: RecordDetail) -> tuple[Path | None, str]:

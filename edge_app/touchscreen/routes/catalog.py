@@ -11,6 +11,7 @@ from edge_app.catalog.table import Table
 from edge_app.errors import UserError
 from edge_app.judge.catalog import GTIN, passed_values
 from edge_app.label.base import Frozen
+from edge_app.label.wording import Said
 from edge_app.records.queries import Filter
 from edge_app.records.rows import User
 from edge_app.settings.config import load_config
@@ -38,7 +39,7 @@ class ColumnView(Frozen):
 class CatalogView(Frozen):
     edition: Edition
     columns: list[ColumnView]
-    problem: str | None
+    problem: Said | None
     """Why it cannot be used as it is."""
     untied_recipes: list[str]
     """Their labels would all be rejected."""
@@ -48,7 +49,7 @@ class CatalogView(Frozen):
 
 class CatalogState(Frozen):
     in_force: CatalogView | None
-    problem: str | None
+    problem: Said | None
     """Why the one that was put in force cannot be found."""
     has_source: bool
     """Whether the config names one."""

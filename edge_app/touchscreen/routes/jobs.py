@@ -12,6 +12,7 @@ from edge_app.label.base import Frozen, Name
 from edge_app.label.formats import FieldType
 from edge_app.label.job import AnyLayout, Job
 from edge_app.label.recipe import Recipe
+from edge_app.label.wording import Said
 from edge_app.naming.untaught_values import STANDARD_FIELDS
 from edge_app.records.rows import User
 from edge_app.settings.config import load_config
@@ -28,7 +29,7 @@ router = APIRouter(prefix="/api", tags=["Changeover"])
 class Choices(Frozen):
     recipes: list[Recipe]
     orders: list[Order]
-    problems: list[str]
+    problems: list[Said]
     """Files and orders that cannot be used. The others are still offered."""
     any_layout_fields: dict[str, FieldType] = {name: STANDARD_FIELDS[name] for name in REQUIRABLE}
     """What a job with no recipe can require."""

@@ -17,9 +17,11 @@ from pydantic import AfterValidator, Field
 from edge_app.errors import UserError
 from edge_app.label.base import Frozen
 from edge_app.maintenance.user_commands import NoteRecall
+from edge_app.messages.catalogs import Language
 from edge_app.records import tables
 from edge_app.records.audit import AuditChoices, AuditFilter, audit_choices, audit_page
-from edge_app.records.export.columns import AUDIT_HEADINGS, Cell, audit_cells, csv_cell
+from edge_app.records.export.columns import AUDIT_HEADINGS, Cell, csv_cell
+from edge_app.records.export.languages import audit_cells_in, headings_in
 from edge_app.records.picture_files import find_picture, small_path
 from edge_app.records.queries import Listing
 from edge_app.records.question import Question, ask
@@ -75,6 +77,10 @@ class Search(Conditions):
     limit: Limit = 50
 
 
+class Recalled(Conditions):
+    language: Language = "en"
+
+
 class Found(Frozen):
     total: int
     """On all pages."""
@@ -86,6 +92,10 @@ class Found(Frozen):
 class AuditConditions(AuditFilter):
     since: Moment | None = None
     before: End | None = None
+
+
+class AuditDownload(AuditConditions):
+    language: Language = "en"
 
 
 class AuditSearch(AuditConditions):
@@ -104,7 +114,7 @@ def search_cartons(search: Annotated[Search, Query()], screen: Screen) -> Found:
 
 @router.get("/recall", response_class=StreamingResponse)
 def download_recall(
-    conditions: Annotated[Conditions, Query()],
+    conditions: Annotated[Recalled, Query()],
     screen: Screen,
     user: Annotated[User, needs("audit")],
 ) -> StreamingResponse:
@@ -115,13 +125,13 @@ def download_recall(
     question, station = conditions.question(), screen.setup.station
     if not question.names_cartons and screen.reader.count(question.listed()) > LARGEST_DOWNLOAD:
         raise UserError("Too many cartons to download. Narrow the search")
-    screen.send(
-        NoteRecall(who=user.name, asked=conditions.model_dump(mode="json", exclude_none=True))
-    )
+    asked = conditions.model_dump(mode="json", exclude_none=True, exclude={"language"})
+    screen.send(NoteRecall(who=user.name, asked=asked))
 
     def pieces() -> Iterator[bytes]:
         with tempfile.TemporaryDirectory(prefix=".draft-", dir=station) as scratch:
-            recall = write_lists(trace_of(screen.reader, question), station, Path(scratch))
+            trace = trace_of(screen.reader, question)
+            recall = write_lists(trace, station, Path(scratch), conditions.language)
             lists = {name: Path(scratch, name) for name in LISTS}
             yield from zipped((lists | recall.pictures).items())
 
@@ -188,15 +198,15 @@ def read_audit_choices(screen: Screen) -> AuditChoices:
 
 @router.get("/audit/download", dependencies=[needs("audit")], response_class=StreamingResponse)
 def download_audit(
-    matching: Annotated[AuditConditions, Query()], screen: Screen
+    matching: Annotated[AuditDownload, Query()], screen: Screen
 ) -> StreamingResponse:
-    """Oldest first, as the CSV file of an export."""
+    """Oldest first, and in English as the CSV file of an export."""
     entries = screen.reader.rows(tables.audit, 0, screen.reader.mark().audit, *matching.clauses())
 
     def pieces() -> Iterator[bytes]:
-        yield _csv_lines([AUDIT_HEADINGS]).encode("utf-8-sig")
+        yield _csv_lines([headings_in(matching.language, AUDIT_HEADINGS)]).encode("utf-8-sig")
         while some := list(islice(entries, CHUNK)):
-            yield _csv_lines(map(audit_cells, some)).encode()
+            yield _csv_lines(audit_cells_in(matching.language, entry) for entry in some).encode()
 
     return _download(pieces(), "audit", "csv", "text/csv")
 

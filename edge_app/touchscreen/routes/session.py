@@ -10,8 +10,8 @@ from pydantic import Field
 from edge_app.label.base import Frozen
 from edge_app.maintenance import users
 from edge_app.maintenance.user_commands import NoteSignIn
+from edge_app.messages.catalogs import Language
 from edge_app.records.rows import Role, User
-from edge_app.settings.screen_config import Language
 from edge_app.touchscreen.access import Parts, Screen, cookie_name
 from edge_app.touchscreen.sessions import PERMISSIONS, Permission, Session
 

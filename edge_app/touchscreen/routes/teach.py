@@ -14,7 +14,9 @@ from edge_app.errors import UserError
 from edge_app.label.base import Corners, Frozen, Name
 from edge_app.label.dates import parse_date
 from edge_app.label.formats import FieldFormat, normalise
+from edge_app.label.wording import Said
 from edge_app.learning.stored import Stored
+from edge_app.messages.message import Message
 from edge_app.reader.images import decode_image, encode_jpeg
 from edge_app.records.picture_files import find_picture
 from edge_app.records.rows import User
@@ -78,7 +80,7 @@ class Trial(views.Judged):
 class Spoiled(Frozen):
     defect: str
     part: str
-    place: str
+    place: Said
     is_new: bool
     picture: str
     """The sound print beside the spoiled, as a path."""
@@ -87,9 +89,9 @@ class Spoiled(Frozen):
 class Assessed(Frozen):
     changes: list[Change]
     """Whatever checks less comes first."""
-    objections: list[str]
+    objections: list[Said]
     """With any, it cannot be approved."""
-    warnings: list[str]
+    warnings: list[Said]
     needs_consent: bool
     counts: dict[str, int]
     spoiled_escapes: list[Spoiled]
@@ -169,7 +171,7 @@ def take_good_photo(
     is_pass = carton.record.inspection.verdict == "pass" and not carton.is_confirmed_bad
     if not (carton.is_confirmed_good or is_pass):
         raise UserError("Only a pass, or a reject that was overturned as right, is a good carton")
-    return _add_good(screen, draft, encode_jpeg(frame, quality=98), f"Record {record}")
+    return _add_good(screen, draft, encode_jpeg(frame, quality=98), Message("Record {}", record))
 
 
 def _add_good(screen: Parts, draft: str, photo: bytes, name: str | None = None) -> GoodPhoto:
@@ -177,7 +179,7 @@ def _add_good(screen: Parts, draft: str, photo: bytes, name: str | None = None) 
     decode_image(photo)
     if len(photo) + sum(len(data) for _, data in good) > _MOST_GOOD_BYTES:
         raise UserError("That is too many photos at once. Approve these first")
-    good.append((name or f"Photo {len(good) + 1}", photo))
+    good.append((name or Message("Photo {}", len(good) + 1), photo))
     return GoodPhoto(index=len(good) - 1)
 
 

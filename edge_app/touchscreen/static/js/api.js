@@ -1,9 +1,15 @@
 // Calls to the station. A refusal that nobody catches is shown by main.js.
 
+import { language, stored } from "./i18n.js";
+
+const TRANSLATED = { "Labelgate-Translate": "1" };
+
 export class Refusal extends Error {
-  constructor(status, { detail = "The station does not answer", why, choices } = {}) {
-    super(why ?? detail);
-    Object.assign(this, { status, choices });
+  constructor(status, { detail = stored("The station does not answer"), why = null, choices = null }) {
+    super(detail.en ?? detail);
+    this.wording = why ?? detail;
+    this.status = status;
+    this.choices = choices;
   }
 }
 
@@ -16,7 +22,7 @@ export async function call(method, path, body) {
   const isJson = body !== undefined && !(body instanceof Blob);
   const request = {
     method,
-    headers: { "Labelgate-User": encodeURIComponent(userName), ...(isJson && { "Content-Type": "application/json" }) },
+    headers: { ...TRANSLATED, "Labelgate-User": encodeURIComponent(userName), ...(isJson && { "Content-Type": "application/json" }) },
     body: isJson ? JSON.stringify(body) : body,
   };
   const response = await fetch(`/api${path}`, request).catch(() => null);
@@ -27,7 +33,7 @@ export async function call(method, path, body) {
 
 /** Resolves once the file has come, so that a refusal is shown and a session may then end. */
 export async function download(path, query) {
-  const response = await fetch(`/api${path}?${new URLSearchParams(query)}`).catch(() => null);
+  const response = await fetch(`/api${path}?${new URLSearchParams({ ...query, language })}`, { headers: TRANSLATED }).catch(() => null);
   if (!response?.ok) throw new Refusal(response?.status, (await response?.json().catch(() => null)) ?? {});
   const link = document.createElement("a");
   link.href = URL.createObjectURL(await response.blob());

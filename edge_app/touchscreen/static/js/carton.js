@@ -4,7 +4,7 @@ import { get, post } from "./api.js";
 import { cancel, confirm, dialog } from "./dialogs.js";
 import { button, h, icon, region } from "./dom.js";
 import { clock, day, minute, moment } from "./format.js";
-import { remedyOf, say, t } from "./i18n.js";
+import { say, stored, t } from "./i18n.js";
 import { askReason } from "./keyboard.js";
 import { live } from "./live.js";
 import { canBeCompared, picture, taughtBesideSeen } from "./picture.js";
@@ -26,23 +26,20 @@ function marked(read, expected) {
   return [...read].map((character, index) => (character === expected[index] ? character : h("mark", character)));
 }
 
-/** What was expected may be a phrase, such as a range. A value stays as it is. */
-const saidIfWords = (text) => (/^[a-z]+ | to /.test(text) ? say(text) : text);
-
-export const comparison = ({ read, expected }) =>
+export const comparison = ({ read, expected, expected_phrase: phrase }) =>
   (read || expected) &&
   h(
     ".comparison",
     h("span.caption", t("Read")),
     h("span.value.clip", read ? marked(read, expected) : "—"),
-    expected && [h("span.caption", t("Expected")), h("span.value.clip", saidIfWords(expected))],
+    expected && [h("span.caption", t("Expected")), h("span.value.clip", phrase ? say(phrase) : expected)],
   );
 
-export const remedy = (reason) => h("p.remedy", icon("remedy"), remedyOf(reason));
+export const remedy = (reason) => h("p.remedy", icon("remedy"), say(reason.remedy));
 
 export const recordButton = (id) => button(".record", () => showCarton({ id }), t("Record {id}", { id }));
 
-const namedRecord = ({ code, message }) => code === "duplicate_serial" && message.match(/record (\d+)$/)?.[1];
+const namedRecord = ({ code, message }) => code === "duplicate_serial" && message.en.match(/record (\d+)$/)?.[1];
 
 const finding = (carton) => (reason) =>
   h(".finding.panel", h("h2", reasonTitle(reason)), canBeCompared(carton, reason) && taughtBesideSeen(carton, reason), comparison(reason), h("p.dim", say(reason.message)),
@@ -119,8 +116,8 @@ async function review(carton, decision) {
   const earlier = (await get(`/cartons/${carton.id}`)).review;
   if (earlier && !(await confirm(t("It has been reviewed already"), reviewNote(earlier), t("Review it again")))) return false;
   const usual = {
-    confirmed: [t("The print is faulty"), t("The data is wrong"), t("The label is missing or misplaced")],
-    overturned: [t("The label is right and readable"), t("The job was set up wrongly"), t("Accepted as a concession")],
+    confirmed: [stored("The print is faulty"), stored("The data is wrong"), stored("The label is missing or misplaced")],
+    overturned: [stored("The label is right and readable"), stored("The job was set up wrongly"), stored("Accepted as a concession")],
   };
   const titles = { confirmed: t("Confirm reject"), overturned: t("Overturn"), wrong_pass: t("Wrong pass") };
   const why = await askReason(titles[decision], usual[decision] ?? usual.confirmed);

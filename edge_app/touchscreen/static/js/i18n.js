@@ -1,9 +1,6 @@
-// English is the source text, and zh.json maps it to Chinese.
+// English is the source text. The station's catalog has the Chinese, and the names of its codes.
 
-import { translator } from "./messages.js";
-
-const [chinese, messages] = await Promise.all(["zh.json", "messages.json"].map(async (file) => (await fetch(file)).json()));
-const translate = translator(chinese, messages);
+const { zh: chinese, names } = await (await fetch("words.json")).json();
 export let language = "en";
 
 export function useLanguage(stationDefault) {
@@ -16,12 +13,14 @@ export function switchLanguage() {
   useLanguage();
 }
 
-export function t(text, values = {}) {
-  const translated = language === "zh" && Object.hasOwn(chinese, text) ? chinese[text] : text;
-  return translated.replace(/\{(\w+)\}/g, (whole, name) => (Object.hasOwn(values, name) ? values[name] : whole));
-}
+const filled = (text, values) => text.replace(/\{(\w+)\}/g, (whole, name) => (Object.hasOwn(values, name) ? values[name] : whole));
 
-export const remedyOf = (reason) => (language === "zh" && chinese[`remedy.${reason.code}`]) || reason.remedy;
+export const t = (text, values = {}) => filled(language === "zh" && Object.hasOwn(chinese, text) ? chinese[text] : text, values);
 
-/** A sentence that the station sent or stored. */
-export const say = (sentence) => translate(sentence, language);
+/** Marks English that is stored as it is, and translated wherever it is shown. */
+export const stored = (text) => text;
+
+export const namesOf = (kind) => () => Object.fromEntries(Object.entries(names[kind]).map(([code, name]) => [code, t(name)]));
+
+/** The station sends each message in every language, so a switch needs no new request. */
+export const say = (message) => message[language] ?? t(message);

@@ -24,7 +24,7 @@ export async function ask(title, { check, ...options } = {}) {
       return text;
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      options = { ...options, value: options.keys === "pin" ? "" : text, problem: say(error.message) };
+      options = { ...options, value: options.keys === "pin" ? "" : text, problem: say(error.wording) };
     }
   }
 }
@@ -114,9 +114,9 @@ function keyboard(isUpper, parts) {
 
 const typedReasons = new Map();
 
-/** One of the usual reasons, or a typed one, which is offered again in case its change failed. */
+/** One of the usual reasons, in English whatever the language. Or a typed one, which is offered again in case its change failed. */
 export async function askReason(title, usual) {
-  const options = [...usual, typedReasons.get(title)].filter(Boolean).map((reason) => ({ value: reason, label: reason }));
+  const options = [...usual, typedReasons.get(title)].filter(Boolean).map((reason) => ({ value: reason, label: t(reason) }));
   const answer = await choose(title, [...options, { value: "", label: t("Another reason…") }], t("The reason goes into the audit trail."));
   if (answer !== "") return answer;
   const typed = (await ask(t("Reason"))) || undefined;

@@ -41,7 +41,7 @@ function connect() {
   source?.close();
   if (!wanted) return;
   openedAt = performance.now();
-  source = new EventSource("/api/line/events");
+  source = new EventSource("/api/line/events?translate");
   source.onmessage = (event) => {
     const isFirst = !live;
     live = JSON.parse(event.data);

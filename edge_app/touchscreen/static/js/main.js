@@ -98,7 +98,7 @@ async function drawScreen() {
     drawn = await content(SCREENS[currentName()]);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    drawn = empty("warning", t("That did not work"), say(error.message), button(".primary", drawScreen, t("Try again")));
+    drawn = empty("warning", t("That did not work"), say(error.wording), button(".primary", drawScreen, t("Try again")));
   }
   if (visit === visits) put("main", drawn);
 }
@@ -122,7 +122,7 @@ addEventListener("unhandledrejection", async (event) => {
   if (!(event.reason instanceof Refusal)) return;
   event.preventDefault();
   if (event.reason.status === 401) await checkSession();
-  tell(t("That did not work"), h("p.sentence", say(event.reason.message)));
+  tell(t("That did not work"), h("p.sentence", say(event.reason.wording)));
 });
 
 useLanguage(session.language);

@@ -3,7 +3,7 @@
 import { post } from "./api.js";
 import { confirm } from "./dialogs.js";
 import { moment } from "./format.js";
-import { say, t } from "./i18n.js";
+import { say, stored, t } from "./i18n.js";
 import { askReason } from "./keyboard.js";
 import { live } from "./live.js";
 import { allowed, stepIn } from "./session.js";
@@ -59,7 +59,7 @@ const holdNotices = () => ({
 });
 
 function alarmNotice(alarm, { stop, edited_recipes }) {
-  const isEdit = alarm.code === "set_up" && edited_recipes.length > 0 && alarm.message.startsWith("The file of");
+  const isEdit = alarm.code === "set_up" && edited_recipes.length > 0 && alarm.message_id.startsWith("The file of");
   const [title, advice] = isEdit ? editWords() : (alarmWords()[alarm.code] ?? [say(alarm.message)]);
   const mend = {
     stop: { label: t("Reset"), name: "reset" },
@@ -83,7 +83,7 @@ function* noticesOf({ status, test_failed, print_quality }) {
   for (const alarm of [...status.alarms].sort((a, b) => urgency(b) - urgency(a))) yield alarmNotice(alarm, status);
   if (status.bypass) {
     const advice = t("Nothing is inspected for {minutes} more min", { minutes: Math.ceil(status.bypass.seconds_left / 60) });
-    const detail = `${status.bypass.who}: ${status.bypass.why}`;
+    const detail = `${status.bypass.who}: ${t(status.bypass.why)}`;
     yield { tone: "fault", symbol: "fault", title: t("Bypass"), advice, detail, action: { label: t("End bypass"), name: "endBypass" } };
   }
   if (status.edited_recipes.length > 0) {
@@ -121,7 +121,7 @@ const ACTIONS = {
     if (!message || (await confirm(t("Go on with what is there now?"), say(message), t("Confirm")))) await post("/recipes/reload");
   }),
   reset: () => stepIn("release", async () => {
-    const usual = [t("Printer repaired"), t("Job corrected"), t("Rejector checked"), t("Cartons found and removed")];
+    const usual = [stored("Printer repaired"), stored("Job corrected"), stored("Rejector checked"), stored("Cartons found and removed")];
     const why = await askReason(t("Reset the line stop"), usual);
     if (why) await post("/stop/reset", { why });
   }),

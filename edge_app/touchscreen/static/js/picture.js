@@ -146,7 +146,7 @@ export function cameraPicture(onView) {
       onView?.(view);
     } catch (error) {
       [canvas.width, notice.hidden] = [0, true];
-      onView?.(null, say(error.message));
+      onView?.(null, say(error.wording));
     }
   });
   return element;

@@ -1,65 +1,10 @@
 // What the station's codes are called on the screen. An unknown code is shown as it is.
 
-import { t } from "./i18n.js";
+import { namesOf, t } from "./i18n.js";
 
 const naming = (names) => (code) => (Object.hasOwn(names(), code) ? names()[code] : code.replaceAll("_", " "));
 
-export const reasonNames = () => ({
-  bad_image: t("Bad picture"),
-  no_label: t("No label"),
-  unknown_label: t("Unknown label"),
-  two_labels: t("Two labels"),
-  missing_field: t("Value missing"),
-  unreadable: t("Unreadable"),
-  uncertain: t("Unsure reading"),
-  readings_disagree: t("Readings disagree"),
-  damaged_print: t("Damaged print"),
-  gap: t("Gap in the print"),
-  clipped: t("Print cut off"),
-  faded: t("Faded print"),
-  covered: t("Print covered"),
-  barcode_unreadable: t("Barcode unreadable"),
-  missing_print: t("Print missing"),
-  added_print: t("Extra ink"),
-  broken_outline: t("Label edge broken"),
-  barcode_quality: t("Poor barcode"),
-  blurred: t("Picture blurred"),
-  glare: t("Glare on the print"),
-  changed_print: t("Print differs from taught"),
-  wrong_colour: t("Wrong colour"),
-  misplaced: t("Label out of place"),
-  wrong_time: t("Wrong time"),
-  wrong_label: t("Wrong label"),
-  caption: t("Wrong caption"),
-  format: t("Wrong format"),
-  number_shape: t("Unusual number"),
-  mismatch: t("Differs from barcode"),
-  unexpected_value: t("Differs from job"),
-  barcode_invalid: t("Invalid barcode"),
-  out_of_range: t("Out of range"),
-  not_allowed: t("Value not allowed"),
-  tare: t("Wrong tare"),
-  unit_mismatch: t("kg and lb disagree"),
-  wrong_weight: t("Weight differs from the scale"),
-  date_order: t("Dates out of order"),
-  wrong_date: t("Wrong date"),
-  wrong_expiry: t("Wrong expiry"),
-  wrong_day_code: t("Wrong day code"),
-  duplicate_serial: t("Duplicate serial"),
-  serial_gap: t("Serials skipped"),
-  not_in_catalog: t("Not in the catalog"),
-  ambiguous_match: t("Several catalog rows fit"),
-  catalog_mismatch: t("Differs from catalog"),
-  no_image: t("No picture"),
-  overload: t("Overload"),
-  late: t("Verdict too late"),
-  missed_trigger: t("Missed trigger"),
-  not_ready: t("Station not ready"),
-  bypassed: t("Bypassed"),
-  clock_untrusted: t("Clock not trusted"),
-  no_weight: t("Not weighed"),
-  station_fault: t("Station fault"),
-});
+export const reasonNames = namesOf("reason");
 export const reasonName = naming(reasonNames);
 
 export const fieldNames = () => ({
@@ -152,32 +97,14 @@ export const verdictOf = (carton) =>
     not_inspected: { word: carton.reasons[0]?.code === "bypassed" ? t("BYPASS") : t("FAULT"), symbol: "fault", tone: "fault" },
   })[carton.kind] ?? { word: t("PASS"), symbol: "pass", tone: "pass" };
 
-export const outcomeNames = () => ({
-  passed_exit: t("Left the line"),
-  reject_confirmed: t("Confirmed in the reject bin"),
-  reject_failed: t("Rejector failed"),
-  lost: t("Lost on the belt"),
-  late: t("Verdict too late"),
-  unknown: t("No word from the PLC"),
-});
+export const outcomeNames = namesOf("outcome");
 export const outcomeName = naming(outcomeNames);
 
-export const decisionNames = () => ({
-  confirmed: t("Reject confirmed"),
-  overturned: t("Reject overturned"),
-  wrong_pass: t("Wrong pass"),
-  unreviewed: t("Not reviewed"),
-});
+export const decisionNames = namesOf("decision");
 export const decisionName = naming(decisionNames);
 
 /** Why a carton that a search lists is not certain to belong. */
-export const doubtName = naming(() => ({
-  unsure_reading: t("What was read fits, but the reading is in doubt"),
-  by_job: t("Its batch was not read, and its job was for this batch"),
-  other_label: t("Its label shows another batch, but its job was for this batch"),
-  by_neighbours: t("It was not read, and came next to cartons that belong"),
-  other_field: t("Its label has no box number, but another of its values fits"),
-}));
+export const doubtName = naming(namesOf("doubt"));
 
 /** Each kind's name, and how to prepare the carton. */
 export const testCartons = () => ({
@@ -203,49 +130,7 @@ export const testResultName = naming(() => ({
   wrong_place: t("It went to the wrong place"),
 }));
 
-export const actionName = naming(() => ({
-  signed_in: t("Signed in"),
-  sign_in_failed: t("Wrong PIN"),
-  sign_in_refused: t("Sign-in refused"),
-  user_added: t("User added"),
-  user_changed: t("User changed"),
-  job_started: t("Job started"),
-  job_ended: t("Job ended"),
-  line_cleared: t("Line clearance"),
-  first_carton_approved: t("First carton approved"),
-  first_carton_refused: t("First carton refused"),
-  reviewed: t("Reject reviewed"),
-  recall_downloaded: t("Recall downloaded"),
-  challenge_started: t("Test started"),
-  challenge_checked: t("Test carton checked"),
-  challenge_released: t("Line released after a failed test"),
-  records_lost: t("Loss of records accepted"),
-  test_mode_started: t("Test mode on"),
-  test_mode_ended: t("Test mode off"),
-  recipe_approved: t("Recipe approved"),
-  recipe_saved: t("Recipe saved"),
-  recipe_taken_up: t("Recipe file taken up"),
-  recipe_held: t("Recipe file awaits approval"),
-  recipe_retired: t("Recipe removed"),
-  config_changed: t("Config changed"),
-  values_confirmed: t("Values confirmed"),
-  candidate_replayed: t("Candidate replayed"),
-  candidate_approved: t("Candidate approved"),
-  candidate_withdrawn: t("Candidate rolled back"),
-  recipes_reloaded: t("Recipes loaded"),
-  catalog_loaded: t("Catalog loaded"),
-  catalog_removed: t("Catalog removed"),
-  alarm_acknowledged: t("Alarm acknowledged"),
-  bypass_started: t("Bypass started"),
-  bypass_ended: t("Bypass ended"),
-  line_stop: t("Line stop"),
-  clock_trusted: t("Clock check"),
-  carton_numbering: t("Carton numbering"),
-  nightly_export: t("Nightly export"),
-  hold_placed: t("Hold placed"),
-  hold_released: t("Hold released"),
-  restored: t("Restored from a backup"),
-}));
+export const actionName = naming(namesOf("action"));
 
 export const parameterName = naming(() => ({
   decode: t("Bars missing or split"),

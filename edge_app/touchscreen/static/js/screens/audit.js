@@ -64,8 +64,8 @@ const BY_KEY = {
 };
 const BY_ACTION = {
   reviewed: decisionName,
-  line_stop: (stop) => stopWords()[stop.cause] ?? say(stop.message),
-  recipes_reloaded: (value) => (typeof value === "string" ? say(value) : asWritten(value)),
+  line_stop: (stop) => stopWords()[stop.cause] ?? stop.message,
+  recipes_reloaded: (value) => (typeof value.en === "string" ? say(value) : asWritten(value)),
   config_changed: (settings) => asWritten(settings),
   challenge_started: (plan) => plan.map(testCarton).join(", "),
   clock_trusted: (isTrusted) => (isTrusted ? t("Clock confirmed") : t("The clock has jumped")),
@@ -117,7 +117,7 @@ export const auditTable = (entries) =>
       person(entry.who),
       [h("b", isReset(entry) ? t("Stop reset") : actionName(entry.action)), h("p.dim", subject(entry)), recordIn(entry) && recordButton(recordIn(entry))],
       change(entry),
-      ["station", "PLC"].includes(entry.who) ? say(entry.why) : t(entry.why),
+      ["station", "PLC"].includes(entry.who) ? say(entry.why) : t(entry.why.en),
     ]),
   ));
 

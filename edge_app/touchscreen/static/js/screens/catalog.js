@@ -4,7 +4,7 @@ import { call, get, post } from "../api.js";
 import { choose, confirm } from "../dialogs.js";
 import { button, enabledIf, h, icon, region } from "../dom.js";
 import { count, minute } from "../format.js";
-import { say, t } from "../i18n.js";
+import { say, stored, t } from "../i18n.js";
 import { askReason } from "../keyboard.js";
 import { badge, empty, keptScroller, screen, twoLines, waiting } from "../widgets.js";
 import { fieldName } from "../words.js";
@@ -56,7 +56,7 @@ export default async function catalog() {
   }
 
   async function approve(edition, title, warning, lost = []) {
-    const why = await askReason(title, [t("New products or orders"), t("A row was corrected")]);
+    const why = await askReason(title, [stored("New products or orders"), stored("A row was corrected")]);
     if (!why || !(await confirm(title, [lostChecks(lost), h("p", warning)], t("Confirm")))) return;
     await working(async () => {
       await post("/catalog/approve", { edition, why, accept_fewer: lost.length > 0 });

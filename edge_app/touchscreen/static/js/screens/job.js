@@ -4,7 +4,7 @@ import { get, post } from "../api.js";
 import { choose, confirm } from "../dialogs.js";
 import { button, h, icon } from "../dom.js";
 import { minute } from "../format.js";
-import { t } from "../i18n.js";
+import { stored, t } from "../i18n.js";
 import { askReason } from "../keyboard.js";
 import { following, live } from "../live.js";
 import { picture, recipePicture } from "../picture.js";
@@ -106,7 +106,7 @@ function firstCarton({ job, first_carton: carton }) {
   }
   async function refuse() {
     if (!(await allowed("operate"))) return;
-    const why = await askReason(t("What is wrong with it?"), [t("The data is wrong"), t("The print is faulty"), t("The job was set up wrongly")]);
+    const why = await askReason(t("What is wrong with it?"), [stored("The data is wrong"), stored("The print is faulty"), stored("The job was set up wrongly")]);
     let isFetched = false;
     const fetchIt = (redraw) => [
       h("p", t("It passed, so it has gone on down the line. Fetch it now.")),

@@ -3,7 +3,7 @@
 import { get, post } from "../api.js";
 import { choose, confirm } from "../dialogs.js";
 import { button, h, region, whileShown } from "../dom.js";
-import { t } from "../i18n.js";
+import { stored, t } from "../i18n.js";
 import { askReason } from "../keyboard.js";
 import { live } from "../live.js";
 import { empty, figure, screen, table } from "../widgets.js";
@@ -29,7 +29,7 @@ function registers({ from_plc, to_plc, plc_bits, station_bits }) {
 
 async function bypass() {
   const minutes = await choose(t("Bypass for how long?"), [5, 15, 30, 60].map((value) => ({ value, label: t("{value} min", { value }) })));
-  const why = minutes && (await askReason(t("Bypass"), [t("Camera under repair"), t("Cartons are checked by eye")]));
+  const why = minutes && (await askReason(t("Bypass"), [stored("Camera under repair"), stored("Cartons are checked by eye")]));
   const warning = t("Every carton passes uninspected, and is recorded as such.");
   if (why && (await confirm(t("Start the bypass?"), warning, t("Start bypass"), ".danger"))) await post("/bypass/start", { minutes, why });
 }

@@ -38,7 +38,7 @@ async function apply(draft, { field, mark }) {
   const add = (text) => draft.edit({ op: "field", field: { ...field.request, text } });
   return add(field.request.text).catch((error) => {
     if (!(error instanceof Refusal)) throw error;
-    return ask(t("As printed"), { keys: "upper", value: field.request.text, problem: say(error.message), check: add });
+    return ask(t("As printed"), { keys: "upper", value: field.request.text, problem: say(error.wording), check: add });
   });
 }
 
@@ -114,7 +114,7 @@ async function askPlacement(draft) {
       return await draft.edit({ op: "placement", placement: { ...old, against, angle_deg: angle || 0, max_skew_deg: skew || null, max_shift } });
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      problem = say(error.message);
+      problem = say(error.wording);
     }
   }
 }

@@ -5,7 +5,7 @@ import { card, showCarton } from "../carton.js";
 import { changeList } from "../changes.js";
 import { tell } from "../dialogs.js";
 import { button, h, icon } from "../dom.js";
-import { say, t } from "../i18n.js";
+import { say, stored, t } from "../i18n.js";
 import { askReason } from "../keyboard.js";
 import { session } from "../session.js";
 import { badge, keptScroller, toggle } from "../widgets.js";
@@ -38,7 +38,7 @@ function trialCard(trial, index) {
 
 const missLine = ({ defect, part, place, picture, is_new: isNew }) =>
   h(".miss",
-    h(`p.${isNew ? "warn" : ""}`, t("{defect} in {place} would pass", { defect: defectName(defect), place: part === "field" ? fieldName(place) : say(place) })),
+    h(`p.${isNew ? "warn" : ""}`, t("{defect} in {place} would pass", { defect: defectName(defect), place: part === "field" ? fieldName(place.en) : say(place) })),
     h("img", { src: picture, alt: "" }));
 
 const proofPanel = ({ counts: { spoiled, missed }, misses }) =>
@@ -60,8 +60,8 @@ export function trialPage(draft) {
   async function approve() {
     const isWidened = edits.some(({ op }) => op === "widen");
     const usual = opened
-      ? [isWidened ? t("Good cartons were rejected") : t("Rules changed"), t("The layout has changed"), t("The last change was wrong")]
-      : [t("New label"), t("The layout has changed"), t("Rules changed")];
+      ? [isWidened ? stored("Good cartons were rejected") : stored("Rules changed"), stored("The layout has changed"), stored("The last change was wrong")]
+      : [stored("New label"), stored("The layout has changed"), stored("Rules changed")];
     const why = await askReason(t("Approve {name} as {who}", { name, who: session.user.name }), usual);
     if (!why) return;
     let version;

@@ -110,7 +110,7 @@ export async function askRule(fields, submit, old) {
       return;
     } catch (error) {
       if (!(error instanceof Refusal) || !questions.some(([, question]) => question.takesText)) throw error;
-      problem = say(error.message);
+      problem = say(error.wording);
     }
   }
 }

@@ -3,7 +3,7 @@
 import { call, get, post } from "../api.js";
 import { choose, optionsOf } from "../dialogs.js";
 import { button, h, icon, region } from "../dom.js";
-import { t } from "../i18n.js";
+import { stored, t } from "../i18n.js";
 import { ask, askReason } from "../keyboard.js";
 import { checkSession, may } from "../session.js";
 import { badge, screen, scroller, twoLines } from "../widgets.js";
@@ -42,7 +42,7 @@ async function change(user) {
     ...(user.is_locked_out ? [{ label: t("Lift the lock-out"), value: () => ({}) }] : []),
   ]);
   const changes = await chosen?.();
-  const why = changes && (await askReason(t("Reason"), [t("Forgotten PIN"), t("New duties"), t("Left the plant")]));
+  const why = changes && (await askReason(t("Reason"), [stored("Forgotten PIN"), stored("New duties"), stored("Left the plant")]));
   if (why) await call("PATCH", "/users", { name: user.name, why, ...changes });
 }
 

@@ -1,0 +1,1 @@
+"""What the station says to people, and its catalogs of translations."""
