@@ -111,6 +111,7 @@ export:                       # docs/export.md
   at: "00:00"                 # Local time. Each export holds the cartons from before it.
   folder: exports             # Outside the station it must exist: name a folder inside the share.
   with_pictures: true
+  language: en                # Of the summary page: en or zh. The tables are for programs, and stay English.
   plant_uri: urn:labelgate:plant  # Starts the EPCIS identifier of whatever has none from GS1.
   gln: null                   # The site's 13-digit GLN, which EPCIS events then give as their place.
   gln_extension: null         # Your GLN extension for this station, if it has one.

@@ -2,21 +2,16 @@
 
 import difflib
 from collections.abc import Iterator, Sequence
-from html import escape
 
 from edge_app.approval.differences import ESCAPES, TITLES, values_of
 from edge_app.approval.proof import Miss, Proof
 from edge_app.approval.replay import Outcome, Replayed
-from edge_app.evaluation.sheet import STYLE, embedded, label_picture
-from edge_app.label.base import Image
-from edge_app.label.inspection import Inspection
+from edge_app.evaluation.sheet import Row, embedded, field_picture, label_picture
 from edge_app.label.recipe import TaughtLabel
-from edge_app.reader.geometry import cut_out
+from edge_app.pages.render import render
 from edge_app.reader.images import decode_image
 from edge_app.settings.yaml_file import dump_yaml
 from edge_app.teaching.changes import changes, describe
-
-_CROP_HEIGHT_PX = 72
 
 
 def recipe_changes(before: Sequence[TaughtLabel], after: Sequence[TaughtLabel]) -> Iterator[str]:
@@ -49,29 +44,24 @@ def in_words(difference: Replayed) -> str:
 def difference_page(
     title: str, outcome: Outcome, recipe_lines: Sequence[str], misses: Sequence[Miss]
 ) -> str:
-    cartons = ", ".join(f"{count} {source}" for source, count in outcome.cartons.items())
-    summary = f"Cartons: {cartons}. New escapes: {outcome.new_escapes}."
-    lines = escape("\n".join(recipe_lines))
-    sections = "\n".join([*map(_miss, misses), *map(_section, outcome.of())])
-    return _page(title, f"<p>{summary}</p>\n<pre>{lines}</pre>\n{sections or 'No carton differs.'}")
+    return render(
+        "differences.html",
+        title=title,
+        titles=TITLES,
+        escapes=ESCAPES,
+        outcome=outcome,
+        recipe_lines=recipe_lines,
+        misses=_shown(misses),
+        differences=[(each, *_pictured(each)) for each in outcome.of()],
+    )
 
 
 def proof_page(title: str, proof: Proof) -> str:
-    return _page(title, "\n".join([f"<p>{proof}.</p>", *map(_miss, proof.misses)]))
+    return render("proof.html", title=title, proof=proof, misses=_shown(proof.misses))
 
 
-def _page(title: str, body: str) -> str:
-    return (
-        f'<!doctype html>\n<meta charset="utf-8">\n<title>{escape(title)}</title>\n'
-        f"<style>{STYLE}</style>\n<h1>{escape(title)}</h1>\n{body}\n"
-    )
-
-
-def _miss(miss: Miss) -> str:
-    return (
-        f'<section class="escape">{embedded(decode_image(miss.jpeg))}<div><h2>Passed: '
-        f"{escape(str(miss))}</h2><p>Sound, and beside it spoiled.</p></div></section>"
-    )
+def _shown(misses: Sequence[Miss]) -> list[tuple[Miss, str]]:
+    return [(miss, embedded(decode_image(miss.jpeg))) for miss in misses]
 
 
 def _changed(difference: Replayed) -> list[str]:
@@ -79,34 +69,14 @@ def _changed(difference: Replayed) -> list[str]:
     return [name for name in old | new if old.get(name) != new.get(name)]
 
 
-def _section(difference: Replayed) -> str:
+def _pictured(difference: Replayed) -> tuple[str, list[Row]]:
+    """The label, and the fields that were blamed or read otherwise."""
     frame = decode_image(difference.jpeg) if difference.jpeg else None
     before, after = difference.before, difference.after
-    picture = "" if frame is None else label_picture(frame, before.reading)
-    verdicts = _verdict("In service", before) + _verdict("Candidate", after)
-    return (
-        f'<section class="{"escape" if difference.kind in ESCAPES else "mild"}">{picture}<div>'
-        f"<h2>{TITLES[difference.kind or 'reread']}</h2><p>{escape(difference.name)}</p>"
-        f"{'' if difference.kind == 'renamed' else verdicts}{_fields(difference, frame)}"
-        "</div></section>"
-    )
-
-
-def _verdict(whose: str, inspection: Inspection) -> str:
-    reasons = "".join(f"<li>{escape(reason.message)}</li>" for reason in inspection.reasons)
-    return f"<p><b>{whose}: {inspection.verdict}</b></p><ul>{reasons}</ul>"
-
-
-def _fields(difference: Replayed, frame: Image | None) -> str:
-    before, after = difference.before, difference.after
-    blamed = {reason.field for reason in (*before.reasons, *after.reasons)}
-    old, new, rows = values_of(before), values_of(after), ""
-    for name, field in (after.reading.fields | before.reading.fields).items():
-        if name in blamed or name in _changed(difference):
-            texts = (name, difference.known.get(name), old.get(name), new.get(name))
-            cells = [escape(text or "") for text in texts]
-            if frame is not None and field.corners:
-                cells.append(embedded(cut_out(frame, field.corners, _CROP_HEIGHT_PX, 0.4)))
-            rows += "<tr>" + "".join(f"<td>{cell}</td>" for cell in cells) + "</tr>"
-    heading = "<tr><th>Field<th>Known<th>In service<th>Candidate<th>Print</tr>"
-    return rows and f"<table>{heading}{rows}</table>"
+    shown = {*(reason.field for reason in (*before.reasons, *after.reasons)), *_changed(difference)}
+    values = (difference.known, values_of(before), values_of(after))
+    return "" if frame is None else label_picture(frame, before.reading), [
+        (name, *(v.get(name) for v in values), "" if frame is None else field_picture(frame, field))
+        for name, field in (after.reading.fields | before.reading.fields).items()
+        if name in shown
+    ]

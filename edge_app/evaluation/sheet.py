@@ -2,7 +2,6 @@
 
 from base64 import b64encode
 from collections.abc import Sequence
-from html import escape
 from pathlib import Path
 
 import cv2
@@ -10,7 +9,8 @@ import cv2
 from edge_app.evaluation.marking import Failure, Marked
 from edge_app.evaluation.report import FailedImage
 from edge_app.label.base import Image
-from edge_app.label.reading import Reading
+from edge_app.label.reading import FieldReading, Reading
+from edge_app.pages.render import render
 from edge_app.reader.geometry import cut_out
 from edge_app.reader.images import BadImage, encode_jpeg, load_image
 
@@ -23,48 +23,32 @@ TITLES: dict[Failure, str] = {
 }
 _PICTURE_SIDE_PX = 640
 _CROP_HEIGHT_PX = 72
-STYLE = """
-body { font: 15px/1.4 system-ui, sans-serif; margin: 2em; color: #222 }
-section { display: flex; flex-wrap: wrap; gap: 1.5em; align-items: start;
-          padding: 1.5em 0; border-top: 1px solid #ccc; break-inside: avoid }
-section > div { flex: 1; min-width: 24em }
-h2 { margin: 0; font-size: 1.15em }
-h2 { color: #b3261e }
-.false_reject h2, .mild h2 { color: #8a5a00 }
-th, td { text-align: left; padding: .25em 1em .25em 0 }
-td img { max-width: 28em; vertical-align: middle }
-"""
+Row = tuple[str | None, ...]
+"""A field's texts, and then the address of its print's picture."""
 
 
 def failure_sheet(folder: Path, failures: Sequence[FailedImage], cartons: Sequence[Marked]) -> str:
     by_image = {carton.truth.image: carton for carton in cartons}
-    shown = failures[:MAX_FAILURES_SHOWN]
-    heading = escape(f"{len(failures)} of {len(cartons)} images in {folder} failed")
-    cut = f"<p>The worst {len(shown)} are shown.</p>" if len(shown) < len(failures) else ""
-    sections = "\n".join(_section(folder, failed, by_image[failed.image]) for failed in shown)
-    return (
-        f'<!doctype html>\n<meta charset="utf-8">\n<title>{heading}</title>\n'
-        f"<style>{STYLE}</style>\n<h1>{heading}</h1>\n{cut}{sections}\n"
-    )
+    shown = [
+        (failed, *_pictured(folder, failed, by_image[failed.image]))
+        for failed in failures[:MAX_FAILURES_SHOWN]
+    ]
+    title = f"{len(failures)} of {len(cartons)} images in {folder} failed"
+    return render("failures.html", title=title, titles=TITLES, shown=shown, count=len(failures))
 
 
-def _section(folder: Path, failed: FailedImage, carton: Marked) -> str:
-    reading = carton.inspection.reading
+def _pictured(folder: Path, failed: FailedImage, carton: Marked) -> tuple[str, list[Row]]:
+    """The label, and the fields at fault; all of them when nothing points at one."""
     try:
-        frame = load_image(folder / failed.image)
+        frame, reading = load_image(folder / failed.image), carton.inspection.reading
     except BadImage:
-        picture = table = ""
-    else:
-        picture, table = label_picture(frame, reading), _fields(frame, failed, carton)
-    about = failed.image + (f" ({failed.defect})" if failed.defect else "")
-    reasons = "".join(
-        f"<li><code>{reason.code.value}</code> {escape(reason.message)}</li>"
-        for reason in failed.reasons
-    )
-    return (
-        f'<section class="{failed.failure}">{picture}<div><h2>{TITLES[failed.failure]}</h2>'
-        f"<p>{escape(about)}</p><ul>{reasons}</ul>{table}</div></section>"
-    )
+        return "", []
+    blamed = {value.field for value in failed.misread} | {r.field for r in failed.reasons}
+    return label_picture(frame, reading), [
+        (name, carton.truth.fields.get(name), field.value or "unread", field_picture(frame, field))
+        for name, field in reading.fields.items()
+        if name in blamed or not blamed
+    ]
 
 
 def label_picture(frame: Image, reading: Reading) -> str:
@@ -74,18 +58,10 @@ def label_picture(frame: Image, reading: Reading) -> str:
     return embedded(cv2.resize(picture, size, interpolation=cv2.INTER_AREA))
 
 
-def _fields(frame: Image, failed: FailedImage, carton: Marked) -> str:
-    """The fields at fault; all of them when nothing points at one."""
-    blamed = {value.field for value in failed.misread} | {r.field for r in failed.reasons}
-    rows = ""
-    for name, field in carton.inspection.reading.fields.items():
-        if name in blamed or not blamed:
-            crop = field.corners and embedded(cut_out(frame, field.corners, _CROP_HEIGHT_PX, 0.4))
-            texts = (name, carton.truth.fields.get(name) or "", field.value or "unread")
-            cells = [*map(escape, texts), crop or ""]
-            rows += "<tr>" + "".join(f"<td>{cell}</td>" for cell in cells) + "</tr>"
-    return rows and f"<table><tr><th>Field<th>True<th>Read<th>Print</tr>{rows}</table>"
+def field_picture(frame: Image, field: FieldReading) -> str | None:
+    return field.corners and embedded(cut_out(frame, field.corners, _CROP_HEIGHT_PX, 0.4))
 
 
 def embedded(image: Image) -> str:
-    return f'<img alt="" src="data:image/jpeg;base64,{b64encode(encode_jpeg(image)).decode()}">'
+    """An address that holds the picture itself."""
+    return f"data:image/jpeg;base64,{b64encode(encode_jpeg(image)).decode()}"

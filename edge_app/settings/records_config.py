@@ -9,6 +9,7 @@ from pydantic import Field, field_validator, model_validator
 
 from edge_app.label.base import Frozen
 from edge_app.label.rules import TimeOfDay
+from edge_app.messages.catalogs import Language
 
 
 class PicturesConfig(Frozen):
@@ -24,6 +25,7 @@ class ExportConfig(Frozen):
     at: TimeOfDay = time(0, 0)
     folder: Path = Path("exports")
     with_pictures: bool = True
+    language: Language = "en"
     plant_uri: str = "urn:labelgate:plant"
     gln: str | None = None
     gln_extension: str | None = Field(default=None, pattern=r"""^[!"%-?A-Z_a-z]{1,20}$""")

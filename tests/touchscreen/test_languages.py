@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import pickle
+import re
 import zipfile
 from pathlib import Path
 
@@ -104,6 +105,16 @@ def test_a_recall_and_the_audit_trail_are_downloaded_in_chinese(office, tmp_path
     assert not any(entry[3].isascii() for entry in entries)
     whys = {entry[7] for entry in entries}
     assert {row["复核理由"], translate("Its time ran out", "zh"), "5 to 6"} <= whys
+
+
+def test_an_exports_summary_is_in_the_configs_language(office, tmp_path):
+    office.records.add(carton(1, {"batch": "<b>{0}"}, Code.FADED))
+    (office.station / "conveyor_config.yaml").write_text("export: {language: zh}")
+    assert labelgate(office.station, "export", "--out", tmp_path / "out").exit_code == 0
+    (page,) = (path.read_text(encoding="utf-8") for path in tmp_path.glob("out/*.html"))
+    body = re.sub("<[^>]+>", " ", page.partition("</style>")[2].partition("<footer>")[0])
+    assert translate("Faded print", "zh") in body
+    assert re.findall(r"\S*[A-Za-z]\S*", body) == ["标签检测：line", "PLC", "&lt;b&gt;{0}"]
 
 
 # As releases up to 0.2.0 stored them.

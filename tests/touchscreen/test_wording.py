@@ -39,7 +39,8 @@ def refusals():
 
 
 def test_every_sentence_has_its_chinese():
-    shown = set(re.findall(r'\b(?:t|stored)\(\s*"([^"]*)"', "".join(PAGES.values())))
+    summary = (STATIC.parents[1] / "pages/summary.html").read_text(encoding="utf-8")
+    shown = set(re.findall(r'\b(?:t|stored)\(\s*"([^"]*)"', "".join([*PAGES.values(), summary])))
     remedies = {code.remedy for code in Code}
     names = {name for of_kind in NAMES.values() for name in of_kind.values()}
     assert len(shown) > 300

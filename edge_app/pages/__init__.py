@@ -1,0 +1,1 @@
+"""Web pages of one file, which need no script and no network."""
