@@ -23,7 +23,7 @@ camera:                       # docs/cameras.md
   packet_bytes: null          # GigE: at most the network port's MTU.
   packet_delay: null          # GigE: ticks between packets, where cameras share a link.
   timeout_ms: 1000            # How long a frame may take to arrive.
-  latency_ms: null            # How old a frame is when it arrives, for opencv. null: a usual figure.
+  latency_ms: null            # For opencv: a frame's age, from `labelgate calibrate delay`. null: a guess.
   gentl_producer: null        # The maker's .cti file, for the genicam driver.
   motion:
     min_area: 0.04            # The least share of the picture that a carton covers.

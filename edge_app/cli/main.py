@@ -12,6 +12,7 @@ from typer.core import TyperGroup
 from edge_app.cli import (
     archive,
     bench,
+    calibrate_delay,
     calibrate_fusion,
     calibrate_lens,
     candidates,
@@ -96,8 +97,8 @@ app.add_typer(engines.commands, name="engines")
 for name, summary, modules in (
     (
         "calibrate",
-        "Calibrate the camera's lens, or the decision matrix.",
-        (calibrate_lens, calibrate_fusion),
+        "Calibrate the camera's lens or delay, or the decision matrix.",
+        (calibrate_lens, calibrate_delay, calibrate_fusion),
     ),
     (
         "train",

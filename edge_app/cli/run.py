@@ -16,6 +16,7 @@ from edge_app.cli.common import (
     StationOption,
     console,
     messages,
+    warn,
 )
 
 if TYPE_CHECKING:
@@ -113,9 +114,12 @@ def _overridden(config: "Config", source: Path | None, no_plc: bool, port: Path 
 def _camera(config: "Config", station: Path, is_simulated: bool) -> Callable[[], "Camera"]:
     from edge_app.cameras.open import open_camera
     from edge_app.errors import UserError
+    from edge_app.maintenance.doctor_devices import UNMEASURED, UNMEASURED_REMEDY
     from edge_app.simulator.belt_camera import BeltCamera, belt_folder
 
     if not is_simulated:
+        if config.camera.guesses_latency:
+            warn(f"{UNMEASURED}. {UNMEASURED_REMEDY}")
         return partial(open_camera, config.camera, station)
     if config.camera.finite:
         raise UserError("--simulated-camera takes the place of a live camera, not of a source")

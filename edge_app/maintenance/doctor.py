@@ -26,6 +26,7 @@ from edge_app.maintenance.doctor_devices import (
     check_camera,
     check_in_use,
     check_plc,
+    with_delay,
 )
 from edge_app.maintenance.doctor_findings import Finding, failed, ok, skipped, warning
 from edge_app.records import database, opening
@@ -186,13 +187,14 @@ def check_engine(weights: Weights, threads: int, choice: EngineChoice) -> Findin
 
 def _check_devices(station: Path, config: Config | None, status: Status | None) -> Findings:
     if status is not None:
-        yield "camera", check_in_use(status, "camera", status.camera, CAMERA_REMEDY)
+        in_use = check_in_use(status, "camera", status.camera, CAMERA_REMEDY)
+        yield "camera", with_delay(in_use, config.camera) if config else in_use
         yield "plc", check_in_use(status, "plc", status.plc, PLC_REMEDY)
     elif config is None:
         for part in ("camera", "plc"):
             yield part, skipped("Fix the failure above first")
     else:
-        yield "camera", check_camera(config.camera, station)
+        yield "camera", with_delay(check_camera(config.camera, station), config.camera)
         yield "plc", check_plc(config.plc)
 
 

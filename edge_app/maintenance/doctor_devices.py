@@ -22,6 +22,16 @@ from edge_app.station.status import AlarmCode, Health, Status
 CAMERA_PATIENCE_S = 30.0
 CAMERA_REMEDY = "Check the camera's cable and power, and the config's camera section."
 PLC_REMEDY = "Check the cable, and the config's plc section against the PLC's settings."
+UNMEASURED = "The camera's delay has not been measured, so a picture may be older than its trigger"
+UNMEASURED_REMEDY = "Stop the station, and run `labelgate calibrate delay`."
+_LINK_REMEDY = (
+    "Check the cable. On GigE, keep packet_bytes within the port's MTU, and raise "
+    "net.core.rmem_max and packet_delay: see docs/cameras.md#gige-links."
+)
+_PRODUCER_REMEDY = (
+    "See the maker's steps in docs/cameras.md#hikrobot or docs/cameras.md#daheng. "
+    "If they are done, check the cable and the power."
+)
 # A PLC that has lost its OPC UA server tries again only every few seconds.
 CLIENT_PATIENCE_S = 15.0
 _DARK, _BRIGHT = 20, 240
@@ -44,10 +54,11 @@ def probe_camera(config: CameraConfig, station: Path) -> Finding:
                 return ok(f"Replays the {config.driver} {config.source}")
             frame = camera.grab(wait_s=1)
             if frame and frame.fault:
-                return failed(f"It opens, but {frame.fault.detail}", CAMERA_REMEDY)
+                remedy = CAMERA_REMEDY if config.driver == "opencv" else _LINK_REMEDY
+                return failed(f"It opens, but {frame.fault.detail}", remedy)
             picture = frame.image if frame else camera.preview()
     except CameraError as error:
-        return failed(error, CAMERA_REMEDY)
+        return failed(error, _PRODUCER_REMEDY if config.driver == "genicam" else CAMERA_REMEDY)
     if picture is None:
         remedy = "Break the photo-eye's beam again and again while the doctor runs."
         return warning("It opens, but no trigger came to take a picture", remedy)
@@ -55,6 +66,13 @@ def probe_camera(config: CameraConfig, station: Path) -> Finding:
     if not _DARK <= picture.mean() <= _BRIGHT:
         return warning(detail, "Check the lens cap and the light, then exposure_us and gain.")
     return ok(detail)
+
+
+def with_delay(finding: Finding, config: CameraConfig) -> Finding:
+    """Warn of a working camera whose delay is only guessed."""
+    if finding.result == "ok" and config.guesses_latency:
+        return warning(f"{finding.detail}\n{UNMEASURED}", UNMEASURED_REMEDY)
+    return finding
 
 
 def check_plc(config: PlcConfig) -> Finding:

@@ -10,6 +10,7 @@ from edge_app.label.base import Frozen
 
 Driver = Literal["opencv", "basler", "genicam", "folder", "video"]
 Trigger = Literal["plc", "hardware", "motion"]
+MAX_LATENCY_MS = 5000
 
 
 class MotionConfig(Frozen):
@@ -40,7 +41,7 @@ class CameraConfig(Frozen):
     """Both for a GigE camera. The delay is in the ticks of its clock."""
     timeout_ms: int = Field(default=1000, ge=10, le=60_000)
     """How long a frame may take to arrive."""
-    latency_ms: int | None = Field(default=None, ge=0, le=5000)
+    latency_ms: int | None = Field(default=None, ge=0, le=MAX_LATENCY_MS)
     """For the opencv driver: how old a frame is when it arrives. None takes a usual figure."""
     gentl_producer: Path | None = None
     """The camera maker's .cti file, for the genicam driver."""
@@ -59,6 +60,11 @@ class CameraConfig(Frozen):
     @property
     def finite(self) -> bool:
         return self.driver in ("folder", "video")
+
+    @property
+    def guesses_latency(self) -> bool:
+        """Whether a trigger's picture is chosen by a delay that nobody has measured."""
+        return self.driver == "opencv" and self.trigger == "plc" and self.latency_ms is None
 
     @classmethod
     def replaying(cls, path: Path, motion: MotionConfig | None = None) -> "CameraConfig":

@@ -11,6 +11,7 @@ from edge_app.cameras.camera import CameraError
 from edge_app.cameras.features import configure
 from edge_app.cameras.open import open_camera
 from edge_app.cameras.triggers import HardwareTriggered, SoftwareTriggered
+from edge_app.maintenance.doctor_devices import probe_camera
 from edge_app.reader.images import save_image
 from edge_app.settings.camera_config import CameraConfig
 
@@ -137,8 +138,20 @@ def test_bayer_frames_keep_red_red(pattern):
 @pytest.mark.peer
 def test_a_producer_that_does_not_load_is_not_blamed_on_the_cable(tmp_path):
     (producer := tmp_path / "maker.cti").write_text("for another processor")
+    config = CameraConfig(driver="genicam", gentl_producer=producer)
     with pytest.raises(CameraError, match=r"does not load .*maker\.cti.*LD_LIBRARY_PATH"):
-        open_camera(CameraConfig(driver="genicam", gentl_producer=producer), Path())
+        open_camera(config, Path())
+    finding = probe_camera(config, Path())
+    assert "LD_LIBRARY_PATH" in finding.detail and "#hikrobot" in finding.remedy
+
+
+@pytest.mark.peer
+def test_the_doctor_blames_an_incomplete_frame_on_the_link(basler, monkeypatch):
+    basler.camera.ForceFailedBufferCount.Value = 1
+    basler.camera.ForceFailedBuffer.Execute()
+    monkeypatch.setattr("edge_app.cameras.basler.BaslerDevice", lambda config: basler)
+    finding = probe_camera(CameraConfig(**BASLER), Path())
+    assert finding.result == "failed" and "packet_bytes" in finding.remedy
 
 
 @pytest.mark.peer
