@@ -71,14 +71,18 @@ STAND_IN = _recipe(
 
 
 def make_any_layout_job(wanted: AnyLayout, expected_as_typed: Mapping[str, str]) -> Job:
-    """A field that has an expected value is required too."""
+    """A field that has an expected value is required too. A code with no capital gets capitals."""
     choices = ", ".join(REQUIRABLE)
     if unknown := [name for name in wanted.require if name not in REQUIRABLE]:
         raise UserError("{!r} cannot be required; choose from {}", unknown[0], choices)
     if not wanted.require:
         raise UserError("With no recipe, require at least one field: {}", choices)
     months = {n: _spec(n, "2000-01") for n in REQUIRABLE if STANDARD_FIELDS[n] == "date"}
-    expected = make_job([STAND_IN, _recipe(months, {})], None, expected_as_typed).expected
+    typed = {
+        name: text.upper() if STANDARD_FIELDS.get(name) == "code" and text.islower() else text
+        for name, text in expected_as_typed.items()
+    }
+    expected = make_job([STAND_IN, _recipe(months, {})], None, typed).expected
     require = dict.fromkeys([*wanted.require, *(name for name in expected if name in REQUIRABLE)])
     return Job(any_layout=wanted.model_copy(update={"require": tuple(require)}), expected=expected)
 

@@ -12,7 +12,7 @@ from edge_app.judge.links import equals_element
 from edge_app.judge.mh10 import identified
 from edge_app.judge.spellings import in_printed_case, written_value
 from edge_app.judge.units import WrongUnit, element_unit
-from edge_app.judge.values import decimals, is_canonical, spoken, title
+from edge_app.judge.values import NUMBERS, decimals, is_canonical, spoken, title
 from edge_app.label.formats import FieldFormat, normalise, same_value
 from edge_app.label.job import Job
 from edge_app.label.reasons import Code, Reason
@@ -87,6 +87,9 @@ def _field_value(name: str, typed: str, formats: list[FieldFormat]) -> str:
 
 def _printable(format: FieldFormat, value: str) -> str:
     """A value that no label can show would reject every carton."""
+    # A taught number with no unit may be a temperature.
+    if format.type in NUMBERS and (format.unit or not format.examples):
+        _not_negative(value)
     if format.type == "decimal" and format.examples:
         printed = max(map(decimals, format.examples))
         if decimals(value.rstrip("0")) > printed:
@@ -94,6 +97,12 @@ def _printable(format: FieldFormat, value: str) -> str:
                 Message("has more decimals than the label prints, which is {}", printed)
             )
     return value
+
+
+def _not_negative(number: str) -> str:
+    if number.startswith("-"):
+        raise ValueError("is below zero")
+    return number
 
 
 def element_format(ai: str, text: str = "") -> FieldFormat:
@@ -114,7 +123,7 @@ def _element_value(ai: str, text: str) -> str:
         raise UserError("({}): give the value, such as 14.4, not the encoded {}", ai, text)
     if type != "code":
         try:
-            return written_value(element_format(ai, text), text)
+            return _not_negative(written_value(element_format(ai, text), text))
         except ValueError as error:
             if not text.isdecimal():  # Else it may be as encoded, such as a date with day 00.
                 raise UserError("{}: {!r} {}", f"({ai})", text, error) from None

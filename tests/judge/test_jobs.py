@@ -1,8 +1,10 @@
 import pytest
 
 from edge_app.errors import UserError
+from edge_app.judge.any_layout import make_any_layout_job
 from edge_app.judge.jobs import make_job
 from edge_app.label.formats import FieldFormat
+from edge_app.label.job import AnyLayout
 from tests.judge.labels import (
     CASE,
     GTIN,
@@ -109,3 +111,15 @@ def test_a_value_is_settled_by_how_the_label_prints_it(format, typed, value):
     recipe = recipe_of({"field": format})
     assert make_job([recipe], None, {"field": typed}).expected == {"field": value}
     assert make_job([recipe], None, {"field": value}).expected == {"field": value}
+
+
+@pytest.mark.parametrize("name", ["net_weight", "pieces", "(3102)", "(37)"])
+def test_no_weight_or_count_is_below_zero(name):
+    with pytest.raises(UserError, match="'-3' is below zero"):
+        make_any_layout_job(AnyLayout(require=("batch",)), {name: "-3"})
+
+
+@pytest.mark.parametrize(("typed", "expected"), [("k4072", "K4072"), ("Ka72", "Ka72")])
+def test_with_no_recipe_a_code_in_small_letters_gets_capitals(typed, expected):
+    job = make_any_layout_job(AnyLayout(require=("batch",)), {"batch": typed})
+    assert job.expected == {"batch": expected}
