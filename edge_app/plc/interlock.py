@@ -1,9 +1,13 @@
 """When the line must stop (rule 11). A stop is latched until somebody resets it. No I/O."""
 
+from collections import Counter
 from typing import Literal
 
 from edge_app.errors import UserError
-from edge_app.label.base import Frozen
+from edge_app.label.reasons import Code
+from edge_app.label.wording import Worded
+from edge_app.messages.catalogs import NAMES
+from edge_app.messages.message import Message
 from edge_app.plc.registers import Disposition, PlcBit, Verdict
 
 StopCause = Literal[
@@ -12,9 +16,11 @@ StopCause = Literal[
 ]  # fmt: skip
 
 
-class Stop(Frozen):
+class Stop(Worded):
     cause: StopCause
-    message: str
+    reason: Code | None = None
+    """What most of the rejects in a row had as their likeliest cause, if they agree."""
+    remedy: str | None = None
 
 
 _SIGNALLED = {
@@ -34,10 +40,13 @@ class Interlock:
         self._most_rejects, self._confirm_within_s = most_rejects, confirm_within_s
         self._unconfirmed: dict[int, float] = {}
         self._differences: list[frozenset[str]] = []
+        self._causes: Counter[Code | None] = Counter()
         self._running_s = 0.0
         self._signalled: Stop | None = None
 
-    def judged(self, verdict: Verdict, differences: frozenset[str] = frozenset()) -> None:
+    def judged(
+        self, verdict: Verdict, differences: frozenset[str] = frozenset(), cause: Code | None = None
+    ) -> None:
         """`differences` say how its label differs from the job.
 
         A carton that was not inspected says nothing about the printer, and is not counted.
@@ -46,7 +55,8 @@ class Interlock:
             self.rejects_in_a_row = 0
         elif verdict in (Verdict.FAIL, Verdict.UNREADABLE):
             if not self.rejects_in_a_row:
-                self._differences = []
+                self._differences, self._causes = [], Counter()
+            self._causes[cause] += 1
             # A label that could not be read speaks neither for the job nor against it.
             if differences or verdict == Verdict.FAIL:
                 self._differences.append(differences)
@@ -57,11 +67,21 @@ class Interlock:
     def _stop_for_rejects(self, count: int) -> None:
         read = len(self._differences)
         alike = frozenset.intersection(*self._differences) if 2 * read > count else ()
+        ((cause, times),) = self._causes.most_common(1)
         if how := min(alike, default=None):
-            message = f"{read} rejects in a row differ in the same way, so check the job. {how}"
+            message = Message(
+                "{} rejects in a row differ in the same way, so check the job. {}", read, how
+            )
             self._latch("differs_from_job", message)
+        elif cause and 2 * times > count:
+            name, remedy = NAMES["reason"][cause.value], cause.remedy
+            message = Message("{} rejects in a row. {}: {}", count, name, remedy)
+            stop = Stop(cause="rejects_in_a_row", message=message, reason=cause, remedy=remedy)
+            self.stop = self.stop or stop
         else:
-            self._latch("rejects_in_a_row", f"{count} rejects in a row: check the printer")
+            self._latch(
+                "rejects_in_a_row", Message("{} rejects in a row: check the printer", count)
+            )
 
     def expect_reject(self, carton_id: int) -> None:
         if self._confirm_within_s is not None:
@@ -70,9 +90,11 @@ class Interlock:
     def disposed(self, carton_id: int, disposition: int, was_rejected: bool) -> None:
         self._unconfirmed.pop(carton_id, None)
         if disposition == Disposition.REJECT_FAILED:
-            self._latch("reject_failed", f"Rejected carton {carton_id} missed the bin: find it")
+            self._latch(
+                "reject_failed", Message("Rejected carton {} missed the bin: find it", carton_id)
+            )
         elif disposition == Disposition.PASSED_EXIT and was_rejected:
-            message = f"Rejected carton {carton_id} left with the good ones: find it"
+            message = Message("Rejected carton {} left with the good ones: find it", carton_id)
             self._latch("bad_carton_at_exit", message)
 
     def forget_carton(self, carton_id: int) -> None:
@@ -90,12 +112,14 @@ class Interlock:
         for carton_id, due in list(self._unconfirmed.items()):
             if self._running_s > due:
                 del self._unconfirmed[carton_id]
-                message = f"The PLC has not confirmed the reject of carton {carton_id}: find it"
+                message = Message(
+                    "The PLC has not confirmed the reject of carton {}: find it", carton_id
+                )
                 self._latch("reject_unconfirmed", message)
 
     def reset(self) -> None:
         if self._signalled is not None:
-            raise UserError(f"{self._signalled.message}, then reset the stop")
+            raise UserError("{}, then reset the stop", self._signalled.message)
         self.stop, self.rejects_in_a_row = None, 0
 
     def _latch(self, cause: StopCause, message: str) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from edge_app.errors import UserError
+from edge_app.judge.causes import likeliest_first
 from edge_app.label.inspection import Inspection
 from edge_app.label.reasons import Code
 from edge_app.messages.message import Message
@@ -159,7 +160,8 @@ class PlcSide:
 
     def _count(self, inspection: Inspection) -> None:
         differences = (why.message for why in inspection.reasons if why.code in _AGAINST_THE_JOB)
-        self._interlock.judged(plc_verdict(inspection), frozenset(differences))
+        cause = next((reason.code for reason in likeliest_first(inspection)), None)
+        self._interlock.judged(plc_verdict(inspection), frozenset(differences), cause)
 
     def _undelivered(self, result: Result) -> None:
         self.undelivered += 1

@@ -4,6 +4,7 @@ from datetime import datetime
 from pathlib import Path
 from urllib.parse import quote
 
+from edge_app.judge.causes import likeliest_first
 from edge_app.label.base import Frozen
 from edge_app.label.inspection import Inspection, SerialGap, Verdict
 from edge_app.label.match import CatalogRow
@@ -31,6 +32,7 @@ class Judged(Frozen):
     verdict: Verdict
     kind: Kind | None
     reasons: list[Finding]
+    """The likeliest cause first."""
     reading: Reading
     recipe_version: int | None
     gaps: tuple[SerialGap, ...]
@@ -68,12 +70,10 @@ def _finding(reason: Reason) -> Finding:
 
 
 def judged(inspection: Inspection, picture: str | None, reference: str | None) -> Judged:
-    # What makes a label unreadable comes first: it explains whatever else looks wrong.
-    reasons = sorted(inspection.reasons, key=lambda reason: reason.code.kind != inspection.kind)
     return Judged(
         verdict=inspection.verdict,
         kind=inspection.kind,
-        reasons=[*map(_finding, reasons)],
+        reasons=[*map(_finding, likeliest_first(inspection))],
         reading=inspection.reading,
         recipe_version=inspection.recipe_version,
         gaps=inspection.gaps,

@@ -1,6 +1,7 @@
 import pytest
 
 from edge_app.errors import UserError
+from edge_app.label.reasons import Code
 from edge_app.plc.interlock import Interlock
 from edge_app.plc.registers import Disposition, PlcBit, Verdict
 
@@ -64,3 +65,14 @@ def test_a_few_unread_rejects_do_not_hide_a_wrong_job(unread, cause, step):
     for reject in ([(Verdict.UNREADABLE,)] * unread + [wrong] * (5 - unread))[::step]:
         interlock.judged(*reject)
     assert interlock.stop.cause == cause
+
+
+@pytest.mark.parametrize(("blurred", "reason"), [(3, Code.BLURRED), (2, None)])
+def test_a_stop_names_the_cause_that_most_of_its_rejects_share(blurred, reason):
+    interlock = Interlock(5, None)
+    interlock.judged(Verdict.UNREADABLE, cause=Code.BLURRED)
+    interlock.judged(Verdict.PASS)
+    for cause in ([Code.BLURRED] * blurred + [Code.GAP, Code.FADED, Code.GAP])[:5]:
+        interlock.judged(Verdict.UNREADABLE, cause=cause)
+    assert (interlock.stop.cause, interlock.stop.reason) == ("rejects_in_a_row", reason)
+    assert interlock.stop.message.endswith(reason.remedy if reason else "check the printer")

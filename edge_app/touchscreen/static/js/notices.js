@@ -7,6 +7,7 @@ import { say, stored, t } from "./i18n.js";
 import { askReason } from "./keyboard.js";
 import { live } from "./live.js";
 import { allowed, stepIn } from "./session.js";
+import { reasonName } from "./words.js";
 
 export const alarmWords = () => ({
   camera: [t("Camera fault"), t("Check the camera's cable and power")],
@@ -61,6 +62,7 @@ const holdNotices = () => ({
 function alarmNotice(alarm, { stop, edited_recipes }) {
   const isEdit = alarm.code === "set_up" && edited_recipes.length > 0 && alarm.message_id.startsWith("The file of");
   const [title, advice] = isEdit ? editWords() : (alarmWords()[alarm.code] ?? [say(alarm.message)]);
+  const cause = alarm.code === "stop" && stop?.reason && { title: `${title} · ${reasonName(stop.reason)}`, advice: t(stop.remedy) };
   const mend = {
     stop: { label: t("Reset"), name: "reset" },
     clock: { label: t("Confirm"), name: "clock" },
@@ -72,6 +74,7 @@ function alarmNotice(alarm, { stop, edited_recipes }) {
     symbol: alarm.active ? "reject" : "warning",
     title,
     advice: (alarm.code === "stop" && stopWords()[stop?.cause]) || advice,
+    ...cause,
     detail: `${moment(alarm.since)} · ${say(alarm.message)}`,
     flashing: !alarm.acknowledged,
     action: alarm.acknowledged ? mend : { label: t("Acknowledge"), name: "acknowledge", code: alarm.code },
@@ -120,7 +123,7 @@ const ACTIONS = {
   reload: ({ message }) => stepIn("release", async () => {
     if (!message || (await confirm(t("Go on with what is there now?"), say(message), t("Confirm")))) await post("/recipes/reload");
   }),
-  reset: () => stepIn("release", async () => {
+  reset: () => stepIn(live.status.stop?.cause === "test_failed" ? "review" : "release", async () => {
     const usual = [stored("Printer repaired"), stored("Job corrected"), stored("Rejector checked"), stored("Cartons found and removed")];
     const why = await askReason(t("Reset the line stop"), usual);
     if (why) await post("/stop/reset", { why });
