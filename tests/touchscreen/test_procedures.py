@@ -98,6 +98,8 @@ def test_a_failure_cannot_be_hidden(office):
     post("/api/challenge/abandon", json={})
     assert post("/api/challenge/start", json={"plan": ["mismatch"]}).status_code == 409
     assert post("/api/stop/reset", json={"why": "Mended"}).status_code == 403
+    refused = office.browser("admin").post("/api/stop/reset", json={"why": "Mended"})
+    assert refused.json()["detail"] == "Only quality may release the line after a failed test"
     office.browser("quality").post("/api/stop/reset", json={"why": "Mended"})
     start_test(office, "mismatch")
     post("/api/challenge/abandon", json={})

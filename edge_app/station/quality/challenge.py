@@ -111,6 +111,8 @@ def release(records: Writer, who: str, why: str) -> None:
     failed = unreleased_failure(records.reader)
     if failed is None:
         raise UserError("The line is not stopped")
+    if any(user.name == who and user.role != "quality" for user in records.reader.users()):
+        raise UserError("Only quality may release the line after a failed test")
     with records.together():
         records.audit(who, "challenge_released", f"test {failed.id}", why=why)
         records.store(ReleasedTest(challenge_id=failed.id))
