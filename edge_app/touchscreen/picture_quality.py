@@ -33,6 +33,8 @@ _WIDEST_EDGE = 0.25
 _SHARPNESS_AIMS = (40, 68)
 """Blur hides small print and leaves the large, so large print may ease the aim only so far."""
 _ONE_WAY = 1.8
+_FAINTEST_EDGE = 30
+"""In grey levels within a tile. Bare board has less, and print that is far out of focus more."""
 _NEAR_WHITE, _WHITE, _ABOVE_STOCK = 235, 253, 10
 
 
@@ -48,8 +50,8 @@ class Limits(Frozen):
 
 
 class PictureQuality(Frozen):
-    sharpness: int
-    """100 for a crisp edge, and 50 for one twice as wide. Motion hardly lowers it."""
+    sharpness: int | None
+    """100 for a crisp edge, 50 for one twice as wide, None with none. Motion hardly lowers it."""
     motion: float
     """How many times wider the edges are in one direction than in another."""
     glare_percent: float
@@ -76,7 +78,8 @@ def measure(
     height = float(np.percentile(heights, 25)) if heights else None
     label = np.array(reading.corners) if reading.corners else _label(frame, lines, height)
     places = [bounds(line) for line in lines] or [bounds(label)]
-    across, along = _edge_widths(grey, places, has_only_print=bool(lines))
+    across, along, contrast = _edges(grey, places, has_only_print=bool(lines))
+    has_edges = bool(lines) or contrast > _FAINTEST_EDGE
     brightness = round(float(np.median([np.percentile(crop(grey, b), 80) for b in places])))
     aim = _sharpness(_WIDEST_EDGE * height) if height else 0
     limits = Limits(sharpness=int(np.clip(aim, *_SHARPNESS_AIMS)))
@@ -87,14 +90,14 @@ def measure(
         "no_print": height is None,
         "too_dark": brightness < limits.brightness,
         "glare": glare > limits.glare_percent,
-        "blurred": _sharpness(across) < limits.sharpness,
-        "moving": motion > limits.motion,
+        "blurred": has_edges and _sharpness(across) < limits.sharpness,
+        "moving": has_edges and motion > limits.motion,
         "too_small": height is not None and height < limits.character_height_px,
         "unread": bool(unread),
     }
     is_crisp = not (faults["blurred"] or faults["moving"])
     return PictureQuality(
-        sharpness=_sharpness(across),
+        sharpness=_sharpness(across) if has_edges else None,
         motion=motion,
         glare_percent=glare,
         character_height_px=round(height) if height and is_crisp else None,
@@ -148,8 +151,8 @@ def _label(frame: Image, lines: Sequence[Points], height: float | None) -> Point
     return cv2.boxPoints((centre, (size[0] + 2 * height, size[1] + 2 * height), angle))
 
 
-def _edge_widths(grey: Image, places: Sequence[Box], has_only_print: bool) -> tuple[float, float]:
-    """The pixels that an edge takes from ink to stock, in the best direction and in the worst."""
+def _edges(grey: Image, places: Sequence[Box], has_only_print: bool) -> tuple[float, float, float]:
+    """An edge's width in pixels, in the best direction and in the worst, and its contrast."""
     contrasts, widths = [], []
     for place in places:
         patch = cv2.GaussianBlur(crop(grey, place).astype(np.float32), (0, 0), _NOISE_SIGMA)
@@ -170,7 +173,7 @@ def _edge_widths(grey: Image, places: Sequence[Box], has_only_print: bool) -> tu
     inked = width[:, contrast >= 0.4 * np.percentile(contrast, 90)]
     # Bars and rules have no edge along their length, so among them only the crisper tiles count.
     each_way = np.percentile(inked, 50 if has_only_print else 25, axis=1)
-    return float(each_way.min()), float(each_way.max())
+    return float(each_way.min()), float(each_way.max()), float(np.percentile(contrast, 99))
 
 
 def _glare(grey: Image, label: Points, stock: int) -> float:

@@ -50,6 +50,12 @@ def test_there_is_a_figure_to_focus_by_however_far_out_the_lens_is(models):
     assert 0 < seen[0].sharpness < seen[1].sharpness < seen[2].sharpness
 
 
+def test_a_smooth_carton_with_no_label_is_not_out_of_focus(models):
+    board = np.tile(np.linspace(120, 170, 1000), (800, 1)).astype(np.uint8)
+    quality = measure(board, models)
+    assert (quality.advice, quality.sharpness) == (["no_print"], None)
+
+
 def test_a_picture_that_the_reader_cannot_read_is_not_called_good(models):
     templates = [Template(lesson(frame(label()), models, batch="K4072-118").taught)]
     good, blank = (measure(frame(label(batch=b)), models, templates) for b in ("K4072-119", ""))
