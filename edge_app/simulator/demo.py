@@ -22,13 +22,13 @@ from edge_app.settings.yaml_file import dump_yaml, write_atomically
 from edge_app.simulator.belt import Belt
 from edge_app.simulator.belt_camera import belt_folder
 from edge_app.simulator.cable import Cable
-from edge_app.simulator.feed import FeedCarton, SetPrinter
+from edge_app.simulator.feed import FeedCarton, PauseProduction, SetPrinter
 from edge_app.simulator.labels import teach_layout
 from edge_app.simulator.plc import SimulatedPlc
 from edge_app.simulator.plc_program import PlcProgram, Tracked
-from edge_app.simulator.printer import LAYOUTS, Printer, write_orders
-from edge_app.station.command_context import CommandContext, Handlers
-from edge_app.station.commands import Done, StartJob
+from edge_app.simulator.printer import LAYOUTS, MEMORY, Printer, write_orders
+from edge_app.station.command_context import Handlers
+from edge_app.station.commands import StartJob
 from edge_app.station.jobs import start_job
 
 PER_MINUTE = 60
@@ -77,6 +77,7 @@ def set_up(station: Path, records: Writer, weights: Weights, ends_by_itself: boo
     if active is None or active.who == _DEMO:
         job = Job(expected={"production_date": str(date.today())})
         start_job(station, records, StartJob(who=_DEMO, job=job, origin="command_line"))
+        (station / MEMORY).unlink(missing_ok=True)
     plc = PlcConfig(port=str(belt_folder(station) / "station_end"), timeout_ms=400)
     if not (station / CONFIG_NAME).exists():
         # On the CPU: a GPU's engines would be compiled into a folder that is thrown away.
@@ -104,17 +105,9 @@ def simulated_line(
     cartons: int | None,
     on_exit: Callable[[Tracked], None],
 ) -> Iterator[Handlers]:
-    """Yields the handlers of the commands that feed a test carton and set the printer."""
+    """Yields the handlers of the commands that only a simulated line knows."""
     folder = belt_folder(station)
     printer = Printer(station, folder, first_box, cartons)
-
-    def feed(context: CommandContext, command: FeedCarton) -> Done:
-        printer.ask_for(command.defect)
-        return Done()
-
-    def set_printer(context: CommandContext, command: SetPrinter) -> Done:
-        printer.loaded = command.job
-        return Done()
 
     with ExitStack() as parts:
         cable = parts.enter_context(closing(Cable(folder)))
@@ -122,4 +115,8 @@ def simulated_line(
         far_end = config.plc.model_copy(update={"port": str(cable.plc_end)})
         plc = parts.enter_context(closing(SimulatedPlc(far_end, program)))
         parts.enter_context(closing(Belt(folder, plc, printer.next_parcel, PER_MINUTE))).start()
-        yield {FeedCarton: feed, SetPrinter: set_printer}
+        yield {
+            FeedCarton: lambda _, command: printer.ask_for(command.defect),
+            PauseProduction: lambda _, command: printer.pause(command.is_paused),
+            SetPrinter: lambda _, command: printer.load(command.job),
+        }

@@ -10,6 +10,12 @@ class FeedCarton(Command[Done]):
     defect: str | None = None
 
 
+class PauseProduction(Command[Done]):
+    """Hold back all but test cartons, as a person does before a challenge test."""
+
+    is_paused: bool
+
+
 class SetPrinter(Command[Done]):
     """Load the printer with a recipe's layout and these values. No recipe prints all in turn."""
 

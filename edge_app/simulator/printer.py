@@ -2,6 +2,7 @@
 
 import csv
 import queue
+import time
 from collections import deque
 from datetime import date, timedelta
 from pathlib import Path
@@ -12,11 +13,13 @@ from edge_app.label.base import Image
 from edge_app.label.job import Job
 from edge_app.reader.images import save_image
 from edge_app.settings.recipes import load_recipes
+from edge_app.settings.yaml_file import write_atomically
 from edge_app.simulator.belt import Parcel
 from edge_app.simulator.labels import Defect, Layout, make_layout, render_carton
 from edge_app.simulator.labels.content import fill_shape
 from edge_app.station.channel import send
 from edge_app.station.commands import GetStatus
+from edge_app.station.status import Status
 
 LAYOUTS = {
     "case_en": make_layout(1, "thermal", "en"),
@@ -29,6 +32,9 @@ _DEFECTS = (
 )  # fmt: skip
 _BAD_EVERY = 7
 _FIRST_BAD = 3
+_LONGEST_PAUSE_S = 300
+"""A browser that was closed in a pause must not stop the demo for good."""
+MEMORY = "demo-printer.json"
 TEST_CARTONS = {
     None: None,
     "wrong_value": None,
@@ -60,10 +66,22 @@ class Printer:
         self._box = first_box
         self._last_good: tuple[Layout, int] | None = None
         self._printed = 0
-        self.loaded: Job | None = None
-        """What it prints. It begins with the job that the station began with."""
+        self._memory = memory = station / MEMORY
+        self.loaded = Job.model_validate_json(memory.read_bytes()) if memory.exists() else None
+        """What it prints, also after a restart. A new printer takes the station's first job."""
+        self._paused_until = 0.0
         self._asked_for: queue.SimpleQueue[str | None] = queue.SimpleQueue()
         self._pictures: deque[Path] = deque()
+
+    def load(self, job: Job) -> None:
+        write_atomically(self._memory, job.model_dump_json().encode())
+        self.loaded = job
+
+    def pause(self, is_paused: bool) -> None:
+        self._paused_until = time.monotonic() + _LONGEST_PAUSE_S * is_paused
+
+    def _may_produce(self, status: Status) -> bool:
+        return status.ready and not status.test_mode and time.monotonic() >= self._paused_until
 
     def ask_for(self, kind: str | None) -> None:
         if kind not in TEST_CARTONS:
@@ -75,18 +93,20 @@ class Printer:
             return None
         try:
             before = send(self._station, GetStatus())
-            self.loaded = loaded = self.loaded or before.job
+            if self.loaded is None and before.job:
+                self.load(before.job)
+            loaded = self.loaded
             if not before.ready or loaded is None:
                 return None
             if not self._asked_for.empty():
                 return self._parcel(*self._test_carton(loaded, self._asked_for.get()))
-            if before.test_mode:
+            if not self._may_produce(before):
                 return None
             layout = self._layout(loaded, self._printed + 1)
             frame, fault = self._production_carton(layout, loaded)
             # Rendering takes a while, in which a test may have begun or the printer been set.
             now = send(self._station, GetStatus())
-            is_wanted = now.ready and not now.test_mode and self.loaded is loaded
+            is_wanted = self._may_produce(now) and self.loaded is loaded
             if is_wanted and fault is None:
                 self._last_good = (layout, self._box)
             return self._parcel(frame, fault) if is_wanted else None

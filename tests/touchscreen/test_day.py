@@ -196,18 +196,15 @@ def review(panel, demo, records):
 
 
 def challenge(panel, records):
-    # As the screen asks: a carton still on the belt would be taken for the test's first.
-    stopped = records.path.parent / "production-stopped"
-    stopped.touch()
     panel.go("Test")
     panel.sees("Wrong value")
     panel.look("challenge-plan")
     panel.tap("Start test")
     panel.sees("Has production stopped?")
-    panel.page.wait_for_timeout(1500)
+    panel.sees("The demo has stopped it for you.")
+    panel.page.wait_for_timeout(1500)  # As long as a person takes, in which the belt runs empty.
     panel.sign("quality")
     panel.sees("Send: {name}", name="")
-    stopped.unlink()
     panel.look("challenge-send")
     (test,) = records.challenges(9)
     production = records.count(Filter(is_test=False, after_id=test.after_id))

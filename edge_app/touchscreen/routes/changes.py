@@ -8,7 +8,7 @@ from pydantic import create_model
 from edge_app.approval.reviews import ReviewCarton
 from edge_app.label.base import Frozen
 from edge_app.records.rows import User
-from edge_app.simulator.feed import FeedCarton
+from edge_app.simulator.feed import FeedCarton, PauseProduction
 from edge_app.station import commands as line
 from edge_app.station.commands import Change, Done
 from edge_app.station.quality import commands as quality
@@ -57,4 +57,10 @@ for _path, _change in CHANGES.items():
 @router.post("/challenge/feed", dependencies=[needs("operate")])
 def feed_carton(command: FeedCarton, screen: Screen) -> Done:
     """Put a test carton on the demo's belt. A real line refuses it."""
+    return screen.send(command)
+
+
+@router.post("/challenge/pause", dependencies=[needs("operate")])
+def pause_production(command: PauseProduction, screen: Screen) -> Done:
+    """Stop the demo's production for up to five minutes. A real line refuses it."""
     return screen.send(command)

@@ -14,7 +14,7 @@ import { testCartons, testResultName } from "../words.js";
 
 export default () =>
   following(
-    ({ testing, status }) => ({ testing, isOn: status.test_mode, jobId: status.job_id }),
+    ({ testing, status, test_failed }) => ({ testing, isOn: status.test_mode, jobId: status.job_id, test_failed }),
     ({ testing }) => (testing ? underWay(testing) : planning()),
   );
 
@@ -40,7 +40,18 @@ function planning() {
     view.redraw();
   };
   async function start() {
-    if (!(await sign("operate", t("Has production stopped?"), () => h("p", t("From now on every carton is a test carton."))))) return;
+    if (!(await allowed("operate"))) return;
+    const pause = (isPaused) => live.status.simulated && post("/challenge/pause", { is_paused: isPaused });
+    await pause(true);
+    try {
+      await signAndStart();
+    } finally {
+      await pause(false);
+    }
+  }
+  async function signAndStart() {
+    const warning = () => [h("p", t("From now on every carton is a test carton.")), live.status.simulated && h("p.dim", t("The demo has stopped it for you."))];
+    if (!(await sign("operate", t("Has production stopped?"), warning))) return;
     // Bad, good, bad shows that the rejector takes the right carton and not its neighbour.
     const [first, ...rest] = kinds.filter((kind) => chosen.has(kind));
     await post("/challenge/start", { plan: [first, "good", ...(rest.length ? rest : [first])] });
@@ -50,7 +61,7 @@ function planning() {
     h("span.dim", t("Choose the bad cartons to send")),
     h(".split.kinds.grow",
       scroller(h(".choices", kinds.map((kind) => toggle(chosen.has(kind), flip(kind), h("b", testCartons()[kind][0]))))),
-      h(".panel.stack", failure ?? [h("h3", t("Earlier tests")), history.length ? h(".plan", history.map(pastTest)) : empty("test", t("None yet"))])),
+      h(".panel.stack", failure?.() ?? [h("h3", t("Earlier tests")), history.length ? h(".plan", history.map(pastTest)) : empty("test", t("None yet"))])),
     h(".actions",
       h("p.dim.grow", t("Each must fail for its own reason and reach the bin. A good carton goes in between.")),
       button(".primary", start, enabledIf(chosen.size), t("Start test"))),
@@ -68,12 +79,13 @@ function planning() {
 async function whyItFailed({ plan, checks }) {
   const index = checks.findIndex(({ result }) => result !== "ok");
   const { inspection_id, result } = checks[index];
-  return [h("h3", `${t("Test failed")} · ${testCartons()[plan[index]][0]}`), judgement(await get(`/cartons/${inspection_id}`), result)];
+  const carton = await get(`/cartons/${inspection_id}`);
+  return () => [h("h3", `${t("Test failed")} · ${testCartons()[plan[index]][0]}`), judgement(carton, result)];
 }
 
 function pastTest({ result, time, who }) {
   const [tone, symbol] = { passed: ["pass", "pass"], failed: ["reject", "reject"] }[result] ?? ["calm", "pause"];
-  return h(".step", h("span.caption.grow.clip", `${minute(time).slice(5)} · ${who}`), badge(tone, symbol, testResultName(result)));
+  return h(".step", h("span.caption.grow", `${minute(time).slice(5)} · ${who}`), badge(tone, symbol, testResultName(result)));
 }
 
 function underWay({ challenge: { plan, checks, awaits_plc }, carton, judged }) {
@@ -101,7 +113,7 @@ function underWay({ challenge: { plan, checks, awaits_plc }, carton, judged }) {
 
 function judgement(carton, judged) {
   return [
-    h(".row", verdictBadge(carton), h("b.grow.clip", carton.reasons.map(reasonTitle).join(", "))),
+    h(".row", verdictBadge(carton), h("b.grow", carton.reasons.slice(0, 1).map(reasonTitle)), carton.reasons.length > 1 && disc(`+${carton.reasons.length - 1}`)),
     picture(carton),
     h(`.row.${judged === "ok" ? "" : "bad"}`, icon(judged === "ok" ? "pass" : "reject"), h("b", testResultName(judged))),
   ];
