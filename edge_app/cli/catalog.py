@@ -102,6 +102,7 @@ def load(
     from edge_app.catalog.column_learning import learn_columns
     from edge_app.maintenance.control import submit
     from edge_app.settings.config import load_config, require_station
+    from edge_app.station.catalog_changes import row_changes
     from edge_app.station.commands import UseCatalog
 
     require_station(station)
@@ -120,7 +121,9 @@ def load(
             messages.print(f"{len(cartons)} cartons passed, and tie no further column.")
         columns |= learned
     index = shelf.index_of(found, columns, accept_fewer)
-    submit(station, UseCatalog(who=who(), why=why, edition=shelf.keep(found, columns, mark)))
+    edition = shelf.keep(found, columns, mark)
+    changes = row_changes(station, edition)
+    submit(station, UseCatalog(who=who(), why=why, edition=edition, changes=changes))
     _describe(index)
 
 

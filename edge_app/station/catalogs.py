@@ -10,14 +10,15 @@ from edge_app.label.recipe import Recipe
 from edge_app.messages.message import Message
 from edge_app.records.state import CatalogInForce
 from edge_app.records.writer import Writer
+from edge_app.station.catalog_changes import row_changes
+from edge_app.station.commands import UseCatalog
 from edge_app.station.modes import STATION
 from edge_app.station.open_catalog import CatalogToLoad
 from edge_app.station.run_config import RunConfig
 
 
-def use_catalog(
-    station: Path, records: Writer, edition: Edition | None, who: str, why: str
-) -> None:
+def use_catalog(station: Path, records: Writer, command: UseCatalog) -> None:
+    edition, changes = command.edition, command.changes.model_dump() if command.changes else {}
     old, new = records.reader.catalog_in_force(), _summary(edition)
     named = new or old or _summary(editions.in_force(station))
     if named is None:
@@ -25,7 +26,7 @@ def use_catalog(
     # Together, so that a change that fails leaves no entry.
     with records.together():
         action = "catalog_loaded" if new else "catalog_removed"
-        records.audit(who, action, named["name"], old, new, why)
+        records.audit(command.who, action, named["name"], old, new and new | changes, command.why)
         records.store(CatalogInForce(edition=new))
         editions.put_in_force(station, edition)
 
@@ -64,7 +65,9 @@ class Catalogs:
             return
         try:
             if news := shelf.keep_news():
-                use_catalog(run.folder, records, news, STATION, "The config's source has changed")
+                why, changes = "The config's source has changed", row_changes(run.folder, news)
+                command = UseCatalog(who=STATION, why=why, edition=news, changes=changes)
+                use_catalog(run.folder, records, command)
                 self.refresh()
         except UserError as error:
             if self._stored is None:

@@ -7,6 +7,7 @@ from pydantic import ConfigDict, Field, StringConstraints
 from edge_app.catalog.editions import Edition
 from edge_app.label.base import Frozen
 from edge_app.label.job import Job
+from edge_app.station.catalog_changes import RowChanges
 from edge_app.station.status import AlarmCode, Status
 
 Reply = TypeVar("Reply", bound=Frozen)
@@ -77,6 +78,7 @@ class UseCatalog(Change[Done]):
     """One that the caller has checked, and copied into the station. None removes the catalog."""
 
     edition: Edition | None
+    changes: RowChanges | None = None
 
 
 class StartBypass(Change[Done]):

@@ -21,7 +21,7 @@ def reload_recipes(context: CommandContext, command: commands.ReloadRecipes) -> 
 def use_catalog(context: CommandContext, command: commands.UseCatalog) -> None:
     if command.edition is None and load_config(context.folder).catalog.source:
         raise UserError("The config names a catalog: clear catalog.source first")
-    catalogs.use_catalog(context.folder, context.records, command.edition, command.who, command.why)
+    catalogs.use_catalog(context.folder, context.records, command)
 
 
 def reset_stop(context: CommandContext, command: commands.ResetStop) -> None:

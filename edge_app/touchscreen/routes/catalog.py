@@ -16,6 +16,7 @@ from edge_app.records.queries import Filter
 from edge_app.records.rows import User
 from edge_app.settings.config import load_config
 from edge_app.settings.recipes import peek_recipe, recipe_names
+from edge_app.station.catalog_changes import row_changes
 from edge_app.station.commands import Done, Text, UseCatalog
 from edge_app.touchscreen.access import Parts, Screen, needs
 
@@ -142,7 +143,10 @@ def approve_catalog(
         table = editions.kept_table(screen.setup.station, edition)
         _shelf(screen).index_of(table, edition.columns, approval.accept_fewer)
         edition = Edition(**edition.model_dump(exclude={"time", "rows"}), rows=len(table))
-    return screen.send(UseCatalog(who=user.name, why=approval.why, edition=edition))
+    changes = row_changes(screen.setup.station, edition)
+    return screen.send(
+        UseCatalog(who=user.name, why=approval.why, edition=edition, changes=changes)
+    )
 
 
 def _shelf(screen: Parts) -> "Shelf":

@@ -9,7 +9,7 @@ import { clock, day, minute } from "../format.js";
 import { say, t } from "../i18n.js";
 import { alarmWords, stopWords } from "../notices.js";
 import { empty, scroller, table } from "../widgets.js";
-import { actionName, decisionName, fieldName, roleName, testCartons, testResultName } from "../words.js";
+import { actionName, decisionName, fieldName, reasonName, roleName, testCartons, testResultName } from "../words.js";
 
 const PAGE = 40;
 
@@ -64,7 +64,7 @@ const BY_KEY = {
 };
 const BY_ACTION = {
   reviewed: decisionName,
-  line_stop: (stop) => stopWords()[stop.cause] ?? stop.message,
+  line_stop: (stop) => (stop.reason && `${t("Rejects in a row")}: ${reasonName(stop.reason)}`) ?? stopWords()[stop.cause] ?? stop.message,
   recipes_reloaded: (value) => (typeof value.en === "string" ? say(value) : asWritten(value)),
   config_changed: (settings) => asWritten(settings),
   challenge_started: (plan) => plan.map(testCarton).join(", "),
@@ -88,7 +88,24 @@ function inWords(value) {
 
 const isReset = ({ action, new: now }) => action === "line_stop" && now == null;
 
+/** The station names a row as "row 7 (its cells)". */
+const rowsLine = (title, rows) =>
+  rows?.count > 0 && h("", h("b", title), rows.first.map((row) => h("p.dim", row.replace(/^row (\d+)/, (_, number) => t("Row {number}", { number })))));
+
+function catalogChange({ old, new: now }) {
+  const named = (edition) => (edition ? `${edition.name}, ${t("{count} rows", { count: edition.rows })}` : t("None"));
+  const headings = Object.keys({ ...old?.columns, ...now?.columns }).filter((heading) => now && old?.columns[heading] !== now.columns[heading]);
+  const tie = (source) => (source ? fieldName(source) : source === null ? t("Not checked") : t("By its name"));
+  return [
+    h("p", h("span.dim", named(old), " → "), named(now)),
+    rowsLine(t("Rows added: {count}", now?.added), now?.added),
+    rowsLine(t("Rows removed: {count}", now?.removed), now?.removed),
+    headings.map((heading) => h("p", `${heading}: ${tie(now.columns[heading])}`)),
+  ];
+}
+
 function change(entry) {
+  if (entry.action.startsWith("catalog_")) return catalogChange(entry);
   // The first release's approvals have only an outline of the recipe.
   if (entry.action.startsWith("recipe_") && entry.new && !("fields" in entry.new)) {
     const { version, replayed } = entry.new;
