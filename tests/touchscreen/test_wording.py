@@ -1,6 +1,7 @@
 """Both languages are complete, and the pages need nothing from outside."""
 
 import ast
+import json
 import re
 from typing import get_args
 
@@ -125,6 +126,12 @@ def test_the_shipped_font_has_every_chinese_character():
 
     characters = set(re.findall("[\u2e80-\uffef]", f"{CHINESE}{PAGES}"))
     assert {character for character in characters if not is_shipped(character)} == set()
+
+
+def test_the_keyboard_has_the_characters_of_names():
+    sounds = json.loads((STATIC / "pinyin.json").read_bytes())
+    wanted = {"yue": "玥", "zhe": "喆", "kun": "堃", "sheng": "昇", "yi": "祎"}
+    assert all(character in sounds[sound] for sound, character in wanted.items())
 
 
 def test_every_code_has_its_words():
