@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
@@ -49,37 +50,41 @@ class Order(Frozen):
     """As typed in the file, by the recipe's own names."""
 
 
-def load_orders(
-    station: Path, recipes: Sequence[Recipe], config: CatalogConfig
-) -> tuple[list[Order], list[str]]:
-    """The orders that can be started, and what is wrong with the others or with the file."""
+class Orders(NamedTuple):
+    sound: list[Order]
+    problems: list[str]
+    """What is wrong with the others, or with the file."""
+    faulty: dict[str, str]
+    """The same by order, where the row has a number."""
+
+
+def load_orders(station: Path, recipes: Sequence[Recipe], config: CatalogConfig) -> Orders:
     try:
         table = _read(station / FILE_NAME, config.orders_encoding or config.encoding)
     except UserError as error:
-        return [], [str(error)]
+        return Orders([], [str(error)], {})
     problems: list[str] = [Message("{}: {}", FILE_NAME, fault) for _, fault in table.faults]
     names = {heading: _own_name(heading) for heading in table.columns}
     rows = {
         row.number: {names[heading]: cell for heading, cell in row.cells.items() if cell}
         for row in map(table.row, range(len(table)))
     }
-    counts, orders = Counter(cells.get("order") for cells in rows.values()), []
+    counts, orders, faulty = Counter(cells.get("order") for cells in rows.values()), [], {}
     for place, cells in rows.items():
-        number, recipe = cells.pop("order", None), cells.pop("recipe", None)
-        if number is None or recipe is None or len(number) > _LONGEST_ORDER:
-            problems.append(
-                Message("{}: row {} needs an order's number and a recipe", FILE_NAME, place)
-            )
+        number, recipe = cells.pop("order", ""), cells.pop("recipe", None)
+        if not number or recipe is None or len(number) > _LONGEST_ORDER:
+            problem = Message("{}: row {} needs an order's number and a recipe", FILE_NAME, place)
         elif counts[number] > 1:
-            problems.append(
-                Message("{}: row {} is one of several for order {}", FILE_NAME, place, number)
-            )
+            problem = Message("{}: row {} is one of several for order {}", FILE_NAME, place, number)
         else:
             try:
                 orders.append(_order(number, recipe, cells, recipes, config.columns))
+                continue
             except UserError as error:
-                problems.append(Message("Order {}: {}", number, error))
-    return orders, problems
+                problem = Message("Order {}: {}", number, error)
+        problems.append(problem)
+        faulty[number] = problem
+    return Orders(orders, problems, {**faulty})
 
 
 def _read(path: Path, encoding: str) -> Table:

@@ -19,11 +19,6 @@ from edge_app.cli.main import app
 from edge_app.simulator import demo
 roomy = {"deadline_ms": 10_000, "queue_size": 16, "hang_timeout_s": 60, "stop_after_rejects": None}
 demo._LINE = demo._LINE.model_copy(update=roomy)
-feed = demo.Printer.next_parcel
-def unless_stopped(printer):
-    is_stopped = (printer._station / "production-stopped").exists() and printer._asked_for.empty()
-    return None if is_stopped else feed(printer)
-demo.Printer.next_parcel = unless_stopped
 app()
 """
 CHINESE = catalog("zh")
@@ -33,7 +28,7 @@ PATIENCE_MS = int(os.environ.get("LABELGATE_PATIENCE_MS", 90_000))
 expect.set_options(timeout=PATIENCE_MS)
 
 # What is too small for a glove, off the screen, or cut off without a way to scroll to it.
-_LAYOUT_FAULTS = """() => {
+LAYOUT_FAULTS = """() => {
   const top = [...document.querySelectorAll("dialog")].at(-1) ?? document.body;
   const faults = [];
   for (const element of top.querySelectorAll("button, h1, h2, p, strong, td, .figure")) {
@@ -47,7 +42,26 @@ _LAYOUT_FAULTS = """() => {
     if (isSmall) faults.push(`small: ${name}`);
     if (box.right > frame.right + 1 || isBelow) faults.push(`outside: ${name}`);
   }
-  return faults;
+  const texts = document.createTreeWalker(top, NodeFilter.SHOW_TEXT);
+  for (let text; (text = texts.nextNode()); ) {
+    const range = document.createRange();
+    range.selectNodeContents(text);
+    const box = range.getBoundingClientRect();
+    if (!box.width || text.parentElement.matches(".excerpt")) continue;
+    // A font's box is taller than its letters.
+    const spare = 0.25 * parseFloat(getComputedStyle(text.parentElement).fontSize);
+    let scrolls = false;
+    for (let holder = text.parentElement; holder; holder = holder.parentElement) {
+      scrolls ||= holder.matches(".window");
+      if (getComputedStyle(holder).overflow === "visible" && !holder.matches("button")) continue;
+      const frame = holder.getBoundingClientRect();
+      const isBeside = box.left < frame.left - 1 || box.right > frame.right + 1;
+      const isBeyond = box.top < frame.top - spare || box.bottom > frame.bottom + spare;
+      if (isBeside || (isBeyond && !scrolls)) faults.push(`cut off: ${text.data}`);
+      if (holder.matches("dialog")) break;
+    }
+  }
+  return [...new Set(faults)];
 }"""
 
 
@@ -194,13 +208,14 @@ class Panel:
         scope = self.page.locator(within) if within else self.top
         expect(scope.first).to_contain_text(self.words(text, **values))
 
-    def look(self, name):
-        """Check the layout at both sizes. LABELGATE_SCREENSHOTS names a folder for pictures."""
-        for size in (LARGE, SMALL):
+    def look(self, name, sizes=(LARGE, SMALL)):
+        """Check the layout. LABELGATE_SCREENSHOTS names a folder for pictures."""
+        for size in sizes:
             self.page.set_viewport_size(size)
             if folder := os.environ.get("LABELGATE_SCREENSHOTS"):
                 self.page.wait_for_timeout(200)
                 self.page.screenshot(
                     path=Path(folder, f"{self.language}-{size['width']}-{name}.png")
                 )
-            self.errors += [f"{name}: {fault}" for fault in self.page.evaluate(_LAYOUT_FAULTS)]
+            where = f"{name} ({self.language}, {size['width']})"
+            self.errors += [f"{where}: {fault}" for fault in self.page.evaluate(LAYOUT_FAULTS)]

@@ -1,18 +1,19 @@
 """Slips and surprises at the line, by touch: double taps, other people, lost requests."""
 
+import re
 from dataclasses import replace
 
 import openpyxl
 import pytest
 from playwright.sync_api import expect
 
-from edge_app.label.job import Job
+from edge_app.label.job import AnyLayout, Job
 from edge_app.label.reasons import Code
 from edge_app.plc.interlock import Stop
 from edge_app.settings.recipes import load_recipes, save_recipe
 from edge_app.station.quality import challenge
 from tests.judge.labels import GTIN, symbol_spec
-from tests.records.cartons import carton, latest_audit
+from tests.records.cartons import carton, labelgate, latest_audit
 from tests.touchscreen.office import PIN
 from tests.touchscreen.panel import in_language
 
@@ -156,12 +157,18 @@ def test_a_chinese_name_is_typed_by_its_sound(open_panel, office):
     expect(panel.top.get_by_role("alert")).not_to_contain_text("name")
     panel.press("Erase", "拼音", *"mai")
     panel.look("pinyin")
-    panel.press("买", "#+=", "·", "abc", *"li", "力", "OK")
+    panel.press("买", "#+=", "·", "abc", *"li", "力")
+    panel.press(*"kun")
+    while not panel.page.locator(".candidates").get_by_text("堃").count():
+        panel.press("More")
+    panel.press("堃")
+    panel.look("pinyin-of-a-name")
+    panel.press("OK")
     panel.sees("Role", within="dialog")
     panel.tap("Operator")
     panel.key_in(PIN)
     panel.key_in(PIN)
-    panel.sees("买·力", within=".accounts")
+    panel.sees("买·力堃", within=".accounts")
 
 
 def test_a_workbooks_sheet_is_picked_and_an_encoding_is_for_one_file(open_panel, office, tmp_path):
@@ -256,3 +263,66 @@ def test_nothing_old_is_shown_as_live(open_panel, office, language):
     panel.switch_to("quality", PIN)
     panel.go("More", "PLC link")
     panel.sees("PLC link lost", within="main")
+
+
+def test_a_faulty_order_is_explained_and_a_switch_of_language_keeps_the_form(open_panel, office):
+    office.start_job()
+    (office.station / "orders.csv").write_text("order,recipe,batch\nPO-7,carton,77\n")
+    panel = open_panel(office.serve())
+    panel.switch_to("operator", PIN)
+    panel.go("Job", "Change over", "carton", "Batch")
+    panel.key_in("B123")
+    panel.sees("B123", within="main")
+    panel.page.get_by_role("button", name="中文").tap()
+    panel.language = "zh"
+    panel.sees("Start job", within="main")
+    panel.sees("B123", within="main")
+    panel.scan("PO-7")
+    panel.sees("订单 PO-7：批号：'77' 不是形如 A999 的代码", within="dialog")
+    panel.look("faulty-order")
+
+
+@in_language("zh")
+def test_a_catalogs_change_is_audited_by_its_rows(open_panel, office, tmp_path, language):
+    office.start_job()
+    for name, last in (("old.csv", "B002,Oats"), ("new.csv", "B003,Rye")):
+        (tmp_path / name).write_text(f"batch,product\nB001,Flour\n{last}\n")
+    assert labelgate(office.station, "catalog", "load", tmp_path / "old.csv").exit_code == 0
+    panel = open_panel(office.serve(), language)
+    panel.switch_to("quality", PIN)
+    panel.go("More", "Catalog")
+    with panel.page.expect_file_chooser() as chooser:
+        panel.tap("Upload a table")
+    chooser.value.set_files(tmp_path / "new.csv")
+    for _ in range(2):
+        panel.sees("new.csv")
+        panel.page.locator("header > .square").tap()
+    panel.tap("Put in force", "A row was corrected", "Confirm")
+    panel.sees("In force")
+    assert latest_audit(office.reader, "catalog_loaded").why == "A row was corrected"
+
+    panel.go("More", "Audit trail")
+    entry = panel.page.locator(".audit tbody tr", has_text="new.csv")
+    for words in ("Rows added: {count}", "(B003, Rye)", "(B002, Oats)", "A row was corrected"):
+        expect(entry).to_contain_text(panel.words(words, count=1))
+    expect(entry).not_to_contain_text(re.compile("[0-9a-f]{12}|Flour"))
+    panel.look("audit-catalog")
+
+
+def test_a_test_on_any_layout_has_no_wrong_label(open_panel, office):
+    job = Job(any_layout=AnyLayout(require=("batch",)), expected={"batch": "B7"})
+    office.records.start_job(job, "operator")
+    office.status = office.status.model_copy(update={"job": job})
+    panel = open_panel(office.serve())
+    panel.switch_to("operator", PIN)
+    panel.go("Test")
+    panel.sees("Wrong value")
+    panel.tap("Start test")
+    panel.sign("operator")
+    panel.sees("Send: {name}", name="")
+    assert office.reader.challenges(1)[0].plan == (
+        "wrong_value",
+        "good",
+        "no_label",
+        "damaged_print",
+    )

@@ -14,7 +14,7 @@ TRAY = recipe_of({"grade": code("A9")}, name="tray")
 
 def orders_in(folder, data, **config):
     (folder / "orders.csv").write_bytes(data if isinstance(data, bytes) else data.encode())
-    return load_orders(folder, [CASE, TRAY], CatalogConfig(**config))
+    return load_orders(folder, [CASE, TRAY], CatalogConfig(**config))[:2]
 
 
 @pytest.mark.parametrize(

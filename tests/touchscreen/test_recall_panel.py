@@ -63,8 +63,10 @@ def test_a_recall(open_panel, office, language):
     panel.tap("Cancel", "Serial")
     panel.key_in("401..403")
     expect(cards).to_have_count(3)
+    panel.look("recall-range")
     with zipfile.ZipFile(downloaded(panel)) as recall:
-        assert len(recall.read("recall.csv").splitlines()) == 4
+        headings, *rows = recall.read("recall.csv").decode("utf-8-sig").splitlines()
+    assert (len(rows), headings.isascii()) == (3, language == "en")
     panel.tap("Clear", "Review", "Reject overturned")
     expect(cards).to_have_count(1)
     panel.tap("Clear", "Outcome", "No word from the PLC", "Record")
@@ -102,6 +104,7 @@ def test_the_audit_trail_and_the_report(open_panel, office, language):
     panel.double_tap("Li")
     panel.tap("Time", "Last hour", "What", "Reject reviewed")
     expect(panel.page.locator(".audit tbody tr")).to_have_count(1)
-    assert [row["subject"] for row in rows_of(downloaded(panel))] == ["record 6"]
+    heading, subject = {"en": ("subject", "record 6"), "zh": ("对象", "记录 6")}[language]
+    assert [row[heading] for row in rows_of(downloaded(panel))] == [subject]
     panel.page.get_by_role("button", name=panel.words("Record {id}", id=6)).tap()
     panel.sees("Carton {id}", id=6)

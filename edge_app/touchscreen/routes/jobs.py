@@ -31,6 +31,8 @@ class Choices(Frozen):
     orders: list[Order]
     problems: list[Said]
     """Files and orders that cannot be used. The others are still offered."""
+    faulty_orders: dict[str, Said]
+    """Each one's problem, by its number."""
     any_layout_fields: dict[str, FieldType] = {name: STANDARD_FIELDS[name] for name in REQUIRABLE}
     """What a job with no recipe can require."""
 
@@ -61,10 +63,10 @@ def read_choices(screen: Screen) -> Choices:
         except UserError as error:
             problems.append(str(error))
     try:
-        orders, faults = load_orders(station, recipes, load_config(station).catalog)
+        orders, faults, faulty = load_orders(station, recipes, load_config(station).catalog)
     except UserError as error:
-        orders, faults = [], [str(error)]
-    return Choices(recipes=recipes, orders=orders, problems=problems + faults)
+        orders, faults, faulty = [], [str(error)], {}
+    return Choices(recipes=recipes, orders=orders, problems=problems + faults, faulty_orders=faulty)
 
 
 @router.get("/scan", dependencies=[needs("operate")])

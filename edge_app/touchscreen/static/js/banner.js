@@ -18,7 +18,7 @@ function bar(notice, others, onTap, beforeAction) {
       ".item.notice",
       onTap,
       icon(notice.symbol),
-      h(".lines.grow", h("b.clip", notice.title), notice.advice && h("span.advice.clip", notice.advice)),
+      h(".lines.grow", h("b", notice.title), notice.advice && h("span.advice", notice.advice)),
       others > 0 && h("span.disc", `+${others}`),
     ),
     notice.action && button(".act", act, notice.action.label),

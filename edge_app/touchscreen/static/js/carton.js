@@ -31,8 +31,8 @@ export const comparison = ({ read, expected, expected_phrase: phrase }) =>
   h(
     ".comparison",
     h("span.caption", t("Read")),
-    h("span.value.clip", read ? marked(read, expected) : "—"),
-    expected && [h("span.caption", t("Expected")), h("span.value.clip", phrase ? say(phrase) : expected)],
+    h("span.value", read ? marked(read, expected) : "—"),
+    expected && [h("span.caption", t("Expected")), h("span.value", phrase ? say(phrase) : expected)],
   );
 
 export const remedy = (reason) => h("p.remedy", icon("remedy"), say(reason.remedy));
@@ -89,7 +89,7 @@ export function card(carton, action, mark) {
       carton.doubts?.length > 0 && badge("warning", "info", t("Uncertain")),
       carton.review && badge("calm", "review", decisionName(carton.review.decision))),
     h(".row", verdictBadge(carton), carton.time && h("span.dim.nowrap", isToday ? clock(carton.time) : day(carton.time))),
-    h("span.clip.keep", carton.is_test && `${t("Test")} · `, summary),
+    h("span.keep", carton.is_test && `${t("Test")} · `, summary),
   );
 }
 

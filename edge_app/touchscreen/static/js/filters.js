@@ -27,7 +27,7 @@ export function filterBar(pickers, chosen, reload) {
   };
   const bar = region(".filters", () => Object.entries(pickers).map(([key, [title]]) =>
     button(".item", edit(key), { "aria-pressed": Boolean(chosen[key]) },
-      h(".lines", h("span.caption.clip", title), h("b.clip", chosen[key] ? chosen[key].label() : t("Any"))))));
+      h(".lines", h("span.caption", title), h("b", chosen[key] ? chosen[key].label() : t("Any"))))));
   bar.clear = () => {
     for (const key of Object.keys(chosen)) delete chosen[key];
     bar.redraw();
@@ -63,7 +63,7 @@ async function askSpan(title) {
   if (value !== "typed") return value;
   const since = await askTime(t("From"), dayAt(now).since);
   const before = since && (await askTime(t("To"), later(since, DAY_MINUTES)));
-  return before && { label: () => `${minute(since).slice(5)}…`, query: { since, before } };
+  return before && { label: () => [since, before].map((time) => minute(time).slice(5)).join(" – "), query: { since, before } };
 }
 
 async function askTime(title, suggested) {

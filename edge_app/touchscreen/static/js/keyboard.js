@@ -55,7 +55,7 @@ function typing(title, { keys = "lower", value = "", hint, problem }) {
     const clear = () => button(".word", () => edit(""), t("Clear"));
     const parts = { entry, edit, key, erase, space, clear, ending };
     return [
-      h(".heading", h("h2.clip", title), !problem && keys === "pin" && hint && h("span.dim.nowrap", hint)),
+      h(".heading", h("h2", title), !problem && keys === "pin" && hint && h("span.dim.nowrap", hint)),
       problem && h("p.bad", { role: "alert" }, problem),
       entry,
       isPad ? keypad(PADS[keys], parts) : keyboard(keys === "upper", parts),

@@ -58,7 +58,7 @@ let couldLook = session.may_look;
 function drawFrame() {
   const current = SCREENS[currentName()].tab ?? currentName();
   put("nav", h("img", { src: "logo.svg", alt: "Labelgate" }), tabs().map(([name, symbol, label]) =>
-    button("", () => location.assign(`#${name}`), { "aria-current": name === current ? "page" : null }, icon(symbol), label)));
+    button("", () => goTo(name), { "aria-current": name === current ? "page" : null }, icon(symbol), label)));
   const { user } = session;
   put(
     "header",
@@ -72,8 +72,14 @@ function drawFrame() {
 
 function changeLanguage() {
   switchLanguage();
-  return draw();
+  drawFrame();
+  // A screen that can draw itself again keeps what has been entered on it.
+  const shown = document.querySelector("main .screen");
+  return shown?.redraw ? shown.redraw() : drawScreen();
 }
+
+/** A tap on the tab that is open loads its list again. */
+const goTo = (name) => (name === currentName() ? drawScreen() : location.assign(`#${name}`));
 
 async function userMenu() {
   const chosen = await choose(session.user.name, [

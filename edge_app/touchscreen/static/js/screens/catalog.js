@@ -102,12 +102,13 @@ export default async function catalog() {
     ];
   }
 
-  const page = region(".stack.grow", () => {
+  const page = region(".screen", () => screen(t("Catalog"), null, content()));
+  function content() {
     if (isBusy) return waiting(t("Reading the table…"));
     const view = proposal ?? state.in_force;
     const none = empty("catalog", state.problem ? t("The catalog in force is lost") : t("No catalog is loaded"),
       t("Upload the plant's table of products or orders, as CSV or XLSX."));
     return [view ? details(view) : none, h(".actions", actions())];
-  });
-  return screen(t("Catalog"), null, page);
+  }
+  return page;
 }

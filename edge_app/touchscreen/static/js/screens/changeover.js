@@ -14,7 +14,7 @@ import { jobTable } from "./job.js";
 const MOST_ORDERS_SHOWN = 100;
 
 export default async function changeover() {
-  const { recipes, orders, problems, any_layout_fields: fieldTypes } = await get("/choices");
+  const { recipes, orders, problems, faulty_orders: faultyOrders, any_layout_fields: fieldTypes } = await get("/choices");
   let [recipe, order, keyed, scanned, sought] = [null, null, {}, {}, ""];
   // With no recipe, the fields that are ticked stand in for one.
   const anyLayout = { name: null, fields: {}, dateOrder: null };
@@ -30,14 +30,16 @@ export default async function changeover() {
   }
 
   async function onScan(text) {
-    const found = orders.find((each) => each.order === text.replace(/^\]\w\w/, ""));
+    const number = text.replace(/^\]\w\w/, "");
+    if (Object.hasOwn(faultyOrders, number)) return tell(t("Not offered"), h("p", say(faultyOrders[number])));
+    const found = orders.find((each) => each.order === number);
     const itsRecipe = recipes.find((each) => each.name === found?.recipe);
     if (itsRecipe) {
       sought = "";
       pick(itsRecipe, found);
       return view.querySelector('.orders [aria-pressed="true"]').scrollIntoView({ block: "nearest" });
     }
-    if (found || !recipe?.name) return tell(t("That did not work"), h("p", t("No taught recipe has the order {order}", { order: text })));
+    if (found || !recipe?.name) return tell(t("That did not work"), h("p", t("No taught recipe has the order {order}", { order: text })), problems.map((problem) => h("p.dim", say(problem))));
     const job = await get("/scan", { text, recipe: recipe.name });
     pick(recipe, null, { ...scanned, ...job.expected });
   }
@@ -77,7 +79,7 @@ export default async function changeover() {
       : empty("teach", t("No label has been taught"), null, button(".primary", () => location.assign("#teach"), t("Teach a label"))),
     problems.length > 0 &&
       button(".item.warn", () => tell(t("Not offered"), problems.map((problem) => h("p", say(problem)))),
-        icon("warning"), h("span.grow.clip", say(problems[0])), problems.length > 1 && disc(`+${problems.length - 1}`)),
+        icon("warning"), h("span.grow", say(problems[0])), problems.length > 1 && disc(`+${problems.length - 1}`)),
     h(".actions", button("", () => location.assign("#job"), t("Cancel")), scanHint(t("Tap a recipe, or scan an order")),
       button("", () => pick(anyLayout), t("Any layout"))),
   ];
@@ -90,7 +92,7 @@ export default async function changeover() {
     const isFromOrder = order && name in order.expected;
     const value = expected()[name];
     return button(".item", () => isFromOrder || keyIn(name),
-      h("span.grow", fieldName(name)), value ? h("span.value.clip", value) : h("span.dim", t("Any")), icon(isFromOrder ? "lock" : "right"));
+      h("span.grow", fieldName(name)), value ? h("span.value", value) : h("span.dim", t("Any")), icon(isFromOrder ? "lock" : "right"));
   }
 
   function requireField(name) {
@@ -114,7 +116,7 @@ export default async function changeover() {
     return [
       h(".split.aside-first.grow",
         h(".panel.stack", keptScroller("required", h(".stack", ticks))),
-        h(".panel.stack", h("h3.clip.keep", `${t("Every label must show")} · ${t("Any layout")}`),
+        h(".panel.stack", h("h3.keep", `${t("Every label must show")} · ${t("Any layout")}`),
           names.length ? keptScroller("values", h(".stack", names.map(valueButton), dateOrder)) : empty("job", t("Tick the fields that every label must show")))),
       h(".actions", button("", () => pick(null), t("Back")), h(".grow"), button(".primary", start, { disabled: names.length ? null : "" }, t("Start job"))),
     ];
@@ -131,7 +133,7 @@ export default async function changeover() {
       h(".split.aside-first.grow",
         h(".panel.stack", own.length > 0 && search,
           shown.length ? keptScroller(`orders ${recipe.name} ${sought}`, h(".stack.orders", shown.map(orderButton), leftOut)) : empty("job", t("No orders listed"))),
-        h(".panel.stack", h("h3.clip.keep", `${t("Every label must show")} · ${recipe.name}`), keptScroller("values", h(".stack", names.map(valueButton))))),
+        h(".panel.stack", h("h3.keep", `${t("Every label must show")} · ${recipe.name}`), keptScroller("values", h(".stack", names.map(valueButton))))),
       h(".actions", button("", () => pick(null), t("Back")), scanHint(t("Or scan an order or a GS1 code")), button(".primary", start, t("Start job"))),
     ];
   }

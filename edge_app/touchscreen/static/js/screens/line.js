@@ -35,9 +35,9 @@ const dated = ({ status }, carton) => carton && { ...carton, isEarlier: carton.j
 
 function jobSummary([order, job]) {
   if (!job) return h("span.dim.grow", t("No job"));
-  const detail = (name, value) => h("span.expected", h("span.caption", name, " "), h("span.value", value));
+  const detail = (name, value) => h("span", h("span.caption", name, " "), h("span.value", value));
   return h(
-    ".grow.clip",
+    ".summary.grow",
     h("b", jobName(job)),
     order && detail(t("Order"), order),
     Object.entries(job.expected).map(([name, value]) => detail(fieldName(name), value)),
@@ -80,10 +80,10 @@ function verdict(carton) {
   return h(`.verdict.tone-${tone}`, icon(symbol), h("strong", word));
 }
 
-/** Words before numbers: the line may be cut, and the label shows its numbers itself. */
+/** Words before numbers: a long row is shortened, and the label shows its numbers itself. */
 function product({ cells }) {
-  const isNumber = (cell) => !/\p{L}/u.test(cell);
-  return h(".facts", h("span.clip", Object.values(cells).filter(Boolean).sort((a, b) => isNumber(a) - isNumber(b)).join(" · ")));
+  const isNumber = (cell) => Number(!/\p{L}/u.test(cell));
+  return h(".facts", h("span.clip.excerpt", Object.values(cells).filter(Boolean).sort((a, b) => isNumber(a) - isNumber(b)).join(" · ")));
 }
 
 function facts(carton) {
@@ -101,7 +101,7 @@ function lastReject(carton) {
   return button(
     ".last-reject",
     () => showCarton(carton),
-    h(".row", h("span.caption.grow.clip", `${carton.isEarlier ? t("Earlier job") : t("Last reject")} · ${clock(carton.time)}`), verdictBadge(carton)),
+    h(".row", h("span.caption.grow", `${carton.isEarlier ? t("Earlier job") : t("Last reject")} · ${clock(carton.time)}`), verdictBadge(carton)),
     reason && h(".row", h("h2.grow", reasonTitle(reason)), others.length > 0 && h("span.disc", `+${others.length}`)),
     reason && !reason.field && canBeCompared(carton, reason) ? taughtBesideSeen(carton, reason) : picture(carton, { field: reason?.field, longSide: 800 }),
     reason && [comparison(reason), remedy(reason)],
@@ -132,7 +132,7 @@ function trend(name, { points, limit, warning }, decimals, top, unit = "%") {
   const curve = points.map((value, index) => `${(100 * index) / Math.max(1, points.length - 1)},${y(value)}`).join(" ");
   return h(
     `.trend.panel.${warning ? "warn" : ""}`,
-    h(".row", h("span.caption.clip", name), h("b", warning && icon("warning"), points.length ? `${points.at(-1).toFixed(decimals)}${unit}` : "—")),
+    h(".row", h("span.caption", name), h("b", warning && icon("warning"), points.length ? `${points.at(-1).toFixed(decimals)}${unit}` : "—")),
     svg("svg", { class: "chart", viewBox: "0 0 100 100", preserveAspectRatio: "none" },
       points.length > 1 && svg("polygon", { class: "area", points: `0,100 ${curve} 100,100` }),
       svg("path", { class: "limit", d: `M0 ${y(limit)}H100` }),

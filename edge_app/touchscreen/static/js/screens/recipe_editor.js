@@ -16,7 +16,7 @@ import { askArea, askFormat, askName, askPrint, distanceTo, fieldOption, flatPic
 import { askRule, hasNumbers } from "./teach_rules.js";
 
 export const partButton = (kind, caption, text, action, more) =>
-  button(`.item.part.${kind}`, action, h(".lines", h("span.caption.clip", caption), h("span.value.clip", text), more && h("span.caption.clip", more)));
+  button(`.item.part.${kind}`, action, h(".lines", h("span.caption", caption), h("span.value", text), more && h("span.caption", more)));
 
 const describeSensitivity = ({ sensitivity, margin }) =>
   (margin == null ? `${t("Sensitivity")} ${sensitivity}` : t("Sensitivity {sensitivity}, margin {margin}", { sensitivity, margin }));

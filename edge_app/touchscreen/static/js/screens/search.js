@@ -37,16 +37,22 @@ function results(query, nothing) {
     pager.redraw();
   }
   load();
-  return { cards, pager, restart: () => load([null]), isEmpty: () => found?.total === 0 };
+  return { cards, pager, restart: () => load([null]), total: () => found?.total };
 }
 
 export function review() {
   const queue = () => ({ review: "unreviewed", is_test: false });
-  const { cards, pager, restart, isEmpty } = results(queue, empty("pass", t("Every reject has been reviewed")));
+  const { cards, pager, restart, total } = results(queue, empty("pass", t("Every reject has been reviewed")));
   // Cards that are shown stay where they are, so that a tap lands on the one that was meant.
-  const arrivals = following(({ rejects }) => rejects[0]?.id, () => void (isEmpty() && restart()));
+  const showNew = button(".primary", () => restart().then(() => (showNew.hidden = true)), { hidden: "" }, t("Show new rejects"));
+  async function onReject() {
+    if (!total()) return restart();
+    const waiting = await get("/cartons", { ...queue(), limit: 1 });
+    showNew.hidden = waiting.total <= total();
+  }
+  const arrivals = following(({ rejects }) => rejects[0]?.id, () => void onReject());
   const note = h("p.dim.grow", t("A review is added to the record. The verdict and the reading never change."));
-  return screen(t("Rejects to review"), arrivals, cards, h(".actions", note, pager));
+  return screen(t("Rejects to review"), arrivals, cards, h(".actions", note, showNew, pager));
 }
 
 const chosen = {};
