@@ -22,7 +22,11 @@ export async function call(method, path, body) {
   const isJson = body !== undefined && !(body instanceof Blob);
   const request = {
     method,
-    headers: { ...TRANSLATED, "Labelgate-User": encodeURIComponent(userName), ...(isJson && { "Content-Type": "application/json" }) },
+    headers: {
+      ...TRANSLATED,
+      "Labelgate-User": encodeURIComponent(userName),
+      ...(isJson && { "Content-Type": "application/json" }),
+    },
     body: isJson ? JSON.stringify(body) : body,
   };
   const response = await fetch(`/api${path}`, request).catch(() => null);
@@ -33,7 +37,9 @@ export async function call(method, path, body) {
 
 /** Resolves once the file has come, so that a refusal is shown and a session may then end. */
 export async function download(path, query) {
-  const response = await fetch(`/api${path}?${new URLSearchParams({ ...query, language })}`, { headers: TRANSLATED }).catch(() => null);
+  const response = await fetch(`/api${path}?${new URLSearchParams({ ...query, language })}`, {
+    headers: TRANSLATED,
+  }).catch(() => null);
   if (!response?.ok) throw new Refusal(response?.status, (await response?.json().catch(() => null)) ?? {});
   const link = document.createElement("a");
   link.href = URL.createObjectURL(await response.blob());

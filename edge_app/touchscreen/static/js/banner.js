@@ -28,12 +28,30 @@ function bar(notice, others, onTap, beforeAction) {
 const listAll = () =>
   dialog(".wide", (close) => [
     h("h1", t("Alarms and notices")),
-    scroller(h(".stack", following(notices, (all) => all.map((notice) => [
-      h(".row", bar(notice, 0, () => {}, () => notice.action.screen && close())),
-      notice.detail && h("p.caption", notice.detail),
-    ])))),
+    scroller(
+      h(
+        ".stack",
+        following(notices, (all) =>
+          all.map((notice) => [
+            h(
+              ".row",
+              bar(
+                notice,
+                0,
+                () => {},
+                () => notice.action.screen && close(),
+              ),
+            ),
+            notice.detail && h("p.caption", notice.detail),
+          ]),
+        ),
+      ),
+    ),
     h(".actions", cancel(close, t("Close"))),
   ]);
 
 export const banner = () =>
-  following(notices, ([first, ...rest]) => first && bar(first, rest.filter((notice) => notice.tone !== "calm").length, listAll));
+  following(
+    notices,
+    ([first, ...rest]) => first && bar(first, rest.filter((notice) => notice.tone !== "calm").length, listAll),
+  );

@@ -10,7 +10,16 @@ import { live } from "./live.js";
 import { canBeCompared, picture, taughtBesideSeen } from "./picture.js";
 import { allowed } from "./session.js";
 import { badge, scroller, table } from "./widgets.js";
-import { caveatName, decisionName, doubtName, fieldName, outcomeName, parameterName, reasonName, verdictOf } from "./words.js";
+import {
+  caveatName,
+  decisionName,
+  doubtName,
+  fieldName,
+  outcomeName,
+  parameterName,
+  reasonName,
+  verdictOf,
+} from "./words.js";
 
 export function verdictBadge(carton) {
   const { tone, symbol, word } = verdictOf(carton);
@@ -42,8 +51,15 @@ export const recordButton = (id) => button(".record", () => showCarton({ id }), 
 const namedRecord = ({ code, message }) => code === "duplicate_serial" && message.en.match(/record (\d+)$/)?.[1];
 
 const finding = (carton) => (reason) =>
-  h(".finding.panel", h("h2", reasonTitle(reason)), canBeCompared(carton, reason) && taughtBesideSeen(carton, reason), comparison(reason), h("p.dim", say(reason.message)),
-    namedRecord(reason) && recordButton(namedRecord(reason)), remedy(reason));
+  h(
+    ".finding.panel",
+    h("h2", reasonTitle(reason)),
+    canBeCompared(carton, reason) && taughtBesideSeen(carton, reason),
+    comparison(reason),
+    h("p.dim", say(reason.message)),
+    namedRecord(reason) && recordButton(namedRecord(reason)),
+    remedy(reason),
+  );
 
 function barcodeRows({ text, quality }) {
   const content = [h("th.nowrap", t("Barcode")), text.split(/(?=\()/).map((part) => [h("wbr"), part])];
@@ -58,7 +74,10 @@ function qualityWords({ overall, grades, caveat }) {
 
 export const valuesTable = ({ fields, barcodes, variable }, moreRows = []) =>
   table(null, [
-    ...Object.entries(fields).map(([name, field]) => [h("th.nowrap", fieldName(name)), h("span.value", field.value ?? "—")]),
+    ...Object.entries(fields).map(([name, field]) => [
+      h("th.nowrap", fieldName(name)),
+      h("span.value", field.value ?? "—"),
+    ]),
     ...barcodes.flatMap(barcodeRows),
     ...variable.map(({ text }) => [h("th.nowrap", t("Variable")), text]),
     ...moreRows,
@@ -84,11 +103,17 @@ export function card(carton, action, mark) {
     ".card",
     action,
     picture(carton, { longSide: 480, isFinal: Boolean(carton.id) }),
-    h(".marks",
+    h(
+      ".marks",
       mark,
       carton.doubts?.length > 0 && badge("warning", "info", t("Uncertain")),
-      carton.review && badge("calm", "review", decisionName(carton.review.decision))),
-    h(".row", verdictBadge(carton), carton.time && h("span.dim.nowrap", isToday ? clock(carton.time) : day(carton.time))),
+      carton.review && badge("calm", "review", decisionName(carton.review.decision)),
+    ),
+    h(
+      ".row",
+      verdictBadge(carton),
+      carton.time && h("span.dim.nowrap", isToday ? clock(carton.time) : day(carton.time)),
+    ),
     h("span.keep", carton.is_test && `${t("Test")} · `, summary),
   );
 }
@@ -96,7 +121,14 @@ export function card(carton, action, mark) {
 function facts(carton) {
   const { label_type } = carton.reading;
   const rows = [
-    [t("Recipe"), carton.id && label_type && (carton.recipe_version ? t("{name}, version {version}", { name: label_type, version: carton.recipe_version }) : t("Any layout"))],
+    [
+      t("Recipe"),
+      carton.id &&
+        label_type &&
+        (carton.recipe_version
+          ? t("{name}, version {version}", { name: label_type, version: carton.recipe_version })
+          : t("Any layout")),
+    ],
     [t("Order"), carton.order],
     [t("Outcome"), carton.outcome && outcomeName(carton.outcome)],
     [t("Serials skipped"), carton.gaps.map((gap) => `${gap.first}–${gap.last}`).join(", ")],
@@ -106,7 +138,13 @@ function facts(carton) {
 }
 
 const reviewNote = (review) =>
-  review && h(".panel.lines", h("b", decisionName(review.decision)), h("p.dim", `${review.who} · ${minute(review.time)}`), h("p", t(review.why)));
+  review &&
+  h(
+    ".panel.lines",
+    h("b", decisionName(review.decision)),
+    h("p.dim", `${review.who} · ${minute(review.time)}`),
+    h("p", t(review.why)),
+  );
 
 const doubtNote = (doubt) => h(".panel.row", badge("warning", "info", t("Uncertain")), h("p.grow", doubtName(doubt)));
 
@@ -114,10 +152,19 @@ async function review(carton, decision) {
   if (!(await allowed("review"))) return false;
   // Somebody at another screen may have been quicker.
   const earlier = (await get(`/cartons/${carton.id}`)).review;
-  if (earlier && !(await confirm(t("It has been reviewed already"), reviewNote(earlier), t("Review it again")))) return false;
+  if (earlier && !(await confirm(t("It has been reviewed already"), reviewNote(earlier), t("Review it again"))))
+    return false;
   const usual = {
-    confirmed: [stored("The print is faulty"), stored("The data is wrong"), stored("The label is missing or misplaced")],
-    overturned: [stored("The label is right and readable"), stored("The job was set up wrongly"), stored("Accepted as a concession")],
+    confirmed: [
+      stored("The print is faulty"),
+      stored("The data is wrong"),
+      stored("The label is missing or misplaced"),
+    ],
+    overturned: [
+      stored("The label is right and readable"),
+      stored("The job was set up wrongly"),
+      stored("Accepted as a concession"),
+    ],
   };
   const titles = { confirmed: t("Confirm reject"), overturned: t("Overturn"), wrong_pass: t("Wrong pass") };
   const why = await askReason(titles[decision], usual[decision] ?? usual.confirmed);
@@ -137,23 +184,44 @@ export async function showCarton(given) {
   return dialog(".full", (close) => {
     const deciding = (decision) => async () => (await review(carton, decision)) && close(true);
     return [
-      h(".row",
+      h(
+        ".row",
         verdictBadge(carton),
         h("h1.grow", carton.id ? t("Carton {id}", { id: carton.carton_id }) : t("Trial")),
         carton.is_test && badge("task", "test", t("Test")),
-        carton.time && h("span.dim", moment(carton.time))),
-      h(".split.grow", view, scroller(h(".stack",
-        given.doubts?.map(doubtNote), reviewNote(carton.review), carton.reasons.map(finding(carton)), catalogRows(carton), valuesTable(carton.reading, facts(carton))))),
-      h(".actions",
+        carton.time && h("span.dim", moment(carton.time)),
+      ),
+      h(
+        ".split.grow",
+        view,
+        scroller(
+          h(
+            ".stack",
+            given.doubts?.map(doubtNote),
+            reviewNote(carton.review),
+            carton.reasons.map(finding(carton)),
+            catalogRows(carton),
+            valuesTable(carton.reading, facts(carton)),
+          ),
+        ),
+      ),
+      h(
+        ".actions",
         cancel(close, t("Close")),
         carton.picture && button("", switchView, t("Whole picture")),
         h(".grow"),
-        carton.id && carton.verdict === "pass" &&
-          (carton.review?.decision === "wrong_pass" ? button("", deciding("overturned"), t("Overturn")) : button("", deciding("wrong_pass"), t("Wrong pass"))),
-        carton.id && carton.verdict === "reject" && !carton.reasons.some(({ code }) => code === "bypassed") && [
-          button("", deciding("overturned"), t("Overturn")),
-          button(".primary", deciding("confirmed"), t("Confirm reject")),
-        ]),
+        carton.id &&
+          carton.verdict === "pass" &&
+          (carton.review?.decision === "wrong_pass"
+            ? button("", deciding("overturned"), t("Overturn"))
+            : button("", deciding("wrong_pass"), t("Wrong pass"))),
+        carton.id &&
+          carton.verdict === "reject" &&
+          !carton.reasons.some(({ code }) => code === "bypassed") && [
+            button("", deciding("overturned"), t("Overturn")),
+            button(".primary", deciding("confirmed"), t("Confirm reject")),
+          ],
+      ),
     ];
   });
 }

@@ -4,7 +4,8 @@ import { h, icon } from "./dom.js";
 import { t } from "./i18n.js";
 import { fieldName, limitNames, markKinds, typeNames } from "./words.js";
 
-export const describeFormat = ({ type, pattern, shapes }) => `${typeNames()[type]} ${pattern ?? shapes.join(" / ")}`.trim();
+export const describeFormat = ({ type, pattern, shapes }) =>
+  `${typeNames()[type]} ${pattern ?? shapes.join(" / ")}`.trim();
 export const describeLink = ({ element }) => `${t("Must equal the barcode")}${element ? ` (${element})` : ""}`;
 export const kindOf = (zone) => (zone.optional ? "optional" : zone.kind);
 
@@ -70,7 +71,11 @@ const settingNames = () => ({
   rest: t("All other print"),
 });
 
-const heldTo = () => ({ text: t("As taught"), barcode: t("Must equal the barcode"), part_of_barcode: t("Part of the barcode") });
+const heldTo = () => ({
+  text: t("As taught"),
+  barcode: t("Must equal the barcode"),
+  part_of_barcode: t("Part of the barcode"),
+});
 const sides = () => ({ left: t("Left"), centre: t("Centre"), right: t("Right") });
 
 function plainly(value, key) {
@@ -84,7 +89,9 @@ function plainly(value, key) {
 function ruleDetail(rule, other) {
   const said = describeRule(rule)[1];
   const isHidden = other && said === describeRule(other)[1];
-  const differing = Object.keys(rule).filter((key) => isHidden && JSON.stringify(rule[key]) !== JSON.stringify(other[key]));
+  const differing = Object.keys(rule).filter(
+    (key) => isHidden && JSON.stringify(rule[key]) !== JSON.stringify(other[key]),
+  );
   return [said, ...differing.map((key) => `${key}: ${plainly(rule[key] ?? "—")}`)].join(" · ");
 }
 
@@ -94,7 +101,11 @@ function subjectOf({ path, old, new: now }) {
   const [key, item] = [keys.at(-1) ?? name ?? part, old ?? now];
   const setting = settingNames()[key] ?? key;
   if (part === "rules" || part === "serials") return [describeRule(item)[0], ruleDetail];
-  if (part === "zones") return [item.text ? `“${item.text}”` : t("An area"), (zone) => [markKinds()[kindOf(zone)][0], heldTo()[zone.reads]].filter(Boolean).join(", ")];
+  if (part === "zones")
+    return [
+      item.text ? `“${item.text}”` : t("An area"),
+      (zone) => [markKinds()[kindOf(zone)][0], heldTo()[zone.reads]].filter(Boolean).join(", "),
+    ];
   if (part === "tolerances") return [t("A place that is checked less closely"), () => ""];
   if (part === "companions") return [t("Another label may be in view"), () => ""];
   if (part === "placement") return [setting, describePlacement];
@@ -116,19 +127,36 @@ export function changeLine(change) {
     if (old != null && now != null) return `${inWords(old, now)} → ${inWords(now, old)}`;
     return [old == null ? t("Added") : t("Removed"), inWords(old ?? now)].filter(Boolean).join(": ");
   };
-  return h(`p.change.${change.is_loss ? "warn" : ""}`, change.is_loss && icon("warning"), h("b", title), " ", inWords && both());
+  return h(
+    `p.change.${change.is_loss ? "warn" : ""}`,
+    change.is_loss && icon("warning"),
+    h("b", title),
+    " ",
+    inWords && both(),
+  );
 }
 
 export function changeList(changes) {
   const group = (title, some) => some.length > 0 && h(".panel.lines", h("h3", title), some.map(changeLine));
   if (!changes.length) return h("p.panel", t("Nothing differs"));
   return [
-    group(t("It would check less"), changes.filter((change) => change.is_loss)),
-    group(t("Changes"), changes.filter((change) => !change.is_loss)),
+    group(
+      t("It would check less"),
+      changes.filter((change) => change.is_loss),
+    ),
+    group(
+      t("Changes"),
+      changes.filter((change) => !change.is_loss),
+    ),
   ];
 }
 
 export function auditedChanges({ old, new: { version: _, replayed: __, checks_less = [], ...now } }) {
-  const changes = Object.keys(now).map((path) => ({ path, old: old?.[path], new: now[path], is_loss: checks_less.includes(path) }));
+  const changes = Object.keys(now).map((path) => ({
+    path,
+    old: old?.[path],
+    new: now[path],
+    is_loss: checks_less.includes(path),
+  }));
   return changes.sort((a, b) => b.is_loss - a.is_loss);
 }

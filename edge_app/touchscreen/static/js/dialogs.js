@@ -27,14 +27,26 @@ export const closeDialogs = () => document.querySelectorAll("dialog").forEach((e
 export const cancel = (close, label = t("Cancel")) => button("", () => close(), label);
 
 export const tell = (title, ...content) =>
-  dialog("", (close) => [h("h1", title), scroller(h(".stack", content)), h(".actions", button(".primary", () => close(), t("OK")))]);
+  dialog("", (close) => [
+    h("h1", title),
+    scroller(h(".stack", content)),
+    h(
+      ".actions",
+      button(".primary", () => close(), t("OK")),
+    ),
+  ]);
 
 /** Its button lies in the middle of the screen, away from the one that asked. */
 export const confirm = (title, content, label, kind = ".primary") =>
   dialog("", (close) => [
     h("h1", title),
     scroller(h(".stack", content)),
-    h(".actions", button(kind, () => close(true), label), h(".grow"), cancel(close)),
+    h(
+      ".actions",
+      button(kind, () => close(true), label),
+      h(".grow"),
+      cancel(close),
+    ),
   ]);
 
 /** Options are {value, label, detail, icon}. */
@@ -42,8 +54,19 @@ export const choose = (title, options, note) =>
   dialog(options.length > 6 ? ".wide" : "", (close) => [
     h("h1", title),
     note && h("p.dim", note),
-    scroller(h(".choices", options.map((option) =>
-      button(".item", () => close(option.value), option.icon && icon(option.icon), twoLines(option.label, option.detail))))),
+    scroller(
+      h(
+        ".choices",
+        options.map((option) =>
+          button(
+            ".item",
+            () => close(option.value),
+            option.icon && icon(option.icon),
+            twoLines(option.label, option.detail),
+          ),
+        ),
+      ),
+    ),
     h(".actions", cancel(close)),
   ]);
 

@@ -26,8 +26,7 @@ export function h(selector, ...children) {
   return fill(element, children);
 }
 
-export const svg = (tag, ...children) =>
-  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), children);
+export const svg = (tag, ...children) => fill(document.createElementNS("http://www.w3.org/2000/svg", tag), children);
 
 export const icon = (name) =>
   svg("svg", { class: "icon", viewBox: "0 0 24 24", "aria-hidden": true }, svg("path", { d: PATHS[name] }));

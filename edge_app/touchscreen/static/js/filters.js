@@ -25,9 +25,16 @@ export function filterBar(pickers, chosen, reload) {
       bar.redraw();
     });
   };
-  const bar = region(".filters", () => Object.entries(pickers).map(([key, [title]]) =>
-    button(".item", edit(key), { "aria-pressed": Boolean(chosen[key]) },
-      h(".lines", h("span.caption", title), h("b", chosen[key] ? chosen[key].label() : t("Any"))))));
+  const bar = region(".filters", () =>
+    Object.entries(pickers).map(([key, [title]]) =>
+      button(
+        ".item",
+        edit(key),
+        { "aria-pressed": Boolean(chosen[key]) },
+        h(".lines", h("span.caption", title), h("b", chosen[key] ? chosen[key].label() : t("Any"))),
+      ),
+    ),
+  );
   bar.clear = () => {
     for (const key of Object.keys(chosen)) delete chosen[key];
     bar.redraw();
@@ -39,7 +46,12 @@ export function filterBar(pickers, chosen, reload) {
 export const queryOf = (chosen) => Object.assign({}, ...Object.values(chosen).map((filter) => filter?.query));
 
 export const typed = (keys, hint) => (title, key, current, apply) =>
-  ask(title, { keys, hint, value: current?.label(), check: (text) => apply(text ? { label: () => text, query: { [key]: text } } : null) });
+  ask(title, {
+    keys,
+    hint,
+    value: current?.label(),
+    check: (text) => apply(text ? { label: () => text, query: { [key]: text } } : null),
+  });
 
 /** `labels` is called again for each drawing, as the language may change. */
 export const picked = (labels) => async (title, key, current, apply) => {
@@ -59,16 +71,32 @@ async function askSpan(title) {
     [() => t("Last 7 days"), { since: later(now, -7 * DAY_MINUTES) }],
   ];
   const options = spans.map(([label, query]) => ({ label: label(), value: { label, query } }));
-  const value = await choose(title, [{ value: null, label: t("Any") }, ...options, { value: "typed", label: t("From… to…") }]);
+  const value = await choose(title, [
+    { value: null, label: t("Any") },
+    ...options,
+    { value: "typed", label: t("From… to…") },
+  ]);
   if (value !== "typed") return value;
   const since = await askTime(t("From"), dayAt(now).since);
   const before = since && (await askTime(t("To"), later(since, DAY_MINUTES)));
-  return before && { label: () => [since, before].map((time) => minute(time).slice(5)).join(" – "), query: { since, before } };
+  return (
+    before && {
+      label: () => [since, before].map((time) => minute(time).slice(5)).join(" – "),
+      query: { since, before },
+    }
+  );
 }
 
 async function askTime(title, suggested) {
   const date = await askPart(`${title}: ${t("YYYY-MM-DD")}`, suggested.slice(0, 10), (text) => `${text}T00:00:00`);
-  return date && askPart(`${title}: ${t("HH:MM")}`, suggested.slice(11, 16), (text) => `${date.slice(0, 10)}T${text.padStart(5, "0")}:00`);
+  return (
+    date &&
+    askPart(
+      `${title}: ${t("HH:MM")}`,
+      suggested.slice(11, 16),
+      (text) => `${date.slice(0, 10)}T${text.padStart(5, "0")}:00`,
+    )
+  );
 }
 
 async function askPart(title, value, complete) {

@@ -32,7 +32,14 @@ export async function ask(title, { check, ...options } = {}) {
 function typing(title, { keys = "lower", value = "", hint, problem }) {
   const isPad = keys in PADS;
   const type = keys === "pin" ? "password" : "text";
-  const entry = h("input.entry", { type, inputmode: "none", autocomplete: "off", maxlength: 200, placeholder: keys === "pin" ? null : hint, "aria-label": title });
+  const entry = h("input.entry", {
+    type,
+    inputmode: "none",
+    autocomplete: "off",
+    maxlength: 200,
+    placeholder: keys === "pin" ? null : hint,
+    "aria-label": title,
+  });
   entry.value = value;
   const edit = (text) => {
     entry.value = text.slice(0, entry.maxLength);
@@ -41,8 +48,10 @@ function typing(title, { keys = "lower", value = "", hint, problem }) {
     entry.dispatchEvent(new Event("input"));
   };
   const key = (character) => button(".repeats", () => edit(entry.value + character), character);
-  const erase = () => button(".repeats", () => edit([...entry.value].slice(0, -1).join("")), { "aria-label": t("Erase") }, icon("erase"));
-  const space = () => button(".space.repeats", () => edit(`${entry.value} `), { "aria-label": t("Space") }, icon("space"));
+  const erase = () =>
+    button(".repeats", () => edit([...entry.value].slice(0, -1).join("")), { "aria-label": t("Erase") }, icon("erase"));
+  const space = () =>
+    button(".space.repeats", () => edit(`${entry.value} `), { "aria-label": t("Space") }, icon("space"));
 
   return dialog(isPad ? ".keypad" : ".keyboard", (close) => {
     const accept = () => close(entry.value.trim());
@@ -77,10 +86,16 @@ function candidates({ entry, edit }) {
     const sound = entry.value.match(/[a-z]*$/)[0];
     const characters = [...(Object.hasOwn(pinyin, sound) ? pinyin[sound] : "")];
     const first = (page % Math.max(1, Math.ceil(characters.length / CANDIDATES))) * CANDIDATES;
-    const pick = (character) => button("", () => edit(entry.value.slice(0, -sound.length) + character), enabledIf(character), character);
+    const pick = (character) =>
+      button("", () => edit(entry.value.slice(0, -sound.length) + character), enabledIf(character), character);
     return [
       Array.from({ length: CANDIDATES }, (_, index) => pick(characters[first + index])),
-      button(".repeats", () => turnTo(page + 1), { "aria-label": t("More"), ...enabledIf(characters.length > CANDIDATES) }, icon("right")),
+      button(
+        ".repeats",
+        () => turnTo(page + 1),
+        { "aria-label": t("More"), ...enabledIf(characters.length > CANDIDATES) },
+        icon("right"),
+      ),
     ];
   });
   function turnTo(next) {
@@ -100,13 +115,30 @@ function keyboard(isUpper, parts) {
   };
   const board = region(".slot", () => {
     const layout = showsSymbols ? SYMBOLS : LETTERS.map((row) => (isUpper && !isChinese ? row : row.toLowerCase()));
-    const shift = button("", switching(() => (isUpper = !isUpper)), { "aria-label": t("Capitals"), "aria-pressed": isUpper }, icon("shift"));
-    const symbols = button("", switching(() => (showsSymbols = !showsSymbols)), showsSymbols ? "abc" : "#+=");
-    const chinese = button(".word.short", switching(async () => {
-      pinyin ??= await (await fetch("pinyin.json")).json();
-      [isChinese, showsSymbols] = [!isChinese, false];
-    }), { "aria-pressed": isChinese }, "拼音");
-    const [digits, ...others] = rows([...layout.map((row) => [...row].map(key)), [shift, symbols, chinese, space(), erase(), ending()]]);
+    const shift = button(
+      "",
+      switching(() => (isUpper = !isUpper)),
+      { "aria-label": t("Capitals"), "aria-pressed": isUpper },
+      icon("shift"),
+    );
+    const symbols = button(
+      "",
+      switching(() => (showsSymbols = !showsSymbols)),
+      showsSymbols ? "abc" : "#+=",
+    );
+    const chinese = button(
+      ".word.short",
+      switching(async () => {
+        pinyin ??= await (await fetch("pinyin.json")).json();
+        [isChinese, showsSymbols] = [!isChinese, false];
+      }),
+      { "aria-pressed": isChinese },
+      "拼音",
+    );
+    const [digits, ...others] = rows([
+      ...layout.map((row) => [...row].map(key)),
+      [shift, symbols, chinese, space(), erase(), ending()],
+    ]);
     return [isChinese && !showsSymbols ? candidates(parts) : digits, others];
   });
   return board;
@@ -116,8 +148,14 @@ const typedReasons = new Map();
 
 /** One of the usual reasons, in English whatever the language. Or a typed one, which is offered again in case its change failed. */
 export async function askReason(title, usual) {
-  const options = [...usual, typedReasons.get(title)].filter(Boolean).map((reason) => ({ value: reason, label: t(reason) }));
-  const answer = await choose(title, [...options, { value: "", label: t("Another reason…") }], t("The reason goes into the audit trail."));
+  const options = [...usual, typedReasons.get(title)]
+    .filter(Boolean)
+    .map((reason) => ({ value: reason, label: t(reason) }));
+  const answer = await choose(
+    title,
+    [...options, { value: "", label: t("Another reason…") }],
+    t("The reason goes into the audit trail."),
+  );
   if (answer !== "") return answer;
   const typed = (await ask(t("Reason"))) || undefined;
   if (typed) typedReasons.set(title, typed);

@@ -57,15 +57,25 @@ let couldLook = session.may_look;
 
 function drawFrame() {
   const current = SCREENS[currentName()].tab ?? currentName();
-  put("nav", h("img", { src: "logo.svg", alt: "Labelgate" }), tabs().map(([name, symbol, label]) =>
-    button("", () => goTo(name), { "aria-current": name === current ? "page" : null }, icon(symbol), label)));
+  put(
+    "nav",
+    h("img", { src: "logo.svg", alt: "Labelgate" }),
+    tabs().map(([name, symbol, label]) =>
+      button("", () => goTo(name), { "aria-current": name === current ? "page" : null }, icon(symbol), label),
+    ),
+  );
   const { user } = session;
   put(
     "header",
     live ? banner() : h(".banner.tone-calm"),
     button(".square", changeLanguage, language === "zh" ? "EN" : "中文"),
     user
-      ? button(".user", userMenu, icon("user"), h(".lines", h("b.clip", user.name), h("span.caption", roleName(user.role))))
+      ? button(
+          ".user",
+          userMenu,
+          icon("user"),
+          h(".lines", h("b.clip", user.name), h("span.caption", roleName(user.role))),
+        )
       : button(".user", () => signIn(), icon("lock"), t("Sign in")),
   );
 }
@@ -90,7 +100,13 @@ async function userMenu() {
 }
 
 function content({ draw, needs }) {
-  const locked = (text) => empty("lock", t("Sign in first"), text, button(".primary", () => signIn(needs), t("Sign in")));
+  const locked = (text) =>
+    empty(
+      "lock",
+      t("Sign in first"),
+      text,
+      button(".primary", () => signIn(needs), t("Sign in")),
+    );
   if (!session.may_look) return locked();
   if (needs && !may(needs)) return locked(whoMay(needs));
   return live ? draw() : waiting(t("Connecting…"));
@@ -104,7 +120,12 @@ async function drawScreen() {
     drawn = await content(SCREENS[currentName()]);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    drawn = empty("warning", t("That did not work"), say(error.wording), button(".primary", drawScreen, t("Try again")));
+    drawn = empty(
+      "warning",
+      t("That did not work"),
+      say(error.wording),
+      button(".primary", drawScreen, t("Try again")),
+    );
   }
   if (visit === visits) put("main", drawn);
 }

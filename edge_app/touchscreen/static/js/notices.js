@@ -51,18 +51,39 @@ const holdNotices = () => ({
   job_change: { tone: "calm", title: t("Changing the job") },
   shutting_down: { tone: "calm", title: t("Shutting down") },
   disabled: { tone: "warning", title: t("Not enabled"), advice: t("Enable inspection at the PLC") },
-  no_job: { title: t("No job"), advice: t("Start a job to inspect cartons"), action: open(t("Change over"), "changeover") },
-  recipe: { tone: "warning", title: t("A recipe cannot be loaded"), advice: t("Correct the recipe, then load it again") },
+  no_job: {
+    title: t("No job"),
+    advice: t("Start a job to inspect cartons"),
+    action: open(t("Change over"), "changeover"),
+  },
+  recipe: {
+    tone: "warning",
+    title: t("A recipe cannot be loaded"),
+    advice: t("Correct the recipe, then load it again"),
+  },
   set_up: { tone: "warning", title: t("A recipe or calibration was lost"), advice: t("Have it checked, then confirm") },
-  test_cartons: { title: t("Challenge test"), advice: t("Say where the test cartons went"), action: open(t("Open"), "challenge") },
-  line_clearance: { title: t("Line clearance needed"), advice: t("The line waits for your signature"), action: open(t("Open"), "job") },
-  first_carton: { title: t("Check the first carton"), advice: t("The line waits for your signature"), action: open(t("Open"), "job") },
+  test_cartons: {
+    title: t("Challenge test"),
+    advice: t("Say where the test cartons went"),
+    action: open(t("Open"), "challenge"),
+  },
+  line_clearance: {
+    title: t("Line clearance needed"),
+    advice: t("The line waits for your signature"),
+    action: open(t("Open"), "job"),
+  },
+  first_carton: {
+    title: t("Check the first carton"),
+    advice: t("The line waits for your signature"),
+    action: open(t("Open"), "job"),
+  },
 });
 
 function alarmNotice(alarm, { stop, edited_recipes }) {
   const isEdit = alarm.code === "set_up" && edited_recipes.length > 0 && alarm.message_id.startsWith("The file of");
   const [title, advice] = isEdit ? editWords() : (alarmWords()[alarm.code] ?? [say(alarm.message)]);
-  const cause = alarm.code === "stop" && stop?.reason && { title: `${title} · ${reasonName(stop.reason)}`, advice: t(stop.remedy) };
+  const cause = alarm.code === "stop" &&
+    stop?.reason && { title: `${title} · ${reasonName(stop.reason)}`, advice: t(stop.remedy) };
   const mend = {
     stop: { label: t("Reset"), name: "reset" },
     clock: { label: t("Confirm"), name: "clock" },
@@ -85,26 +106,63 @@ function* noticesOf({ status, test_failed, print_quality }) {
   const urgency = (alarm) => 2 * !alarm.acknowledged + alarm.active;
   for (const alarm of [...status.alarms].sort((a, b) => urgency(b) - urgency(a))) yield alarmNotice(alarm, status);
   if (status.bypass) {
-    const advice = t("Nothing is inspected for {minutes} more min", { minutes: Math.ceil(status.bypass.seconds_left / 60) });
+    const advice = t("Nothing is inspected for {minutes} more min", {
+      minutes: Math.ceil(status.bypass.seconds_left / 60),
+    });
     const detail = `${status.bypass.who}: ${t(status.bypass.why)}`;
-    yield { tone: "fault", symbol: "fault", title: t("Bypass"), advice, detail, action: { label: t("End bypass"), name: "endBypass" } };
+    yield {
+      tone: "fault",
+      symbol: "fault",
+      title: t("Bypass"),
+      advice,
+      detail,
+      action: { label: t("End bypass"), name: "endBypass" },
+    };
   }
   if (status.edited_recipes.length > 0) {
     const [title, advice] = editWords();
-    yield { tone: "warning", symbol: "warning", title, advice, detail: status.edited_recipes.join(", "), action: open(t("Open"), "recipes") };
+    yield {
+      tone: "warning",
+      symbol: "warning",
+      title,
+      advice,
+      detail: status.edited_recipes.join(", "),
+      action: open(t("Open"), "recipes"),
+    };
   }
   if (status.hold && !(status.hold.code === "set_up" && status.edited_recipes.length > 0)) {
-    const known = holdNotices()[status.hold.code] ?? { tone: "warning", title: t("Not ready"), advice: say(status.hold.message) };
+    const known = holdNotices()[status.hold.code] ?? {
+      tone: "warning",
+      title: t("Not ready"),
+      advice: say(status.hold.message),
+    };
     yield { tone: "task", symbol: "pause", ...known };
   }
   const test = open(t("Open"), "challenge");
   if (status.test_mode) {
-    yield { tone: "task", symbol: "test", title: t("Challenge test"), advice: t("Cartons are not counted as production"), action: test };
+    yield {
+      tone: "task",
+      symbol: "test",
+      title: t("Challenge test"),
+      advice: t("Cartons are not counted as production"),
+      action: test,
+    };
   } else if (test_failed) {
-    yield { tone: "reject", symbol: "reject", title: t("Test failed"), advice: t("Hold all cartons since the last good test"), action: test };
+    yield {
+      tone: "reject",
+      symbol: "reject",
+      title: t("Test failed"),
+      advice: t("Hold all cartons since the last good test"),
+      action: test,
+    };
   }
   if (print_quality.warning) {
-    yield { tone: "warning", symbol: "warning", title: t("Print is fading"), advice: t("Change the ribbon or ink before it causes rejects") };
+    yield {
+      tone: "warning",
+      symbol: "warning",
+      title: t("Print is fading"),
+      advice: t("Change the ribbon or ink before it causes rejects"),
+    };
   }
   if (status.ready && !status.test_mode && !status.bypass) {
     const due = status.test_due && { advice: t("A challenge test is due"), action: test };
@@ -117,17 +175,28 @@ export const notices = (view) => [...noticesOf(view)];
 const ACTIONS = {
   acknowledge: async ({ code }) => (await allowed("acknowledge")) && post("/alarms/acknowledge", { code }),
   endBypass: async () => (await allowed("acknowledge")) && post("/bypass/end"),
-  clock: () => stepIn("release", async () => {
-    if (await confirm(t("Is the station's time right?"), moment(live.time), t("Confirm"))) await post("/clock/confirm");
-  }),
-  reload: ({ message }) => stepIn("release", async () => {
-    if (!message || (await confirm(t("Go on with what is there now?"), say(message), t("Confirm")))) await post("/recipes/reload");
-  }),
-  reset: () => stepIn(live.status.stop?.cause === "test_failed" ? "review" : "release", async () => {
-    const usual = [stored("Printer repaired"), stored("Job corrected"), stored("Rejector checked"), stored("Cartons found and removed")];
-    const why = await askReason(t("Reset the line stop"), usual);
-    if (why) await post("/stop/reset", { why });
-  }),
+  clock: () =>
+    stepIn("release", async () => {
+      if (await confirm(t("Is the station's time right?"), moment(live.time), t("Confirm")))
+        await post("/clock/confirm");
+    }),
+  reload: ({ message }) =>
+    stepIn("release", async () => {
+      if (!message || (await confirm(t("Go on with what is there now?"), say(message), t("Confirm"))))
+        await post("/recipes/reload");
+    }),
+  reset: () =>
+    stepIn(live.status.stop?.cause === "test_failed" ? "review" : "release", async () => {
+      const usual = [
+        stored("Printer repaired"),
+        stored("Job corrected"),
+        stored("Rejector checked"),
+        stored("Cartons found and removed"),
+      ];
+      const why = await askReason(t("Reset the line stop"), usual);
+      if (why) await post("/stop/reset", { why });
+    }),
 };
 
-export const carryOut = (action) => (action.screen ? location.assign(`#${action.screen}`) : ACTIONS[action.name](action));
+export const carryOut = (action) =>
+  action.screen ? location.assign(`#${action.screen}`) : ACTIONS[action.name](action);

@@ -38,14 +38,18 @@ function upright([a, b, c, d], longSide, margin = 0, leastAspect = 0) {
   const size = [width, height].map((side) => side + 2 * margin * Math.min(width, height));
   size[0] = Math.max(size[0], leastAspect * size[1]);
   const zoom = longSide / Math.max(...size);
-  const matrix = new DOMMatrix().scale(zoom).translate(size[0] / 2, size[1] / 2).multiply(toFrame.inverse());
+  const matrix = new DOMMatrix()
+    .scale(zoom)
+    .translate(size[0] / 2, size[1] / 2)
+    .multiply(toFrame.inverse());
   return { matrix, width: size[0] * zoom, height: size[1] * zoom };
 }
 
-const places = ({ fields, barcodes }) => [
-  ...Object.entries(fields).map(([name, field]) => ({ name, corners: field.corners })),
-  ...barcodes.map(({ name, corners }) => ({ name, corners })),
-].filter((place) => place.corners);
+const places = ({ fields, barcodes }) =>
+  [
+    ...Object.entries(fields).map(([name, field]) => ({ name, corners: field.corners })),
+    ...barcodes.map(({ name, corners }) => ({ name, corners })),
+  ].filter((place) => place.corners);
 
 function outline(context, matrix, corners, isBad, unit) {
   const box = upright(corners, 1);
@@ -53,7 +57,12 @@ function outline(context, matrix, corners, isBad, unit) {
   const toCanvas = matrix.multiply(box.matrix.inverse());
   const [left, top, right, bottom] = [-room, -room, box.width + room, box.height + room];
   context.beginPath();
-  for (const [x, y] of [[left, top], [right, top], [right, bottom], [left, bottom]]) {
+  for (const [x, y] of [
+    [left, top],
+    [right, top],
+    [right, bottom],
+    [left, bottom],
+  ]) {
     const point = toCanvas.transformPoint({ x, y });
     context.lineTo(point.x, point.y);
   }
@@ -79,22 +88,39 @@ function draw(frame, carton, { field, whole, longSide = 1000 }) {
   const all = places(carton.reading);
   const focus = all.find((place) => place.name === field)?.corners;
   const label = !whole && carton.reading.corners;
-  const frameCorners = [[0, 0], [right, 0], [right, bottom], [0, bottom]];
-  const view = focus ? upright(focus, longSide, 0.9, 2.4) : label ? upright(label, longSide, 0.04) : upright(frameCorners, longSide);
+  const frameCorners = [
+    [0, 0],
+    [right, 0],
+    [right, bottom],
+    [0, bottom],
+  ];
+  const view = focus
+    ? upright(focus, longSide, 0.9, 2.4)
+    : label
+      ? upright(label, longSide, 0.04)
+      : upright(frameCorners, longSide);
   const canvas = painted(frame, view);
   const context = canvas.getContext("2d");
   const faulty = new Set(carton.reasons.map((reason) => reason.field));
-  for (const { name, corners } of focus ? [] : all) outline(context, view.matrix, corners, faulty.has(name), longSide / 1000);
+  for (const { name, corners } of focus ? [] : all)
+    outline(context, view.matrix, corners, faulty.has(name), longSide / 1000);
   const elsewhere = carton.reasons.filter((reason) => reason.corners && !all.some(({ name }) => name === reason.field));
   for (const { corners } of focus ? [] : elsewhere) outline(context, view.matrix, corners, true, longSide / 1000);
   return canvas;
 }
 
-export const cornersOf = ([left, top, right, bottom]) => [[left, top], [right, top], [right, bottom], [left, bottom]];
+export const cornersOf = ([left, top, right, bottom]) => [
+  [left, top],
+  [right, top],
+  [right, bottom],
+  [left, bottom],
+];
 
 /** Not for a wrong value: the taught label's own would be taken for the right one. */
 export const canBeCompared = (carton, reason) =>
-  Boolean(carton.picture && carton.reference && reason.corners && reason.taught_box && !(reason.field && reason.expected));
+  Boolean(
+    carton.picture && carton.reference && reason.corners && reason.taught_box && !(reason.field && reason.expected),
+  );
 
 /** The place that a reason is about: on the taught label, and on this one. */
 export function taughtBesideSeen(carton, reason) {
@@ -109,9 +135,11 @@ export function taughtBesideSeen(carton, reason) {
     });
     return h(".lines", h("span.caption", title), element);
   };
-  return h(".beside",
+  return h(
+    ".beside",
     half(t("Taught"), carton.reference, cornersOf(reason.taught_box), false),
-    half(t("Seen"), carton.picture, reason.corners, true));
+    half(t("Seen"), carton.picture, reason.corners, true),
+  );
 }
 
 /** The label with its fields boxed; or one `field` alone; or the `whole` frame. With `isFinal`, none is still on its way. */
@@ -126,18 +154,25 @@ export function picture(carton, options = {}) {
   return element;
 }
 
-export const recipePicture = (name) => h(".picture", h("img", { loading: "lazy", src: `/api/recipes/${encodeURIComponent(name)}/picture`, alt: "" }));
+export const recipePicture = (name) =>
+  h(".picture", h("img", { loading: "lazy", src: `/api/recipes/${encodeURIComponent(name)}/picture`, alt: "" }));
 
 /** The camera's picture, marked whenever it is not live. With `onView` it is measured: that gets the view, or null and the trouble. */
 export function cameraPicture(onView) {
   const canvas = h("canvas");
-  const notice = h(".notice-over", { hidden: "" }, h("span.badge.tone-warning", icon("pause"), t("Not live: an earlier picture")));
+  const notice = h(
+    ".notice-over",
+    { hidden: "" },
+    h("span.badge.tone-warning", icon("pause"), t("Not live: an earlier picture")),
+  );
   const element = h(".picture", canvas, notice);
   let staleTimer;
   whileShown(element, CAMERA_PAUSE_MS, async () => {
     try {
       const view = await get(onView ? "/camera" : "/camera/picture");
-      const bitmap = await createImageBitmap(new Blob([Uint8Array.from(atob(view.jpeg), (byte) => byte.charCodeAt(0))]));
+      const bitmap = await createImageBitmap(
+        new Blob([Uint8Array.from(atob(view.jpeg), (byte) => byte.charCodeAt(0))]),
+      );
       Object.assign(canvas, { width: bitmap.width, height: bitmap.height }).getContext("2d").drawImage(bitmap, 0, 0);
       bitmap.close();
       notice.hidden = view.is_live;

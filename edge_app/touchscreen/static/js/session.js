@@ -60,20 +60,35 @@ export async function stepIn(permission, task) {
 
 /** True once signed. The button names the signer. `content` gets a function that draws it again. */
 export async function sign(permission, title, content, isComplete = () => true) {
-  return (await allowed(permission)) && dialog("", (close) => {
-    const switchUser = async () => {
-      await signIn(permission);
-      body.redraw();
-    };
-    const body = region(".slot", () => [
-      scroller(h(".stack", content(() => body.redraw()))),
-      h(".actions",
-        button(".primary.signature", () => close(true), enabledIf(isComplete()), h("span.clip", t("Sign as {name}", session.user))),
-        button("", switchUser, t("Not me")),
-        cancel(close)),
-    ]);
-    return [h("h1", title), body];
-  });
+  return (
+    (await allowed(permission)) &&
+    dialog("", (close) => {
+      const switchUser = async () => {
+        await signIn(permission);
+        body.redraw();
+      };
+      const body = region(".slot", () => [
+        scroller(
+          h(
+            ".stack",
+            content(() => body.redraw()),
+          ),
+        ),
+        h(
+          ".actions",
+          button(
+            ".primary.signature",
+            () => close(true),
+            enabledIf(isComplete()),
+            h("span.clip", t("Sign as {name}", session.user)),
+          ),
+          button("", switchUser, t("Not me")),
+          cancel(close),
+        ),
+      ]);
+      return [h("h1", title), body];
+    })
+  );
 }
 
 export async function signIn(permission, stepsIn = false) {

@@ -16,9 +16,13 @@ export function keepShieldOnTop() {
   if (isUp) ([...document.querySelectorAll("dialog")].at(-1) ?? document.body).append(shield);
 }
 
-addEventListener("click", ({ target, pointerType, clientX, clientY }) => {
-  if (!pointerType || !target.closest("button:not(.repeats), .flat")) return;
-  Object.assign(shield.style, { left: `${clientX}px`, top: `${clientY}px` });
-  isUp = true;
-  keepShieldOnTop();
-}, true);
+addEventListener(
+  "click",
+  ({ target, pointerType, clientX, clientY }) => {
+    if (!pointerType || !target.closest("button:not(.repeats), .flat")) return;
+    Object.assign(shield.style, { left: `${clientX}px`, top: `${clientY}px` });
+    isUp = true;
+    keepShieldOnTop();
+  },
+  true,
+);

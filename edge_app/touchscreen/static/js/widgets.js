@@ -5,7 +5,8 @@ import { t } from "./i18n.js";
 
 export const screen = (title, beside, ...content) => h(".screen", h(".heading", h("h1.clip", title), beside), content);
 
-export const empty = (symbol, title, text, ...more) => h(".empty", icon(symbol), h("h2", title), text && h("p", text), more);
+export const empty = (symbol, title, text, ...more) =>
+  h(".empty", icon(symbol), h("h2", title), text && h("p", text), more);
 
 export const waiting = (text) => h(".empty", h(".spinner"), h("p", text));
 
@@ -21,12 +22,28 @@ export const toggle = (isOn, action, ...content) =>
   button(".item", action, { "aria-pressed": isOn }, h("span.tick", icon("check")), content);
 
 export const steps = (names, current) =>
-  h("ol.steps", names.map((name, index) =>
-    h("li", { "aria-current": index === current ? "step" : null }, disc(index < current ? icon("check") : index + 1), name)));
+  h(
+    "ol.steps",
+    names.map((name, index) =>
+      h(
+        "li",
+        { "aria-current": index === current ? "step" : null },
+        disc(index < current ? icon("check") : index + 1),
+        name,
+      ),
+    ),
+  );
 
 export function table(headings, rows) {
   const cell = (tag) => (content) => (["TD", "TH"].includes(content?.tagName) ? content : h(tag, content));
-  return h("table", headings && h("thead", h("tr", headings.map(cell("th")))), h("tbody", rows.map((row) => h("tr", row.map(cell("td"))))));
+  return h(
+    "table",
+    headings && h("thead", h("tr", headings.map(cell("th")))),
+    h(
+      "tbody",
+      rows.map((row) => h("tr", row.map(cell("td")))),
+    ),
+  );
 }
 
 /** A scroller that keeps its place when the region round it is drawn again with the same key. */

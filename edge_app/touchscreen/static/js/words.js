@@ -29,10 +29,20 @@ const moreFieldNames = () => ({
   time: t("Time"),
   product_name: t("Product name"),
 });
-export const fieldName = naming(() => ({ ...fieldNames(), ...moreFieldNames(), barcode: t("Barcode"), "(01)": "GTIN" }));
+export const fieldName = naming(() => ({
+  ...fieldNames(),
+  ...moreFieldNames(),
+  barcode: t("Barcode"),
+  "(01)": "GTIN",
+}));
 
 export const jobName = ({ recipe, any_layout }) => recipe ?? (any_layout ? t("Any layout") : t("Any taught label"));
-export const dateOrderNames = () => ({ none: t("Reject if unclear"), dmy: t("Day first"), mdy: t("Month first"), ymd: t("Year first") });
+export const dateOrderNames = () => ({
+  none: t("Reject if unclear"),
+  dmy: t("Day first"),
+  mdy: t("Month first"),
+  ymd: t("Year first"),
+});
 
 export const typeNames = () => ({
   code: t("Code"),
@@ -94,7 +104,11 @@ export const verdictOf = (carton) =>
   ({
     wrong: { word: t("REJECT"), symbol: "reject", tone: "reject" },
     unreadable: { word: t("NO READ"), symbol: "warning", tone: "warning" },
-    not_inspected: { word: carton.reasons[0]?.code === "bypassed" ? t("BYPASS") : t("FAULT"), symbol: "fault", tone: "fault" },
+    not_inspected: {
+      word: carton.reasons[0]?.code === "bypassed" ? t("BYPASS") : t("FAULT"),
+      symbol: "fault",
+      tone: "fault",
+    },
   })[carton.kind] ?? { word: t("PASS"), symbol: "pass", tone: "pass" };
 
 export const outcomeNames = namesOf("outcome");

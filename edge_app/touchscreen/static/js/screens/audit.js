@@ -4,7 +4,7 @@ import { download, get } from "../api.js";
 import { recordButton } from "../carton.js";
 import { auditedChanges, changeLine, describeRule } from "../changes.js";
 import { button, h, icon, iconButton, region } from "../dom.js";
-import { filterBar, pickTime, picked, queryOf } from "../filters.js";
+import { filterBar, picked, pickTime, queryOf } from "../filters.js";
 import { clock, day, minute } from "../format.js";
 import { say, t } from "../i18n.js";
 import { alarmWords, stopWords } from "../notices.js";
@@ -64,7 +64,8 @@ const BY_KEY = {
 };
 const BY_ACTION = {
   reviewed: decisionName,
-  line_stop: (stop) => (stop.reason && `${t("Rejects in a row")}: ${reasonName(stop.reason)}`) ?? stopWords()[stop.cause] ?? stop.message,
+  line_stop: (stop) =>
+    (stop.reason && `${t("Rejects in a row")}: ${reasonName(stop.reason)}`) ?? stopWords()[stop.cause] ?? stop.message,
   recipes_reloaded: (value) => (typeof value.en === "string" ? say(value) : asWritten(value)),
   config_changed: (settings) => asWritten(settings),
   challenge_started: (plan) => plan.map(testCarton).join(", "),
@@ -72,7 +73,10 @@ const BY_ACTION = {
 };
 
 /** Keys of a file, and names that people gave. */
-const asWritten = (values) => Object.entries(values).map(([key, value]) => `${key}: ${value ?? "—"}`).join("; ");
+const asWritten = (values) =>
+  Object.entries(values)
+    .map(([key, value]) => `${key}: ${value ?? "—"}`)
+    .join("; ");
 
 function inWords(value) {
   if (value == null) return "";
@@ -90,11 +94,23 @@ const isReset = ({ action, new: now }) => action === "line_stop" && now == null;
 
 /** The station names a row as "row 7 (its cells)". */
 const rowsLine = (title, rows) =>
-  rows?.count > 0 && h("", h("b", title), rows.first.map((row) => h("p.dim", row.replace(/^row (\d+)/, (_, number) => t("Row {number}", { number })))));
+  rows?.count > 0 &&
+  h(
+    "",
+    h("b", title),
+    rows.first.map((row) =>
+      h(
+        "p.dim",
+        row.replace(/^row (\d+)/, (_, number) => t("Row {number}", { number })),
+      ),
+    ),
+  );
 
 function catalogChange({ old, new: now }) {
   const named = (edition) => (edition ? `${edition.name}, ${t("{count} rows", { count: edition.rows })}` : t("None"));
-  const headings = Object.keys({ ...old?.columns, ...now?.columns }).filter((heading) => now && old?.columns[heading] !== now.columns[heading]);
+  const headings = Object.keys({ ...old?.columns, ...now?.columns }).filter(
+    (heading) => now && old?.columns[heading] !== now.columns[heading],
+  );
   const tie = (source) => (source ? fieldName(source) : source === null ? t("Not checked") : t("By its name"));
   return [
     h("p", h("span.dim", named(old), " → "), named(now)),
@@ -111,7 +127,9 @@ function change(entry) {
     const { version, replayed } = entry.new;
     return [auditedChanges(entry).map(changeLine), h("p.dim", inWords({ version, ...replayed }))];
   }
-  const [old, now] = [entry.old, entry.new].map((value) => (value == null ? "" : (BY_ACTION[entry.action] ?? inWords)(value)));
+  const [old, now] = [entry.old, entry.new].map((value) =>
+    value == null ? "" : (BY_ACTION[entry.action] ?? inWords)(value),
+  );
   return [old && h("span.dim", old, now && " → "), now];
 }
 
@@ -127,16 +145,23 @@ const recordIn = (entry) => entry.new?.record ?? entry.subject.match(/^record (\
 const person = (who) => (who === "station" ? t("The station") : who);
 
 export const auditTable = (entries) =>
-  h(".audit", table(
-    [t("Time"), t("Who"), t("What"), t("Old → new"), t("Why")],
-    entries.map((entry) => [
-      h("td.nowrap", clock(entry.time), h("p.dim", day(entry.time))),
-      person(entry.who),
-      [h("b", isReset(entry) ? t("Stop reset") : actionName(entry.action)), h("p.dim", subject(entry)), recordIn(entry) && recordButton(recordIn(entry))],
-      change(entry),
-      ["station", "PLC"].includes(entry.who) ? say(entry.why) : t(entry.why.en),
-    ]),
-  ));
+  h(
+    ".audit",
+    table(
+      [t("Time"), t("Who"), t("What"), t("Old → new"), t("Why")],
+      entries.map((entry) => [
+        h("td.nowrap", clock(entry.time), h("p.dim", day(entry.time))),
+        person(entry.who),
+        [
+          h("b", isReset(entry) ? t("Stop reset") : actionName(entry.action)),
+          h("p.dim", subject(entry)),
+          recordIn(entry) && recordButton(recordIn(entry)),
+        ],
+        change(entry),
+        ["station", "PLC"].includes(entry.who) ? say(entry.why) : t(entry.why.en),
+      ]),
+    ),
+  );
 
 const chosen = {};
 
@@ -144,10 +169,15 @@ export default async function audit() {
   let [entries, starts] = [[], [null]];
   const { people, actions } = await get("/audit/choices");
   const named = (codes, name) => picked(() => Object.fromEntries(codes.map((code) => [code, name(code)])));
-  const pickers = { time: [t("Time"), pickTime], who: [t("Who"), named(people, person)], action: [t("What"), named(actions, actionName)] };
+  const pickers = {
+    time: [t("Time"), pickTime],
+    who: [t("Who"), named(people, person)],
+    action: [t("What"), named(actions, actionName)],
+  };
   const bar = filterBar(pickers, chosen, () => load([null]));
   const list = region(".panel.stack.grow", () =>
-    (entries.length ? scroller(auditTable(entries.slice(0, PAGE))) : empty("audit", t("No entry matches"))));
+    entries.length ? scroller(auditTable(entries.slice(0, PAGE))) : empty("audit", t("No entry matches")),
+  );
   const pager = region(".pager", () => [
     iconButton("left", t("Newer"), () => load(starts.slice(0, -1)), starts.length > 1),
     iconButton("right", t("Older"), () => load([...starts, entries[PAGE - 1].id]), entries.length > PAGE),
@@ -161,6 +191,10 @@ export default async function audit() {
   }
   await load(starts);
   const save = button("", () => download("/audit/download", queryOf(chosen)), icon("download"), t("Download"));
-  return h(".screen", h(".row", h("h1.keep", t("Audit trail")), h(".grow", bar)), list,
-    h(".row", button("", bar.clear, t("Clear")), save, h(".grow"), pager));
+  return h(
+    ".screen",
+    h(".row", h("h1.keep", t("Audit trail")), h(".grow", bar)),
+    list,
+    h(".row", button("", bar.clear, t("Clear")), save, h(".grow"), pager),
+  );
 }

@@ -7,7 +7,10 @@ import { screen, waiting } from "../widgets.js";
 import { reasonName } from "../words.js";
 
 const adviceWords = ({ label_type, unread }) => ({
-  unread: t("The station cannot read {name}: {reasons}.", { name: label_type, reasons: unread.slice(0, 2).map(reasonName).join(", ") }),
+  unread: t("The station cannot read {name}: {reasons}.", {
+    name: label_type,
+    reasons: unread.slice(0, 2).map(reasonName).join(", "),
+  }),
   no_print: t("No print can be read. Put a carton in front of the camera."),
   too_dark: t("Too dark. Add light, or open the aperture."),
   glare: t("Glare hides the print. Tilt the light or the camera, or shorten the exposure."),
@@ -19,11 +22,16 @@ const adviceWords = ({ label_type, unread }) => ({
 function meters(view) {
   const meter = (name, value, unit, fault, aim) => {
     const isBad = view.advice.includes(fault);
-    return h(`.meter.panel.${isBad ? "warn" : ""}`, h(".row",
-      h("b.grow", name),
-      h("span.caption.keep", aim),
-      h("span.figure.keep", value == null ? "—" : `${value}${unit}`),
-      value != null && icon(isBad ? "warning" : "pass")));
+    return h(
+      `.meter.panel.${isBad ? "warn" : ""}`,
+      h(
+        ".row",
+        h("b.grow", name),
+        h("span.caption.keep", aim),
+        h("span.figure.keep", value == null ? "—" : `${value}${unit}`),
+        value != null && icon(isBad ? "warning" : "pass"),
+      ),
+    );
   };
   const { limits } = view;
   return [
@@ -38,11 +46,20 @@ function meters(view) {
 export default function camera() {
   const [size, figures, advice] = [h("span.dim"), h(".stack", waiting(t("Measuring…"))), h(".panel.row.advice-bar")];
   function show(view, trouble) {
-    const faults = view ? view.advice.slice(0, 2).map((code) => adviceWords(view)[code]).join(" ") : trouble;
-    const good = view?.label_type ? t("The picture is good, and the station reads {name}.", { name: view.label_type }) : t("The picture is good.");
+    const faults = view
+      ? view.advice
+          .slice(0, 2)
+          .map((code) => adviceWords(view)[code])
+          .join(" ")
+      : trouble;
+    const good = view?.label_type
+      ? t("The picture is good, and the station reads {name}.", { name: view.label_type })
+      : t("The picture is good.");
     size.textContent = view ? `${view.width} × ${view.height}` : "";
     figures.replaceChildren(...nodes(view && meters(view)));
-    advice.replaceChildren(h(`p.row.${faults ? "warn" : ""}`, icon(faults ? "warning" : "pass"), h("b", faults || good)));
+    advice.replaceChildren(
+      h(`p.row.${faults ? "warn" : ""}`, icon(faults ? "warning" : "pass"), h("b", faults || good)),
+    );
   }
   return screen(t("Camera set-up"), size, h(".split.aside.grow", cameraPicture(show), figures), advice);
 }

@@ -12,7 +12,8 @@ import { fieldName } from "../words.js";
 const ENCODINGS = ["utf-8", "gb18030", "big5", "cp1252", "utf-16"];
 
 const lostChecks = (lost) =>
-  lost.length > 0 && h("p.panel.warn", t("This table no longer checks: {names}", { names: lost.map(fieldName).join(", ") }));
+  lost.length > 0 &&
+  h("p.panel.warn", t("This table no longer checks: {names}", { names: lost.map(fieldName).join(", ") }));
 
 export default async function catalog() {
   let state = await get("/catalog");
@@ -38,18 +39,28 @@ export default async function catalog() {
       await propose(call("POST", `/catalog/upload?${new URLSearchParams({ name: file.name, ...options })}`, file));
     } catch (refusal) {
       if (!refusal.choices) throw refusal;
-      const sheet = await choose(t("Which sheet holds the table?"), refusal.choices.map((value) => ({ value, label: value })));
+      const sheet = await choose(
+        t("Which sheet holds the table?"),
+        refusal.choices.map((value) => ({ value, label: value })),
+      );
       if (sheet) await upload(file, { sheet });
     }
   }
 
   async function chooseEncoding() {
-    encoding = (await choose(t("Encoding of a CSV file"), ENCODINGS.map((value) => ({ value, label: value })))) ?? encoding;
+    encoding =
+      (await choose(
+        t("Encoding of a CSV file"),
+        ENCODINGS.map((value) => ({ value, label: value })),
+      )) ?? encoding;
     page.redraw();
   }
 
   async function tie({ edition }, heading) {
-    const options = [{ value: "", label: t("Not checked") }, ...state.sources.map((value) => ({ value, label: fieldName(value) }))];
+    const options = [
+      { value: "", label: t("Not checked") },
+      ...state.sources.map((value) => ({ value, label: fieldName(value) })),
+    ];
     const source = await choose(heading, options, t("Which value on the label does this column hold?"));
     if (source === undefined) return;
     await propose(post("/catalog/check", { ...edition, columns: { ...edition.columns, [heading]: source || null } }));
@@ -64,21 +75,44 @@ export default async function catalog() {
     });
   }
 
-  const column = (view) => ({ heading, example, sources }) =>
-    button(".item", () => tie(view, heading), twoLines(heading, example),
-      sources.length ? h("b.keep", sources.map(fieldName).join(", ")) : h("span.caption.keep", t("Not checked")));
+  const column =
+    (view) =>
+    ({ heading, example, sources }) =>
+      button(
+        ".item",
+        () => tie(view, heading),
+        twoLines(heading, example),
+        sources.length ? h("b.keep", sources.map(fieldName).join(", ")) : h("span.caption.keep", t("Not checked")),
+      );
 
   const details = (view) => [
-    h(".row",
+    h(
+      ".row",
       h("h2.clip", view.edition.name),
-      h("span.dim.grow.nowrap", t("{count} rows", { count: count(view.edition.rows) }), !proposal && ` · ${minute(view.edition.time)}`),
-      proposal ? badge("task", "pause", t("Not in force yet")) : badge("pass", "pass", t("In force"))),
-    keptScroller(view.edition.name, h(".stack",
-      lostChecks(view.lost_checks),
-      view.problem
-        ? h(".panel.row", badge("reject", "reject", t("Cannot be used")), h("p.grow", say(view.problem)))
-        : view.untied_recipes.length > 0 && h("p.panel", t("No column fits these labels, so they are rejected: {names}", { names: view.untied_recipes.join(", ") })),
-      h(".split", view.columns.map(column(view))))),
+      h(
+        "span.dim.grow.nowrap",
+        t("{count} rows", { count: count(view.edition.rows) }),
+        !proposal && ` · ${minute(view.edition.time)}`,
+      ),
+      proposal ? badge("task", "pause", t("Not in force yet")) : badge("pass", "pass", t("In force")),
+    ),
+    keptScroller(
+      view.edition.name,
+      h(
+        ".stack",
+        lostChecks(view.lost_checks),
+        view.problem
+          ? h(".panel.row", badge("reject", "reject", t("Cannot be used")), h("p.grow", say(view.problem)))
+          : view.untied_recipes.length > 0 &&
+              h(
+                "p.panel",
+                t("No column fits these labels, so they are rejected: {names}", {
+                  names: view.untied_recipes.join(", "),
+                }),
+              ),
+        h(".split", view.columns.map(column(view))),
+      ),
+    ),
   ];
 
   function actions() {
@@ -87,14 +121,29 @@ export default async function catalog() {
       return [
         button("", () => working(() => (proposal = null)), t("Cancel")),
         h(".grow"),
-        button(".primary", () => approve(proposal.edition, t("Put in force"), warning, proposal.lost_checks), enabledIf(!proposal.problem), t("Put in force")),
+        button(
+          ".primary",
+          () => approve(proposal.edition, t("Put in force"), warning, proposal.lost_checks),
+          enabledIf(!proposal.problem),
+          t("Put in force"),
+        ),
       ];
     }
-    const file = h("input", { type: "file", accept: ".csv,.tsv,.txt,.xlsx,.xlsm", hidden: "", onchange: () => upload(file.files[0]) });
+    const file = h("input", {
+      type: "file",
+      accept: ".csv,.tsv,.txt,.xlsx,.xlsm",
+      hidden: "",
+      onchange: () => upload(file.files[0]),
+    });
     return [
       state.has_source
         ? button("", () => propose(post("/catalog/source")), t("Read the source again"))
-        : (state.in_force || state.problem) && button("", () => approve(null, t("Remove the catalog"), t("Cartons will no longer be compared with it.")), t("Remove the catalog")),
+        : (state.in_force || state.problem) &&
+          button(
+            "",
+            () => approve(null, t("Remove the catalog"), t("Cartons will no longer be compared with it.")),
+            t("Remove the catalog"),
+          ),
       h(".grow"),
       file,
       button("", chooseEncoding, encoding ?? t("Encoding")),
@@ -106,8 +155,11 @@ export default async function catalog() {
   function content() {
     if (isBusy) return waiting(t("Reading the table…"));
     const view = proposal ?? state.in_force;
-    const none = empty("catalog", state.problem ? t("The catalog in force is lost") : t("No catalog is loaded"),
-      t("Upload the plant's table of products or orders, as CSV or XLSX."));
+    const none = empty(
+      "catalog",
+      state.problem ? t("The catalog in force is lost") : t("No catalog is loaded"),
+      t("Upload the plant's table of products or orders, as CSV or XLSX."),
+    );
     return [view ? details(view) : none, h(".actions", actions())];
   }
   return page;

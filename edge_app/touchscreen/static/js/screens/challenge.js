@@ -50,22 +50,42 @@ function planning() {
     }
   }
   async function signAndStart() {
-    const warning = () => [h("p", t("From now on every carton is a test carton.")), live.status.simulated && h("p.dim", t("The demo has stopped it for you."))];
+    const warning = () => [
+      h("p", t("From now on every carton is a test carton.")),
+      live.status.simulated && h("p.dim", t("The demo has stopped it for you.")),
+    ];
     if (!(await sign("operate", t("Has production stopped?"), warning))) return;
     // Bad, good, bad shows that the rejector takes the right carton and not its neighbour.
     const [first, ...rest] = kinds.filter((kind) => chosen.has(kind));
     await post("/challenge/start", { plan: [first, "good", ...(rest.length ? rest : [first])] });
   }
-  const view = region(".screen", () => screen(
-    t("Challenge test"),
-    h("span.dim", t("Choose the bad cartons to send")),
-    h(".split.kinds.grow",
-      scroller(h(".choices", kinds.map((kind) => toggle(chosen.has(kind), flip(kind), h("b", testCartons()[kind][0]))))),
-      h(".panel.stack", failure?.() ?? [h("h3", t("Earlier tests")), history.length ? h(".plan", history.map(pastTest)) : empty("test", t("None yet"))])),
-    h(".actions",
-      h("p.dim.grow", t("Each must fail for its own reason and reach the bin. A good carton goes in between.")),
-      button(".primary", start, enabledIf(chosen.size), t("Start test"))),
-  ));
+  const view = region(".screen", () =>
+    screen(
+      t("Challenge test"),
+      h("span.dim", t("Choose the bad cartons to send")),
+      h(
+        ".split.kinds.grow",
+        scroller(
+          h(
+            ".choices",
+            kinds.map((kind) => toggle(chosen.has(kind), flip(kind), h("b", testCartons()[kind][0]))),
+          ),
+        ),
+        h(
+          ".panel.stack",
+          failure?.() ?? [
+            h("h3", t("Earlier tests")),
+            history.length ? h(".plan", history.map(pastTest)) : empty("test", t("None yet")),
+          ],
+        ),
+      ),
+      h(
+        ".actions",
+        h("p.dim.grow", t("Each must fail for its own reason and reach the bin. A good carton goes in between.")),
+        button(".primary", start, enabledIf(chosen.size), t("Start test")),
+      ),
+    ),
+  );
   Promise.all([get("/choices"), get("/challenges", { limit: 5 })]).then(async ([{ recipes }, tests]) => {
     [kinds, history] = [possibleKinds(recipes), tests];
     failure = tests[0]?.result === "failed" ? await whyItFailed(tests[0]) : null;
@@ -85,37 +105,59 @@ async function whyItFailed({ plan, checks }) {
 
 function pastTest({ result, time, who }) {
   const [tone, symbol] = { passed: ["pass", "pass"], failed: ["reject", "reject"] }[result] ?? ["calm", "pause"];
-  return h(".step", h("span.caption.grow", `${minute(time).slice(5)} · ${who}`), badge(tone, symbol, testResultName(result)));
+  return h(
+    ".step",
+    h("span.caption.grow", `${minute(time).slice(5)} · ${who}`),
+    badge(tone, symbol, testResultName(result)),
+  );
 }
 
 function underWay({ challenge: { plan, checks, awaits_plc }, carton, judged }) {
   const kind = plan[checks.length];
   const [name, preparation] = testCartons()[kind];
   const step = (each, index) =>
-    h(".step", { "aria-current": index === checks.length ? "step" : null },
-      disc(index < checks.length ? icon("check") : index + 1), twoLines(testCartons()[each][0]));
-  const feed = async () => (await allowed("operate")) && post("/challenge/feed", { defect: kind === "good" ? null : kind });
+    h(
+      ".step",
+      { "aria-current": index === checks.length ? "step" : null },
+      disc(index < checks.length ? icon("check") : index + 1),
+      twoLines(testCartons()[each][0]),
+    );
+  const feed = async () =>
+    (await allowed("operate")) && post("/challenge/feed", { defect: kind === "good" ? null : kind });
   const isOnItsWay = carton && awaits_plc && kind !== "good" && !carton.outcome;
   const answer = (inBin, label) => button(".primary", () => check(carton, inBin), enabledIf(!isOnItsWay), label);
   return screen(
     t("Challenge test"),
     h("span.dim", t("Carton {number} of {count}", { number: checks.length + 1, count: plan.length })),
-    h(".split.aside-first.grow",
+    h(
+      ".split.aside-first.grow",
       h(".panel.stack.plan", scroller(plan.map(step))),
-      h(".panel.stack", carton ? judgement(carton, judged) : empty("line", t("Send: {name}", { name }), preparation))),
-    h(".actions",
+      h(".panel.stack", carton ? judgement(carton, judged) : empty("line", t("Send: {name}", { name }), preparation)),
+    ),
+    h(
+      ".actions",
       button("", abandon, t("Abandon")),
       h(".grow.number", carton && h("b", isOnItsWay ? t("Waiting for the PLC") : t("Where is the carton now?"))),
       carton && [answer(false, t("On the line")), answer(true, t("In the reject bin"))],
-      !carton && live.status.simulated && button(".primary", feed, t("Feed it (demo)"))),
+      !carton && live.status.simulated && button(".primary", feed, t("Feed it (demo)")),
+    ),
   );
 }
 
 function judgement(carton, judged) {
   return [
-    h(".row", verdictBadge(carton), h("b.grow", carton.reasons.slice(0, 1).map(reasonTitle)), carton.reasons.length > 1 && disc(`+${carton.reasons.length - 1}`)),
+    h(
+      ".row",
+      verdictBadge(carton),
+      h("b.grow", carton.reasons.slice(0, 1).map(reasonTitle)),
+      carton.reasons.length > 1 && disc(`+${carton.reasons.length - 1}`),
+    ),
     picture(carton),
-    h(`.row.${judged === "ok" ? "" : "bad"}`, icon(judged === "ok" ? "pass" : "reject"), h("b", testResultName(judged))),
+    h(
+      `.row.${judged === "ok" ? "" : "bad"}`,
+      icon(judged === "ok" ? "pass" : "reject"),
+      h("b", testResultName(judged)),
+    ),
   ];
 }
 
@@ -125,11 +167,16 @@ async function check(carton, inBin) {
   const [{ result, checks }] = await get("/challenges", { limit: 1 });
   if (result === "passed") tell(t("Test passed"), h("p", t("Take the test cartons off the line and out of the bin.")));
   if (result === "failed") {
-    tell(t("Test failed"), h("p.bad", testResultName(checks.at(-1).result)), h("p", t("Hold all cartons since the last good test")));
+    tell(
+      t("Test failed"),
+      h("p.bad", testResultName(checks.at(-1).result)),
+      h("p", t("Hold all cartons since the last good test")),
+    );
   }
 }
 
 async function abandon() {
   if (!(await allowed("operate"))) return;
-  if (await confirm(t("Abandon the test?"), t("It stays in the records."), t("Abandon"), ".danger")) await post("/challenge/abandon");
+  if (await confirm(t("Abandon the test?"), t("It stays in the records."), t("Abandon"), ".danger"))
+    await post("/challenge/abandon");
 }

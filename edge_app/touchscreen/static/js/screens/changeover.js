@@ -14,11 +14,20 @@ import { jobTable } from "./job.js";
 const MOST_ORDERS_SHOWN = 100;
 
 export default async function changeover() {
-  const { recipes, orders, problems, faulty_orders: faultyOrders, any_layout_fields: fieldTypes } = await get("/choices");
+  const {
+    recipes,
+    orders,
+    problems,
+    faulty_orders: faultyOrders,
+    any_layout_fields: fieldTypes,
+  } = await get("/choices");
   let [recipe, order, keyed, scanned, sought] = [null, null, {}, {}, ""];
   // With no recipe, the fields that are ticked stand in for one.
   const anyLayout = { name: null, fields: {}, dateOrder: null };
-  const kind = () => (recipe === anyLayout ? { any_layout: { require: Object.keys(recipe.fields), date_order: recipe.dateOrder } } : { recipe: recipe.name });
+  const kind = () =>
+    recipe === anyLayout
+      ? { any_layout: { require: Object.keys(recipe.fields), date_order: recipe.dateOrder } }
+      : { recipe: recipe.name };
   const expected = () => ({ ...keyed, ...scanned, ...order?.expected });
   const progress = () => steps([t("Recipe"), t("Values"), t("Line clearance"), t("First carton")], recipe ? 1 : 0);
   const scanHint = (text) => h(".row.grow.dim", icon("scan"), text);
@@ -39,7 +48,12 @@ export default async function changeover() {
       pick(itsRecipe, found);
       return view.querySelector('.orders [aria-pressed="true"]').scrollIntoView({ block: "nearest" });
     }
-    if (found || !recipe?.name) return tell(t("That did not work"), h("p", t("No taught recipe has the order {order}", { order: text })), problems.map((problem) => h("p.dim", say(problem))));
+    if (found || !recipe?.name)
+      return tell(
+        t("That did not work"),
+        h("p", t("No taught recipe has the order {order}", { order: text })),
+        problems.map((problem) => h("p.dim", say(problem))),
+      );
     const job = await get("/scan", { text, recipe: recipe.name });
     pick(recipe, null, { ...scanned, ...job.expected });
   }
@@ -49,7 +63,8 @@ export default async function changeover() {
     const hint = type === "date" ? t("YYYY-MM-DD") : t("Leave empty to accept any value");
     async function check(typed) {
       const [{ [name]: _, ...others }, { [name]: __, ...stillScanned }] = [keyed, scanned];
-      keyed = (await post("/job/check", { ...kind(), expected: typed ? { ...others, [name]: typed } : others })).expected;
+      keyed = (await post("/job/check", { ...kind(), expected: typed ? { ...others, [name]: typed } : others }))
+        .expected;
       scanned = stillScanned;
     }
     await ask(fieldName(name), { keys: keysFor(type), value: expected()[name], hint, check });
@@ -76,23 +91,50 @@ export default async function changeover() {
   const recipeStep = () => [
     recipes.length
       ? h(".stack.grow", keptScroller("recipes", h(".choices.recipes", recipes.map(recipeCard))))
-      : empty("teach", t("No label has been taught"), null, button(".primary", () => location.assign("#teach"), t("Teach a label"))),
+      : empty(
+          "teach",
+          t("No label has been taught"),
+          null,
+          button(".primary", () => location.assign("#teach"), t("Teach a label")),
+        ),
     problems.length > 0 &&
-      button(".item.warn", () => tell(t("Not offered"), problems.map((problem) => h("p", say(problem)))),
-        icon("warning"), h("span.grow", say(problems[0])), problems.length > 1 && disc(`+${problems.length - 1}`)),
-    h(".actions", button("", () => location.assign("#job"), t("Cancel")), scanHint(t("Tap a recipe, or scan an order")),
-      button("", () => pick(anyLayout), t("Any layout"))),
+      button(
+        ".item.warn",
+        () =>
+          tell(
+            t("Not offered"),
+            problems.map((problem) => h("p", say(problem))),
+          ),
+        icon("warning"),
+        h("span.grow", say(problems[0])),
+        problems.length > 1 && disc(`+${problems.length - 1}`),
+      ),
+    h(
+      ".actions",
+      button("", () => location.assign("#job"), t("Cancel")),
+      scanHint(t("Tap a recipe, or scan an order")),
+      button("", () => pick(anyLayout), t("Any layout")),
+    ),
   ];
 
   const orderButton = (each) =>
-    button(".item", () => pick(recipe, each === order ? null : each), { "aria-pressed": each === order },
-      twoLines(each.order, Object.values(each.expected).join(" · ")));
+    button(
+      ".item",
+      () => pick(recipe, each === order ? null : each),
+      { "aria-pressed": each === order },
+      twoLines(each.order, Object.values(each.expected).join(" · ")),
+    );
 
   function valueButton(name) {
     const isFromOrder = order && name in order.expected;
     const value = expected()[name];
-    return button(".item", () => isFromOrder || keyIn(name),
-      h("span.grow", fieldName(name)), value ? h("span.value", value) : h("span.dim", t("Any")), icon(isFromOrder ? "lock" : "right"));
+    return button(
+      ".item",
+      () => isFromOrder || keyIn(name),
+      h("span.grow", fieldName(name)),
+      value ? h("span.value", value) : h("span.dim", t("Any")),
+      icon(isFromOrder ? "lock" : "right"),
+    );
   }
 
   function requireField(name) {
@@ -110,35 +152,84 @@ export default async function changeover() {
 
   function anyLayoutStep() {
     const names = Object.keys(anyLayout.fields);
-    const ticks = Object.keys(fieldTypes).map((name) => toggle(names.includes(name), () => requireField(name), fieldName(name)));
-    const dateOrder = names.some((name) => fieldTypes[name] === "date") &&
-      button(".item", chooseDateOrder, h("span.grow", t("Order of dates")), h("span.dim", dateOrderNames()[anyLayout.dateOrder ?? "none"]), icon("right"));
+    const ticks = Object.keys(fieldTypes).map((name) =>
+      toggle(names.includes(name), () => requireField(name), fieldName(name)),
+    );
+    const dateOrder =
+      names.some((name) => fieldTypes[name] === "date") &&
+      button(
+        ".item",
+        chooseDateOrder,
+        h("span.grow", t("Order of dates")),
+        h("span.dim", dateOrderNames()[anyLayout.dateOrder ?? "none"]),
+        icon("right"),
+      );
     return [
-      h(".split.aside-first.grow",
+      h(
+        ".split.aside-first.grow",
         h(".panel.stack", keptScroller("required", h(".stack", ticks))),
-        h(".panel.stack", h("h3.keep", `${t("Every label must show")} · ${t("Any layout")}`),
-          names.length ? keptScroller("values", h(".stack", names.map(valueButton), dateOrder)) : empty("job", t("Tick the fields that every label must show")))),
-      h(".actions", button("", () => pick(null), t("Back")), h(".grow"), button(".primary", start, { disabled: names.length ? null : "" }, t("Start job"))),
+        h(
+          ".panel.stack",
+          h("h3.keep", `${t("Every label must show")} · ${t("Any layout")}`),
+          names.length
+            ? keptScroller("values", h(".stack", names.map(valueButton), dateOrder))
+            : empty("job", t("Tick the fields that every label must show")),
+        ),
+      ),
+      h(
+        ".actions",
+        button("", () => pick(null), t("Back")),
+        h(".grow"),
+        button(".primary", start, { disabled: names.length ? null : "" }, t("Start job")),
+      ),
     ];
   }
 
   function valueStep() {
     const own = orders.filter((each) => each.recipe === recipe.name);
-    const fitting = own.filter((each) => [each.order, ...Object.values(each.expected)].join(" ").toLowerCase().includes(sought.toLowerCase()));
+    const fitting = own.filter((each) =>
+      [each.order, ...Object.values(each.expected)].join(" ").toLowerCase().includes(sought.toLowerCase()),
+    );
     const shown = fitting.filter((each, index) => index < MOST_ORDERS_SHOWN || each === order);
-    const leftOut = fitting.length > shown.length && h("p.dim", t("{count} more. Search for them", { count: fitting.length - shown.length }));
-    const search = button(".item", seek, { "aria-pressed": sought !== "" }, icon("search"), h("span.clip", sought || t("Search the orders")));
+    const leftOut =
+      fitting.length > shown.length &&
+      h("p.dim", t("{count} more. Search for them", { count: fitting.length - shown.length }));
+    const search = button(
+      ".item",
+      seek,
+      { "aria-pressed": sought !== "" },
+      icon("search"),
+      h("span.clip", sought || t("Search the orders")),
+    );
     const names = [...new Set([...Object.keys(expected()), ...Object.keys(recipe.fields)])];
     return [
-      h(".split.aside-first.grow",
-        h(".panel.stack", own.length > 0 && search,
-          shown.length ? keptScroller(`orders ${recipe.name} ${sought}`, h(".stack.orders", shown.map(orderButton), leftOut)) : empty("job", t("No orders listed"))),
-        h(".panel.stack", h("h3.keep", `${t("Every label must show")} · ${recipe.name}`), keptScroller("values", h(".stack", names.map(valueButton))))),
-      h(".actions", button("", () => pick(null), t("Back")), scanHint(t("Or scan an order or a GS1 code")), button(".primary", start, t("Start job"))),
+      h(
+        ".split.aside-first.grow",
+        h(
+          ".panel.stack",
+          own.length > 0 && search,
+          shown.length
+            ? keptScroller(`orders ${recipe.name} ${sought}`, h(".stack.orders", shown.map(orderButton), leftOut))
+            : empty("job", t("No orders listed")),
+        ),
+        h(
+          ".panel.stack",
+          h("h3.keep", `${t("Every label must show")} · ${recipe.name}`),
+          keptScroller("values", h(".stack", names.map(valueButton))),
+        ),
+      ),
+      h(
+        ".actions",
+        button("", () => pick(null), t("Back")),
+        scanHint(t("Or scan an order or a GS1 code")),
+        button(".primary", start, t("Start job")),
+      ),
     ];
   }
 
-  const view = region(".screen", () => screen(t("Changeover"), progress(), recipe === anyLayout ? anyLayoutStep() : recipe ? valueStep() : recipeStep()));
+  const view = region(".screen", () =>
+    screen(t("Changeover"), progress(), recipe === anyLayout ? anyLayoutStep() : recipe ? valueStep() : recipeStep()),
+  );
   listenForScans(view, onScan);
   return view;
 }

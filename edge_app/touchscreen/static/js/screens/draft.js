@@ -1,7 +1,7 @@
 // Work in progress on a recipe. The browser keeps what was chosen and the station keeps the photos,
 // so a reload, the idle lock or a look at the line loses nothing.
 
-import { Refusal, post } from "../api.js";
+import { post, Refusal } from "../api.js";
 import { confirm } from "../dialogs.js";
 import { button, enabledIf, h, icon, region } from "../dom.js";
 import { t } from "../i18n.js";
@@ -65,7 +65,11 @@ export class Draft {
 
   async discard() {
     const hasWork = this.state.edits.length > 0 || this.state.fields.length > 0;
-    if (hasWork && !(await confirm(t("Discard the changes?"), h("p", t("Nothing has been saved.")), t("Discard"), ".danger"))) return false;
+    if (
+      hasWork &&
+      !(await confirm(t("Discard the changes?"), h("p", t("Nothing has been saved.")), t("Discard"), ".danger"))
+    )
+      return false;
     this.reset();
     return true;
   }

@@ -20,36 +20,78 @@ export default () =>
 
 const changeOver = (kind) => button(kind, () => location.assign("#changeover"), t("Change over"));
 
-const noJob = () => empty("job", t("No job"), t("Pick a recipe and an order, or key in the expected values."), changeOver(".primary"));
+const noJob = () =>
+  empty("job", t("No job"), t("Pick a recipe and an order, or key in the expected values."), changeOver(".primary"));
 
 export const jobTable = ({ recipe, any_layout, expected }, order) =>
-  table(null, [
-    [t("Recipe"), jobName({ recipe, any_layout })],
-    ...(any_layout ? [[t("Every label must show"), any_layout.require.map((name) => fieldName(name)).join(", ")]] : []),
-    ...(any_layout?.date_order ? [[t("Order of dates"), dateOrderNames()[any_layout.date_order]]] : []),
-    ...(order ? [[t("Order"), order]] : []),
-    ...Object.entries(expected).map(([name, value]) => [fieldName(name), value]),
-  ].map(([name, value]) => [h("span.dim", name), h("span.value", value)]));
+  table(
+    null,
+    [
+      [t("Recipe"), jobName({ recipe, any_layout })],
+      ...(any_layout
+        ? [[t("Every label must show"), any_layout.require.map((name) => fieldName(name)).join(", ")]]
+        : []),
+      ...(any_layout?.date_order ? [[t("Order of dates"), dateOrderNames()[any_layout.date_order]]] : []),
+      ...(order ? [[t("Order"), order]] : []),
+      ...Object.entries(expected).map(([name, value]) => [fieldName(name), value]),
+    ].map(([name, value]) => [h("span.dim", name), h("span.value", value)]),
+  );
 
 function runningJob({ job, testDue, hold }) {
   const { line_cleared, first_carton_approved } = job.steps;
   const needsSigning = job.origin === "screen" || hold === "line_clearance" || line_cleared;
-  const signed = (step, otherwise) => (step ? `${step.who} · ${minute(step.time)}` : needsSigning ? otherwise : t("Not asked for"));
+  const signed = (step, otherwise) =>
+    step ? `${step.who} · ${minute(step.time)}` : needsSigning ? otherwise : t("Not asked for");
   const step = (number, isDone, name, detail, action) =>
-    h(".step", { "aria-current": action ? "step" : null }, disc(isDone ? icon("check") : number), twoLines(name, detail), action);
+    h(
+      ".step",
+      { "aria-current": action ? "step" : null },
+      disc(isDone ? icon("check") : number),
+      twoLines(name, detail),
+      action,
+    );
   const toClear = needsSigning && !line_cleared;
   return screen(
     t("Job"),
     h("span.dim", t("Started by {who}, {time}", { who: job.who, time: minute(job.time) })),
-    h(".split.grow",
-      h(".panel.stack", job.job.recipe && recipePicture(job.job.recipe), h(".stack.details", scroller(jobTable(job.job, job.order)))),
-      h(".panel.lines.sign-offs",
-        step(1, line_cleared, t("Line clearance"), signed(line_cleared, t("Not signed yet")),
-          toClear && button(".primary", () => signClearance(job), t("Sign"))),
-        step(2, first_carton_approved, t("First carton"), signed(first_carton_approved, t("The line stops after the first good one"))),
-        step(3, needsSigning && !testDue, t("Challenge test"), testDue ? t("A challenge test is due") : t("Not due"),
-          testDue && first_carton_approved && button(".primary", () => location.assign("#challenge"), t("Open"))))),
-    h(".actions", button("", () => endJob(job), t("End job")), live.status.simulated && button("", () => setPrinter(job), t("Printer (demo)")), h(".grow"), changeOver(toClear ? "" : ".primary")),
+    h(
+      ".split.grow",
+      h(
+        ".panel.stack",
+        job.job.recipe && recipePicture(job.job.recipe),
+        h(".stack.details", scroller(jobTable(job.job, job.order))),
+      ),
+      h(
+        ".panel.lines.sign-offs",
+        step(
+          1,
+          line_cleared,
+          t("Line clearance"),
+          signed(line_cleared, t("Not signed yet")),
+          toClear && button(".primary", () => signClearance(job), t("Sign")),
+        ),
+        step(
+          2,
+          first_carton_approved,
+          t("First carton"),
+          signed(first_carton_approved, t("The line stops after the first good one")),
+        ),
+        step(
+          3,
+          needsSigning && !testDue,
+          t("Challenge test"),
+          testDue ? t("A challenge test is due") : t("Not due"),
+          testDue && first_carton_approved && button(".primary", () => location.assign("#challenge"), t("Open")),
+        ),
+      ),
+    ),
+    h(
+      ".actions",
+      button("", () => endJob(job), t("End job")),
+      live.status.simulated && button("", () => setPrinter(job), t("Printer (demo)")),
+      h(".grow"),
+      changeOver(toClear ? "" : ".primary"),
+    ),
   );
 }
 
@@ -57,8 +99,15 @@ function runningJob({ job, testDue, hold }) {
 async function setPrinter({ job }) {
   if (!(await allowed("operate"))) return;
   const { orders } = await get("/choices");
-  const option = (label, { recipe, expected }) => ({ label, detail: [recipe, ...Object.values(expected)].join(" · "), value: { recipe, expected } });
-  const options = [...(job.recipe ? [option(t("This job"), job)] : []), ...orders.map((each) => option(each.order, each))];
+  const option = (label, { recipe, expected }) => ({
+    label,
+    detail: [recipe, ...Object.values(expected)].join(" · "),
+    value: { recipe, expected },
+  });
+  const options = [
+    ...(job.recipe ? [option(t("This job"), job)] : []),
+    ...orders.map((each) => option(each.order, each)),
+  ];
   const chosen = await choose(t("What is the printer to print?"), options);
   if (chosen) await post("/job/printer", chosen);
 }
@@ -70,12 +119,29 @@ async function signClearance(job) {
     t("The reject bin is empty and closed"),
   ];
   const done = new Set();
-  const checklist = (redraw) => h(".checklist", checks.map((check) => toggle(done.has(check), () => {
-    if (!done.delete(check)) done.add(check);
-    redraw();
-  }, check)));
+  const checklist = (redraw) =>
+    h(
+      ".checklist",
+      checks.map((check) =>
+        toggle(
+          done.has(check),
+          () => {
+            if (!done.delete(check)) done.add(check);
+            redraw();
+          },
+          check,
+        ),
+      ),
+    );
   const inDemo = live.status.simulated && h("p.dim", t("In the demo, set the printer with the button under the job."));
-  if (await sign("operate", t("Line clearance"), (redraw) => [checklist(redraw), inDemo], () => done.size === checks.length)) {
+  if (
+    await sign(
+      "operate",
+      t("Line clearance"),
+      (redraw) => [checklist(redraw), inDemo],
+      () => done.size === checks.length,
+    )
+  ) {
     await post("/job/line-clearance", { job_id: job.id });
   }
 }
@@ -106,14 +172,25 @@ function firstCarton({ job, first_carton: carton }) {
   }
   async function refuse() {
     if (!(await allowed("operate"))) return;
-    const why = await askReason(t("What is wrong with it?"), [stored("The data is wrong"), stored("The print is faulty"), stored("The job was set up wrongly")]);
+    const why = await askReason(t("What is wrong with it?"), [
+      stored("The data is wrong"),
+      stored("The print is faulty"),
+      stored("The job was set up wrongly"),
+    ]);
     let isFetched = false;
     const fetchIt = (redraw) => [
       h("p", t("It passed, so it has gone on down the line. Fetch it now.")),
-      h(".checklist", toggle(isFetched, () => {
-        isFetched = !isFetched;
-        redraw();
-      }, t("Carton {id} is off the line", { id: carton.carton_id }))),
+      h(
+        ".checklist",
+        toggle(
+          isFetched,
+          () => {
+            isFetched = !isFetched;
+            redraw();
+          },
+          t("Carton {id} is off the line", { id: carton.carton_id }),
+        ),
+      ),
     ];
     if (!(why && (await sign("operate", t("End the job?"), fetchIt, () => isFetched)))) return;
     await post("/job/first-carton/refuse", { job_id: job.id, record_id: carton.id, why });
@@ -121,7 +198,16 @@ function firstCarton({ job, first_carton: carton }) {
   return screen(
     t("Check the first carton"),
     h("span.dim", job.order ? t("Compare it with the order") : t("Compare it with your paperwork")),
-    h(".split.grow", picture(carton, { longSide: 1400 }), h(".panel.stack", h("h2.clip.keep", jobName(job.job)), scroller(againstTheJob(carton.reading, job)))),
-    h(".actions", button("", refuse, t("It is wrong: end the job")), h(".grow"), button(".primary", approve, icon("check"), t("Approve"))),
+    h(
+      ".split.grow",
+      picture(carton, { longSide: 1400 }),
+      h(".panel.stack", h("h2.clip.keep", jobName(job.job)), scroller(againstTheJob(carton.reading, job))),
+    ),
+    h(
+      ".actions",
+      button("", refuse, t("It is wrong: end the job")),
+      h(".grow"),
+      button(".primary", approve, icon("check"), t("Approve")),
+    ),
   );
 }

@@ -14,24 +14,51 @@ const THUMBNAILS = 4;
 export default () =>
   h(
     ".screen",
-    h(".job-strip",
+    h(
+      ".job-strip",
       following(({ job, status }) => [job?.order, status.job], jobSummary),
-      following(({ status }) => [status.camera, status.plc], ([camera, plc]) => [health(t("Camera"), camera), health("PLC", plc)]),
-      following((live) => clock(live.time).slice(0, 5), (time) => h("span.dim.nowrap.keep", time))),
-    h(".cartons.grow",
+      following(
+        ({ status }) => [status.camera, status.plc],
+        ([camera, plc]) => [health(t("Camera"), camera), health("PLC", plc)],
+      ),
+      following(
+        (live) => clock(live.time).slice(0, 5),
+        (time) => h("span.dim.nowrap.keep", time),
+      ),
+    ),
+    h(
+      ".cartons.grow",
       currentCarton(),
       following((live) => dated(live, live.rejects[0]), lastReject),
-      h(".thumbnails", Array.from({ length: THUMBNAILS }, (_, index) => following((live) => live.rejects[index], thumbnail)))),
-    h(".figures",
+      h(
+        ".thumbnails",
+        Array.from({ length: THUMBNAILS }, (_, index) => following((live) => live.rejects[index], thumbnail)),
+      ),
+    ),
+    h(
+      ".figures",
       following((live) => [live.counts, live.per_minute], counts),
-      h(".trends",
-        following((live) => live.reject_rate, (rate) => trend(t("Rejects"), rate, 1, rateScale(rate))),
-        following((live) => live.print_quality, (quality) => trend(t("Ink"), quality, 0, 100)),
-        following((live) => live.status.barcode_quality, (quality) => quality && trend(t("Barcode"), quality, 1, 4, "/4")))),
+      h(
+        ".trends",
+        following(
+          (live) => live.reject_rate,
+          (rate) => trend(t("Rejects"), rate, 1, rateScale(rate)),
+        ),
+        following(
+          (live) => live.print_quality,
+          (quality) => trend(t("Ink"), quality, 0, 100),
+        ),
+        following(
+          (live) => live.status.barcode_quality,
+          (quality) => quality && trend(t("Barcode"), quality, 1, 4, "/4"),
+        ),
+      ),
+    ),
   );
 
 /** What is left on the screen after a changeover must not pass for the new job's. */
-const dated = ({ status }, carton) => carton && { ...carton, isEarlier: carton.job_id != null && carton.job_id !== status.job_id };
+const dated = ({ status }, carton) =>
+  carton && { ...carton, isEarlier: carton.job_id != null && carton.job_id !== status.job_id };
 
 function jobSummary([order, job]) {
   if (!job) return h("span.dim.grow", t("No job"));
@@ -56,7 +83,11 @@ function health(part, state) {
 
 /** Verdict and picture change together, and a slow panel skips cartons rather than lag. */
 function currentCarton() {
-  const panel = h(".current.panel", h(".verdict.waiting.tone-calm", h("strong", t("Waiting for a carton"))), h(".picture"));
+  const panel = h(
+    ".current.panel",
+    h(".verdict.waiting.tone-calm", h("strong", t("Waiting for a carton"))),
+    h(".picture"),
+  );
   let wanted = null;
   let isDrawing = false;
   async function show(carton) {
@@ -71,7 +102,13 @@ function currentCarton() {
     }
     isDrawing = false;
   }
-  return [panel, following((live) => dated(live, live.carton), (carton) => void show(carton))];
+  return [
+    panel,
+    following(
+      (live) => dated(live, live.carton),
+      (carton) => void show(carton),
+    ),
+  ];
 }
 
 function verdict(carton) {
@@ -83,7 +120,16 @@ function verdict(carton) {
 /** Words before numbers: a long row is shortened, and the label shows its numbers itself. */
 function product({ cells }) {
   const isNumber = (cell) => Number(!/\p{L}/u.test(cell));
-  return h(".facts", h("span.clip.excerpt", Object.values(cells).filter(Boolean).sort((a, b) => isNumber(a) - isNumber(b)).join(" · ")));
+  return h(
+    ".facts",
+    h(
+      "span.clip.excerpt",
+      Object.values(cells)
+        .filter(Boolean)
+        .sort((a, b) => isNumber(a) - isNumber(b))
+        .join(" · "),
+    ),
+  );
 }
 
 function facts(carton) {
@@ -101,9 +147,15 @@ function lastReject(carton) {
   return button(
     ".last-reject",
     () => showCarton(carton),
-    h(".row", h("span.caption.grow", `${carton.isEarlier ? t("Earlier job") : t("Last reject")} · ${clock(carton.time)}`), verdictBadge(carton)),
+    h(
+      ".row",
+      h("span.caption.grow", `${carton.isEarlier ? t("Earlier job") : t("Last reject")} · ${clock(carton.time)}`),
+      verdictBadge(carton),
+    ),
     reason && h(".row", h("h2.grow", reasonTitle(reason)), others.length > 0 && h("span.disc", `+${others.length}`)),
-    reason && !reason.field && canBeCompared(carton, reason) ? taughtBesideSeen(carton, reason) : picture(carton, { field: reason?.field, longSide: 800 }),
+    reason && !reason.field && canBeCompared(carton, reason)
+      ? taughtBesideSeen(carton, reason)
+      : picture(carton, { field: reason?.field, longSide: 800 }),
     reason && [comparison(reason), remedy(reason)],
   );
 }
@@ -112,7 +164,13 @@ function thumbnail(carton) {
   if (!carton) return h(".thumbnail");
   const { tone, symbol, word } = verdictOf(carton);
   const label = `${word} ${clock(carton.time)}`;
-  return button(".thumbnail", () => showCarton(carton), { "aria-label": label }, picture(carton, { longSide: 240 }), badge(tone, symbol));
+  return button(
+    ".thumbnail",
+    () => showCarton(carton),
+    { "aria-label": label },
+    picture(carton, { longSide: 240 }),
+    badge(tone, symbol),
+  );
 }
 
 const counts = ([tally, perMinute]) =>
@@ -132,10 +190,17 @@ function trend(name, { points, limit, warning }, decimals, top, unit = "%") {
   const curve = points.map((value, index) => `${(100 * index) / Math.max(1, points.length - 1)},${y(value)}`).join(" ");
   return h(
     `.trend.panel.${warning ? "warn" : ""}`,
-    h(".row", h("span.caption", name), h("b", warning && icon("warning"), points.length ? `${points.at(-1).toFixed(decimals)}${unit}` : "—")),
-    svg("svg", { class: "chart", viewBox: "0 0 100 100", preserveAspectRatio: "none" },
+    h(
+      ".row",
+      h("span.caption", name),
+      h("b", warning && icon("warning"), points.length ? `${points.at(-1).toFixed(decimals)}${unit}` : "—"),
+    ),
+    svg(
+      "svg",
+      { class: "chart", viewBox: "0 0 100 100", preserveAspectRatio: "none" },
       points.length > 1 && svg("polygon", { class: "area", points: `0,100 ${curve} 100,100` }),
       svg("path", { class: "limit", d: `M0 ${y(limit)}H100` }),
-      svg("polyline", { class: "curve", points: curve })),
+      svg("polyline", { class: "curve", points: curve }),
+    ),
   );
 }

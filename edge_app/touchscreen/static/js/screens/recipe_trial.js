@@ -32,35 +32,66 @@ export const tryOut = (draft) =>
 
 function trialCard(trial, index) {
   const { difference } = trial;
-  const mark = index === 0 ? badge("calm", "teach", t("Taught")) : difference && badge(ESCAPES.includes(difference) ? "warning" : "task", "info", differenceName(difference));
+  const mark =
+    index === 0
+      ? badge("calm", "teach", t("Taught"))
+      : difference && badge(ESCAPES.includes(difference) ? "warning" : "task", "info", differenceName(difference));
   return card(trial, () => showCarton(trial), mark);
 }
 
 const missLine = ({ defect, part, place, picture, is_new: isNew }) =>
-  h(".miss",
-    h(`p.${isNew ? "warn" : ""}`, t("{defect} in {place} would pass", { defect: defectName(defect), place: part === "field" ? fieldName(place.en) : say(place) })),
-    h("img", { src: picture, alt: "" }));
+  h(
+    ".miss",
+    h(
+      `p.${isNew ? "warn" : ""}`,
+      t("{defect} in {place} would pass", {
+        defect: defectName(defect),
+        place: part === "field" ? fieldName(place.en) : say(place),
+      }),
+    ),
+    h("img", { src: picture, alt: "" }),
+  );
 
 const proofPanel = ({ counts: { spoiled, missed }, misses }) =>
-  h(".panel.lines",
-    h("h3", spoiled ? t("It catches {caught} of {spoiled} painted defects", { caught: spoiled - missed, spoiled }) : t("Nothing is proved: it passes none of its good pictures")),
-    misses.map(missLine));
+  h(
+    ".panel.lines",
+    h(
+      "h3",
+      spoiled
+        ? t("It catches {caught} of {spoiled} painted defects", { caught: spoiled - missed, spoiled })
+        : t("Nothing is proved: it passes none of its good pictures"),
+    ),
+    misses.map(missLine),
+  );
 
 function replayPanel({ counts, spoiled_escapes: escapes }) {
-  return h(".panel.lines",
+  return h(
+    ".panel.lines",
     h("h3", t("Replayed: {stored} stored and {spoiled} spoiled cartons", counts)),
-    h(`p.row.${counts.new_escapes ? "warn" : ""}`, icon(counts.new_escapes ? "warning" : "pass"), counts.new_escapes ? `${t("New escapes")}: ${counts.new_escapes}` : t("No new escape")),
+    h(
+      `p.row.${counts.new_escapes ? "warn" : ""}`,
+      icon(counts.new_escapes ? "warning" : "pass"),
+      counts.new_escapes ? `${t("New escapes")}: ${counts.new_escapes}` : t("No new escape"),
+    ),
     escapes.map(missLine),
-    counts.new_false_rejects > 0 && h("p", `${t("New false rejects")}: ${counts.new_false_rejects}`));
+    counts.new_false_rejects > 0 && h("p", `${t("New false rejects")}: ${counts.new_false_rejects}`),
+  );
 }
 
 export function trialPage(draft) {
-  const { trial, state: { name, opened, edits } } = draft;
+  const {
+    trial,
+    state: { name, opened, edits },
+  } = draft;
   const { cartons, changes, objections, warnings, needs_consent: mustAccept } = trial;
   async function approve() {
     const isWidened = edits.some(({ op }) => op === "widen");
     const usual = opened
-      ? [isWidened ? stored("Good cartons were rejected") : stored("Rules changed"), stored("The layout has changed"), stored("The last change was wrong")]
+      ? [
+          isWidened ? stored("Good cartons were rejected") : stored("Rules changed"),
+          stored("The layout has changed"),
+          stored("The last change was wrong"),
+        ]
       : [stored("New label"), stored("The layout has changed"), stored("Rules changed")];
     const why = await askReason(t("Approve {name} as {who}", { name, who: session.user.name }), usual);
     if (!why) return;
@@ -77,17 +108,31 @@ export function trialPage(draft) {
     draft.update();
   };
   return [
-    h(".split.grow",
-      h(".stack", keptScroller("findings", h(".stack",
-        objections.map((each) => h(".panel.lines", h("b.bad", t("It cannot be approved")), h("p", say(each)))),
-        warnings.map((each) => h("p.panel.warn", say(each))),
-        changes.some((change) => change.is_loss) ? [changeList(changes), replayPanel(trial)] : [replayPanel(trial), changeList(changes)],
-        proofPanel(trial)))),
-      h(".stack", keptScroller("cartons", h(".gallery", cartons.slice(0, MOST_CARDS).map(trialCard))))),
-    h(".actions",
+    h(
+      ".split.grow",
+      h(
+        ".stack",
+        keptScroller(
+          "findings",
+          h(
+            ".stack",
+            objections.map((each) => h(".panel.lines", h("b.bad", t("It cannot be approved")), h("p", say(each)))),
+            warnings.map((each) => h("p.panel.warn", say(each))),
+            changes.some((change) => change.is_loss)
+              ? [changeList(changes), replayPanel(trial)]
+              : [replayPanel(trial), changeList(changes)],
+            proofPanel(trial),
+          ),
+        ),
+      ),
+      h(".stack", keptScroller("cartons", h(".gallery", cartons.slice(0, MOST_CARDS).map(trialCard)))),
+    ),
+    h(
+      ".actions",
       button("", () => draft.update({ page: "parts" }), t("Back")),
       h(".grow"),
       mustAccept && toggle(trial.isAccepted, flip, t("I accept what is listed")),
-      primary(approve, t("Approve"), !objections.length && (trial.isAccepted || !mustAccept))),
+      primary(approve, t("Approve"), !objections.length && (trial.isAccepted || !mustAccept)),
+    ),
   ];
 }

@@ -40,44 +40,77 @@ async function showVersions(name) {
   const chosen = await choose(t("Versions"), versions.map(versionOption));
   const current = versions.find((each) => each.is_in_service)?.version;
   // The one in service is shown against the one before it.
-  let other = chosen && (chosen === current ? (versions.find((each) => each.version < chosen)?.version ?? chosen) : (current ?? chosen));
+  let other =
+    chosen &&
+    (chosen === current ? (versions.find((each) => each.version < chosen)?.version ?? chosen) : (current ?? chosen));
   while (other) {
     const changes = await get(`${path}/difference`, { old: other, new: chosen });
     const title = t("From version {old} to {new}", { old: other, new: chosen });
     const answer = await dialog(".wide", (close) => [
       h("h1", title),
       scroller(h(".stack", changeList(changes))),
-      h(".actions",
+      h(
+        ".actions",
         cancel(close, t("Close")),
         versions.length > 2 && button("", () => close("compare"), t("Compare with…")),
         h(".grow"),
-        button(".primary", () => close("restore"), t("Go back to version {version}", { version: chosen }))),
+        button(".primary", () => close("restore"), t("Go back to version {version}", { version: chosen })),
+      ),
     ]);
     if (answer === "restore") return goBackTo(name, chosen);
-    other = answer && (await choose(t("Compare with…"), versions.filter((each) => each.version !== chosen).map(versionOption)));
+    other =
+      answer &&
+      (await choose(t("Compare with…"), versions.filter((each) => each.version !== chosen).map(versionOption)));
   }
   return undefined;
 }
 
 function tapped({ name, version, is_edited, problem }) {
   if (!is_edited && !problem) return open(name);
-  return doChosen(choose(name, [
-    !problem && { label: t("Look at the edit"), detail: t("To approve it"), value: async () => (await open(name)) && tryOut(draft) },
-    version && { label: t("Go back to version {version}", { version }), value: () => goBackTo(name, version) },
-  ].filter(Boolean), problem ? say(problem) : t("A recipe's file was edited")));
+  return doChosen(
+    choose(
+      name,
+      [
+        !problem && {
+          label: t("Look at the edit"),
+          detail: t("To approve it"),
+          value: async () => (await open(name)) && tryOut(draft),
+        },
+        version && { label: t("Go back to version {version}", { version }), value: () => goBackTo(name, version) },
+      ].filter(Boolean),
+      problem ? say(problem) : t("A recipe's file was edited"),
+    ),
+  );
 }
 
 const recipeCard = (each) =>
-  button(".card", () => tapped(each),
+  button(
+    ".card",
+    () => tapped(each),
     recipePicture(each.name),
-    h(".marks", each.problem ? badge("reject", "reject", t("Cannot be used")) : each.is_edited && badge("warning", "warning", t("File edited"))),
-    h(".row", h("b.clip", each.name), each.version && h("span.caption.keep", `${t("Version")} ${each.version}`)));
+    h(
+      ".marks",
+      each.problem
+        ? badge("reject", "reject", t("Cannot be used"))
+        : each.is_edited && badge("warning", "warning", t("File edited")),
+    ),
+    h(".row", h("b.clip", each.name), each.version && h("span.caption.keep", `${t("Version")} ${each.version}`)),
+  );
 
 function listPage() {
   const page = h(".stack.grow", waiting());
-  get("/recipes").then((recipes) => page.replaceChildren(recipes.length
-    ? keptScroller("recipes", h(".choices.recipes", recipes.map(recipeCard)))
-    : empty("teach", t("No label has been taught"), null, button(".primary", () => location.assign("#teach"), t("Teach a label")))));
+  get("/recipes").then((recipes) =>
+    page.replaceChildren(
+      recipes.length
+        ? keptScroller("recipes", h(".choices.recipes", recipes.map(recipeCard)))
+        : empty(
+            "teach",
+            t("No label has been taught"),
+            null,
+            button(".primary", () => location.assign("#teach"), t("Teach a label")),
+          ),
+    ),
+  );
   return page;
 }
 
@@ -86,6 +119,13 @@ export default () =>
     if (!state.page) return [t("Recipes"), null, listPage];
     const versions = { label: t("Versions"), detail: t("Compare, or go back"), value: () => showVersions(state.name) };
     const { edits, opened } = state;
-    const standing = [opened.version && `${t("Version")} ${opened.version}`, edits.length > 0 && t("Changes not yet approved: {count}", { count: edits.length })];
-    return [state.name, h("span.dim.nowrap", standing.filter(Boolean).join(" · ")), () => editorPage(draft, () => draft.discard(), [versions])];
+    const standing = [
+      opened.version && `${t("Version")} ${opened.version}`,
+      edits.length > 0 && t("Changes not yet approved: {count}", { count: edits.length }),
+    ];
+    return [
+      state.name,
+      h("span.dim.nowrap", standing.filter(Boolean).join(" · ")),
+      () => editorPage(draft, () => draft.discard(), [versions]),
+    ];
   });

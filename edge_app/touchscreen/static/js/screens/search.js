@@ -3,7 +3,7 @@
 import { download, get } from "../api.js";
 import { card, showCarton } from "../carton.js";
 import { button, h, icon, iconButton, region } from "../dom.js";
-import { filterBar, pickTime, picked, queryOf, typed } from "../filters.js";
+import { filterBar, picked, pickTime, queryOf, typed } from "../filters.js";
 import { count } from "../format.js";
 import { t } from "../i18n.js";
 import { following } from "../live.js";
@@ -17,16 +17,34 @@ const PAGE = 8;
 function results(query, nothing) {
   let [found, starts] = [null, [null]];
   const open = (carton) => async () => (await showCarton(carton)) && load();
-  const cards = region(".stack.grow", () => found && (found.cartons.length ? h(".cards", found.cartons.map((each) => card(each, open(each)))) : nothing));
+  const cards = region(
+    ".stack.grow",
+    () =>
+      found &&
+      (found.cartons.length
+        ? h(
+            ".cards",
+            found.cartons.map((each) => card(each, open(each))),
+          )
+        : nothing),
+  );
   const pager = region(".pager", () => {
     const first = (starts.length - 1) * PAGE;
     const last = first + (found?.cartons.length ?? 0);
     return [
-      last > first && h(".lines.number",
-        h("span.dim", t("{first}–{last} of {total}", { first: first + 1, last, total: count(found.total) })),
-        found.uncertain > 0 && h("span.warn", t("{count} uncertain", { count: count(found.uncertain) }))),
+      last > first &&
+        h(
+          ".lines.number",
+          h("span.dim", t("{first}–{last} of {total}", { first: first + 1, last, total: count(found.total) })),
+          found.uncertain > 0 && h("span.warn", t("{count} uncertain", { count: count(found.uncertain) })),
+        ),
       iconButton("left", t("Newer"), () => load(starts.slice(0, -1)), starts.length > 1),
-      iconButton("right", t("Older"), () => load([...starts, found.cartons.at(-1).id - 1]), last - first === PAGE && last < found.total),
+      iconButton(
+        "right",
+        t("Older"),
+        () => load([...starts, found.cartons.at(-1).id - 1]),
+        last - first === PAGE && last < found.total,
+      ),
     ];
   });
   async function load(pages = starts) {
@@ -44,13 +62,21 @@ export function review() {
   const queue = () => ({ review: "unreviewed", is_test: false });
   const { cards, pager, restart, total } = results(queue, empty("pass", t("Every reject has been reviewed")));
   // Cards that are shown stay where they are, so that a tap lands on the one that was meant.
-  const showNew = button(".primary", () => restart().then(() => (showNew.hidden = true)), { hidden: "" }, t("Show new rejects"));
+  const showNew = button(
+    ".primary",
+    () => restart().then(() => (showNew.hidden = true)),
+    { hidden: "" },
+    t("Show new rejects"),
+  );
   async function onReject() {
     if (!total()) return restart();
     const waiting = await get("/cartons", { ...queue(), limit: 1 });
     showNew.hidden = waiting.total <= total();
   }
-  const arrivals = following(({ rejects }) => rejects[0]?.id, () => void onReject());
+  const arrivals = following(
+    ({ rejects }) => rejects[0]?.id,
+    () => void onReject(),
+  );
   const note = h("p.dim.grow", t("A review is added to the record. The verdict and the reading never change."));
   return screen(t("Rejects to review"), arrivals, cards, h(".actions", note, showNew, pager));
 }
@@ -61,19 +87,27 @@ export function search() {
   const nothing = empty("search", t("No carton matches"), t("Write a range with two dots: 400..900"));
   const { cards, pager, restart } = results(() => queryOf(chosen), nothing);
   const range = t("One, or a range such as 400..900");
-  const bar = filterBar({
-    batch: [t("Batch"), typed("upper")],
-    serial: [t("Serial"), typed("upper", range)],
-    record: [t("Record"), typed("number", range)],
-    time: [t("Time"), pickTime],
-    verdict: [t("Verdict"), picked(() => ({ pass: t("Passed"), reject: t("Rejected") }))],
-    reason: [t("Reason"), picked(reasonNames)],
-    outcome: [t("Outcome"), picked(outcomeNames)],
-    review: [t("Review"), picked(decisionNames)],
-  }, chosen, restart);
+  const bar = filterBar(
+    {
+      batch: [t("Batch"), typed("upper")],
+      serial: [t("Serial"), typed("upper", range)],
+      record: [t("Record"), typed("number", range)],
+      time: [t("Time"), pickTime],
+      verdict: [t("Verdict"), picked(() => ({ pass: t("Passed"), reject: t("Rejected") }))],
+      reason: [t("Reason"), picked(reasonNames)],
+      outcome: [t("Outcome"), picked(outcomeNames)],
+      review: [t("Review"), picked(decisionNames)],
+    },
+    chosen,
+    restart,
+  );
   async function save() {
     await stepIn("audit", () => download("/recall", queryOf(chosen)));
   }
-  return h(".screen", bar, cards,
-    h(".row", button("", bar.clear, t("Clear")), button("", save, icon("download"), t("Download")), h(".grow"), pager));
+  return h(
+    ".screen",
+    bar,
+    cards,
+    h(".row", button("", bar.clear, t("Clear")), button("", save, icon("download"), t("Download")), h(".grow"), pager),
+  );
 }

@@ -16,26 +16,44 @@ const field = (title, types, { optional } = {}) => ({
   types: optional ? null : types,
   namesAField: true,
   ask(fields, rule) {
-    const names = Object.keys(fields).filter((name) => types.includes(fields[name].format.type) && !Object.values(rule).includes(name));
-    const options = names.map((name) => ({ value: name, label: fieldName(name), detail: fields[name].format.examples[0] }));
+    const names = Object.keys(fields).filter(
+      (name) => types.includes(fields[name].format.type) && !Object.values(rule).includes(name),
+    );
+    const options = names.map((name) => ({
+      value: name,
+      label: fieldName(name),
+      detail: fields[name].format.examples[0],
+    }));
     return choose(title, optional ? [...options, { value: null, label: optional }] : options);
   },
 });
 const typed = (title, keys) => ({
   takesText: true,
   async ask(fields, rule, value, problem) {
-    const text = await ask(title, { keys: keys ?? keysFor(fields[rule.field].format.type), value: value ?? "", hint: t("May be left empty"), problem });
+    const text = await ask(title, {
+      keys: keys ?? keysFor(fields[rule.field].format.type),
+      value: value ?? "",
+      hint: t("May be left empty"),
+      problem,
+    });
     return text === "" ? null : text;
   },
 });
-const picked = (title, labels, applies = () => true) => ({ ask: (_, rule) => (applies(rule) ? choose(title, optionsOf(labels)) : null) });
+const picked = (title, labels, applies = () => true) => ({
+  ask: (_, rule) => (applies(rule) ? choose(title, optionsOf(labels)) : null),
+});
 const list = (title) => ({
   takesText: true,
   async ask(fields, rule, earlier = [], problem = undefined) {
     const values = [];
     for (let index = 0; ; index += 1) {
       const hint = index < earlier.length ? t("Leave empty to remove it") : t("Leave empty when all are given");
-      const text = await ask(title, { keys: keysFor(fields[rule.field].format.type), value: earlier[index], hint, problem });
+      const text = await ask(title, {
+        keys: keysFor(fields[rule.field].format.type),
+        value: earlier[index],
+        hint,
+        problem,
+      });
       if (text === undefined) return undefined;
       if (text) values.push(text);
       else if (index >= earlier.length) return values.length ? values : undefined;
@@ -44,7 +62,11 @@ const list = (title) => ({
 });
 
 const kinds = () => ({
-  range: { field: field(t("Which value?"), [...NUMBERS, "code", "date", "time"]), min: typed(t("At least")), max: typed(t("At most")) },
+  range: {
+    field: field(t("Which value?"), [...NUMBERS, "code", "date", "time"]),
+    min: typed(t("At least")),
+    max: typed(t("At most")),
+  },
   allowed: { field: field(t("Which value?"), ANY), values: list(t("An allowed value")) },
   tare: {
     gross: field(t("Gross weight"), NUMBERS),
@@ -76,10 +98,21 @@ const kinds = () => ({
   julian: {
     field: field(t("Which value?"), ["code", "integer", "text"]),
     date: field(t("Stands for"), DATE, { optional: t("Today") }),
-    pattern: picked(t("Spelt as"), Object.fromEntries(["JJJ", "YJJJ", "YYJJJ", "JJJY", "JJJYY"].map((each) => [each, each]))),
+    pattern: picked(
+      t("Spelt as"),
+      Object.fromEntries(["JJJ", "YJJJ", "YYJJJ", "JJJY", "JJJYY"].map((each) => [each, each])),
+    ),
     position: typed(t("Starts at character"), "number"),
   },
-  serial: { source: field(t("Which value?"), ANY), gaps: picked(t("Skipped numbers"), { report: t("Are reported"), reject: t("Reject the carton"), ignore: t("Do not matter") }), within: field(t("Within each"), ANY, { optional: t("Everything") }) },
+  serial: {
+    source: field(t("Which value?"), ANY),
+    gaps: picked(t("Skipped numbers"), {
+      report: t("Are reported"),
+      reject: t("Reject the carton"),
+      ignore: t("Do not matter"),
+    }),
+    within: field(t("Within each"), ANY, { optional: t("Everything") }),
+  },
 });
 
 /** Whether the recipe has enough fields of the types that the questions need. */
@@ -90,7 +123,10 @@ function isPossible(questions, fields) {
 
 async function askKind(fields) {
   const possible = Object.entries(kinds()).filter(([, questions]) => isPossible(questions, fields));
-  return choose(t("Add rule"), possible.map(([value]) => ({ value, label: ruleNames()[value] })));
+  return choose(
+    t("Add rule"),
+    possible.map(([value]) => ({ value, label: ruleNames()[value] })),
+  );
 }
 
 /** A new rule, or an `old` one with other numbers. If `submit` refuses it, the answers are offered again. */
@@ -115,4 +151,5 @@ export async function askRule(fields, submit, old) {
   }
 }
 
-export const hasNumbers = (rule) => Object.values(kinds()[rule.kind ?? "serial"]).some((question) => !question.namesAField);
+export const hasNumbers = (rule) =>
+  Object.values(kinds()[rule.kind ?? "serial"]).some((question) => !question.namesAField);

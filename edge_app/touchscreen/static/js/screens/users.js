@@ -42,7 +42,9 @@ async function change(user) {
     ...(user.is_locked_out ? [{ label: t("Lift the lock-out"), value: () => ({}) }] : []),
   ]);
   const changes = await chosen?.();
-  const why = changes && (await askReason(t("Reason"), [stored("Forgotten PIN"), stored("New duties"), stored("Left the plant")]));
+  const why =
+    changes &&
+    (await askReason(t("Reason"), [stored("Forgotten PIN"), stored("New duties"), stored("Left the plant")]));
   if (why) await call("PATCH", "/users", { name: user.name, why, ...changes });
 }
 
@@ -55,18 +57,25 @@ export default async function users() {
     view.redraw();
   };
   const account = (user) =>
-    button(".item", thenReload(() => change(user)),
+    button(
+      ".item",
+      thenReload(() => change(user)),
       icon("user"),
       twoLines(user.name, roleName(user.role)),
       !user.is_active && badge("calm", "pause", t("Disabled")),
-      user.is_locked_out && badge("warning", "lock", t("Locked out")));
-  const view = region(".screen", () => screen(
-    t("Users"),
-    null,
-    h(".stack.grow", scroller(h(".choices.accounts", accounts.map(account)))),
-    h(".actions",
-      h("p.dim.grow", t("Users are disabled, never deleted, so that every signature keeps its owner.")),
-      button(".primary", thenReload(add), icon("plus"), t("Add user"))),
-  ));
+      user.is_locked_out && badge("warning", "lock", t("Locked out")),
+    );
+  const view = region(".screen", () =>
+    screen(
+      t("Users"),
+      null,
+      h(".stack.grow", scroller(h(".choices.accounts", accounts.map(account)))),
+      h(
+        ".actions",
+        h("p.dim.grow", t("Users are disabled, never deleted, so that every signature keeps its owner.")),
+        button(".primary", thenReload(add), icon("plus"), t("Add user")),
+      ),
+    ),
+  );
   return view;
 }
