@@ -158,5 +158,5 @@ export function auditedChanges({ old, new: { version: _, replayed: __, checks_le
     new: now[path],
     is_loss: checks_less.includes(path),
   }));
-  return changes.sort((a, b) => b.is_loss - a.is_loss);
+  return changes.sort((a, b) => Number(b.is_loss) - Number(a.is_loss));
 }

@@ -22,7 +22,9 @@ export function dialog(classes, build) {
   });
 }
 
-export const closeDialogs = () => document.querySelectorAll("dialog").forEach((each) => each.close());
+export function closeDialogs() {
+  for (const each of document.querySelectorAll("dialog")) each.close();
+}
 
 export const cancel = (close, label = t("Cancel")) => button("", () => close(), label);
 

@@ -65,6 +65,9 @@ export function region(selector, draw) {
   return element;
 }
 
+/** @returns {(Element & {redraw?: () => void, refresh?: () => void})[]} Some are regions, or follow the line. */
+export const drawnParts = (selector) => [...document.querySelectorAll(selector)];
+
 /** Calls `step` again and again for as long as the element is on the page. */
 export async function whileShown(element, pauseMs, step) {
   do {

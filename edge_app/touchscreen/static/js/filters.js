@@ -54,15 +54,16 @@ export const typed = (keys, hint) => (title, key, current, apply) =>
   });
 
 /** `labels` is called again for each drawing, as the language may change. */
-export const picked = (labels) => async (title, key, current, apply) => {
+export const picked = (labels) => async (title, key, _current, apply) => {
   const value = await choose(title, [{ value: null, label: t("Any") }, ...optionsOf(labels())]);
   await apply(value && { label: () => labels()[value], query: { [key]: value } });
 };
 
-export const pickTime = async (title, key, current, apply) => apply(await askSpan(title));
+export const pickTime = async (title, _key, _current, apply) => apply(await askSpan(title));
 
 async function askSpan(title) {
   const now = live.time;
+  /** @type {[() => string, object][]} */
   const spans = [
     [() => t("Last hour"), { since: later(now, -60) + now.match(/Z$|[+-]..:..$/)[0] }],
     [() => t("This shift"), shiftAt(now, session.shifts)],

@@ -12,9 +12,13 @@ const PADS = { pin: "", number: "-.", date: "-:" };
 const CANDIDATES = 9;
 let pinyin = null;
 
+/** @typedef {{keys?: string, value?: string, hint?: string, problem?: string}} Typing */
+
 /**
  * `keys` is upper, lower, number, date or pin. Resolves to "" for an empty entry.
  * `check` may throw a refusal, which is then shown above what was typed.
+ * @param {string} title
+ * @param {Typing & {check?: (text: string) => unknown}} options
  */
 export async function ask(title, { check, ...options } = {}) {
   for (;;) {
@@ -29,6 +33,7 @@ export async function ask(title, { check, ...options } = {}) {
   }
 }
 
+/** @param {string} title @param {Typing} options */
 function typing(title, { keys = "lower", value = "", hint, problem }) {
   const isPad = keys in PADS;
   const type = keys === "pin" ? "password" : "text";

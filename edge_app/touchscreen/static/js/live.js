@@ -1,6 +1,6 @@
 // The line as the station pushes it, and the cover that hides it when it stops coming.
 
-import { h, nodes } from "./dom.js";
+import { drawnParts, h, nodes } from "./dom.js";
 import { t } from "./i18n.js";
 import { empty } from "./widgets.js";
 
@@ -47,7 +47,7 @@ function connect() {
     live = JSON.parse(event.data);
     heardAt = performance.now();
     if (isFirst) dispatchEvent(new Event("connected"));
-    for (const slot of document.querySelectorAll(".slot")) slot.refresh?.();
+    for (const slot of drawnParts(".slot")) slot.refresh?.();
     watch();
   };
 }

@@ -3,7 +3,7 @@
 import { Refusal } from "./api.js";
 import { banner } from "./banner.js";
 import { choose, closeDialogs, tell } from "./dialogs.js";
-import { button, h, icon, nodes } from "./dom.js";
+import { button, drawnParts, h, icon, nodes } from "./dom.js";
 import { language, say, switchLanguage, t, useLanguage } from "./i18n.js";
 import { follow, live } from "./live.js";
 import audit from "./screens/audit.js";
@@ -84,7 +84,7 @@ function changeLanguage() {
   switchLanguage();
   drawFrame();
   // A screen that can draw itself again keeps what has been entered on it.
-  const shown = document.querySelector("main .screen");
+  const [shown] = drawnParts("main .screen");
   return shown?.redraw ? shown.redraw() : drawScreen();
 }
 

@@ -103,7 +103,7 @@ function alarmNotice(alarm, { stop, edited_recipes }) {
 }
 
 function* noticesOf({ status, test_failed, print_quality }) {
-  const urgency = (alarm) => 2 * !alarm.acknowledged + alarm.active;
+  const urgency = (alarm) => (alarm.acknowledged ? 0 : 2) + (alarm.active ? 1 : 0);
   for (const alarm of [...status.alarms].sort((a, b) => urgency(b) - urgency(a))) yield alarmNotice(alarm, status);
   if (status.bypass) {
     const advice = t("Nothing is inspected for {minutes} more min", {

@@ -29,7 +29,8 @@ function frameAt(path) {
 }
 
 /** From frame pixels to an upright view of the four corners, with a margin round them. */
-function upright([a, b, c, d], longSide, margin = 0, leastAspect = 0) {
+function upright(corners, longSide, margin = 0, leastAspect = 0) {
+  const [a, b, c, d] = corners;
   const axis = (p, q, r, s) => [0, 1].map((i) => (q[i] - p[i] + s[i] - r[i]) / 2);
   const [across, down] = [axis(a, b, d, c), axis(a, d, b, c)];
   const [width, height] = [Math.hypot(...across), Math.hypot(...down)];
@@ -83,17 +84,12 @@ function painted(frame, view) {
   return canvas;
 }
 
-function draw(frame, carton, { field, whole, longSide = 1000 }) {
+function draw(frame, carton, { field = null, whole = false, longSide = 1000 }) {
   const [right, bottom] = [frame.naturalWidth, frame.naturalHeight];
   const all = places(carton.reading);
   const focus = all.find((place) => place.name === field)?.corners;
   const label = !whole && carton.reading.corners;
-  const frameCorners = [
-    [0, 0],
-    [right, 0],
-    [right, bottom],
-    [0, bottom],
-  ];
+  const frameCorners = cornersOf([0, 0, right, bottom]);
   const view = focus
     ? upright(focus, longSide, 0.9, 2.4)
     : label

@@ -6,7 +6,8 @@ const api = await (await fetch("openapi.json")).json();
 
 function typeOf(schema) {
   const name = schema.$ref?.split("/").pop();
-  if (name) return h("a", { href: `#${name}`, onclick: () => (document.getElementById(name).open = true) }, name);
+  if (name)
+    return h("a", { href: `#${name}`, onclick: () => document.getElementById(name).setAttribute("open", "") }, name);
   const alternatives = schema.anyOf ?? schema.oneOf;
   if (alternatives) return alternatives.map((each, index) => [index > 0 && " or ", typeOf(each)]);
   if (schema.items) return ["list of ", typeOf(schema.items)];

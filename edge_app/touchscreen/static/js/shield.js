@@ -19,7 +19,7 @@ export function keepShieldOnTop() {
 addEventListener(
   "click",
   ({ target, pointerType, clientX, clientY }) => {
-    if (!pointerType || !target.closest("button:not(.repeats), .flat")) return;
+    if (!pointerType || !(target instanceof Element && target.closest("button:not(.repeats), .flat"))) return;
     Object.assign(shield.style, { left: `${clientX}px`, top: `${clientY}px` });
     isUp = true;
     keepShieldOnTop();

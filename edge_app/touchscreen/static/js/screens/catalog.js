@@ -33,6 +33,7 @@ export default async function catalog() {
   }
   const propose = (request) => working(async () => (proposal = await request));
 
+  /** @param {File} file @param {{encoding?: string, sheet?: string}} options */
   async function upload(file, options = encoding && { encoding }) {
     encoding = null; // It was chosen for this file alone.
     try {

@@ -62,10 +62,11 @@ export default async function changeover() {
     const type = recipe.fields[name]?.format.type;
     const hint = type === "date" ? t("YYYY-MM-DD") : t("Leave empty to accept any value");
     async function check(typed) {
-      const [{ [name]: _, ...others }, { [name]: __, ...stillScanned }] = [keyed, scanned];
+      const without = (values) => Object.fromEntries(Object.entries(values).filter(([key]) => key !== name));
+      const others = without(keyed);
       keyed = (await post("/job/check", { ...kind(), expected: typed ? { ...others, [name]: typed } : others }))
         .expected;
-      scanned = stillScanned;
+      scanned = without(scanned);
     }
     await ask(fieldName(name), { keys: keysFor(type), value: expected()[name], hint, check });
     view.redraw();
@@ -138,7 +139,7 @@ export default async function changeover() {
   }
 
   function requireField(name) {
-    if (name in anyLayout.fields) [anyLayout.fields, keyed].forEach((each) => delete each[name]);
+    if (name in anyLayout.fields) for (const each of [anyLayout.fields, keyed]) delete each[name];
     else anyLayout.fields[name] = { format: { type: fieldTypes[name] } };
     view.redraw();
   }

@@ -50,7 +50,7 @@ const limitOptions = (draft, of, limits) =>
     });
 
 /** A value that the station does not find is offered again, to be corrected. */
-async function apply(draft, { field, mark }) {
+async function apply(draft, { field = null, mark = null }) {
   if (!field) return mark && draft.edit({ op: "mark", ...mark });
   const add = (text) => draft.edit({ op: "field", field: { ...field.request, text } });
   return add(field.request.text).catch((error) => {
@@ -122,7 +122,10 @@ const barcodeMenu = (draft, name, { symbology, box, min_quality }) =>
     ]),
   );
 
-/** Each with its kind and box, what its button says, and its menu. */
+/**
+ * Each with its kind and box, what its button says, and its menu.
+ * @returns {{kind: string, box: number[], caption: string, text: string, more?: string, open: () => unknown}[]}
+ */
 function partsOf(draft) {
   const { recipe, sensitivities } = draft.state.proposal;
   const order = Object.keys(markKinds());

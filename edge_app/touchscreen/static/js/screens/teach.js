@@ -47,7 +47,7 @@ const photoPage = () => [
   ),
 ];
 
-function add({ field, mark }) {
+function add({ field = null, mark = null }) {
   if (field) draft.update({ fields: [...state.fields, field] });
   if (mark) draft.update({ marks: [...state.marks, mark] });
 }

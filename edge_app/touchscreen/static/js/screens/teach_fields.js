@@ -37,6 +37,7 @@ export function flatPicture(photo, parts, onTap, points = []) {
   return h(".picture", drawing);
 }
 
+/** @type {(point: number[], box: number[]) => number} */
 export const distanceTo = ([x, y], [left, top, right, bottom]) =>
   Math.hypot(Math.max(left - x, 0, x - right), Math.max(top - y, 0, y - bottom));
 

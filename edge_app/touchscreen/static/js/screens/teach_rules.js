@@ -12,7 +12,7 @@ const DATE = ["date"];
 const ANY = [...NUMBERS, "code", "date", "time", "text"];
 
 // A question gets the recipe's fields and the answers so far. Null means that it was left empty.
-const field = (title, types, { optional } = {}) => ({
+const field = (title, types, { optional = null } = {}) => ({
   types: optional ? null : types,
   namesAField: true,
   ask(fields, rule) {
@@ -39,7 +39,7 @@ const typed = (title, keys) => ({
     return text === "" ? null : text;
   },
 });
-const picked = (title, labels, applies = () => true) => ({
+const picked = (title, labels, applies = (_rule) => true) => ({
   ask: (_, rule) => (applies(rule) ? choose(title, optionsOf(labels)) : null),
 });
 const list = (title) => ({
