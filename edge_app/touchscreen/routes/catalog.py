@@ -11,10 +11,12 @@ from edge_app.catalog.table import Table
 from edge_app.errors import UserError
 from edge_app.judge.catalog import GTIN, passed_values
 from edge_app.label.base import Frozen
+from edge_app.label.wording import Said
 from edge_app.records.queries import Filter
 from edge_app.records.rows import User
 from edge_app.settings.config import load_config
 from edge_app.settings.recipes import peek_recipe, recipe_names
+from edge_app.station.catalog_changes import row_changes
 from edge_app.station.commands import Done, Text, UseCatalog
 from edge_app.touchscreen.access import Parts, Screen, needs
 
@@ -38,7 +40,7 @@ class ColumnView(Frozen):
 class CatalogView(Frozen):
     edition: Edition
     columns: list[ColumnView]
-    problem: str | None
+    problem: Said | None
     """Why it cannot be used as it is."""
     untied_recipes: list[str]
     """Their labels would all be rejected."""
@@ -48,7 +50,7 @@ class CatalogView(Frozen):
 
 class CatalogState(Frozen):
     in_force: CatalogView | None
-    problem: str | None
+    problem: Said | None
     """Why the one that was put in force cannot be found."""
     has_source: bool
     """Whether the config names one."""
@@ -141,7 +143,10 @@ def approve_catalog(
         table = editions.kept_table(screen.setup.station, edition)
         _shelf(screen).index_of(table, edition.columns, approval.accept_fewer)
         edition = Edition(**edition.model_dump(exclude={"time", "rows"}), rows=len(table))
-    return screen.send(UseCatalog(who=user.name, why=approval.why, edition=edition))
+    changes = row_changes(screen.setup.station, edition)
+    return screen.send(
+        UseCatalog(who=user.name, why=approval.why, edition=edition, changes=changes)
+    )
 
 
 def _shelf(screen: Parts) -> "Shelf":

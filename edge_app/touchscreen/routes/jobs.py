@@ -12,6 +12,7 @@ from edge_app.label.base import Frozen, Name
 from edge_app.label.formats import FieldType
 from edge_app.label.job import AnyLayout, Job
 from edge_app.label.recipe import Recipe
+from edge_app.label.wording import Said
 from edge_app.naming.untaught_values import STANDARD_FIELDS
 from edge_app.records.rows import User
 from edge_app.settings.config import load_config
@@ -28,8 +29,10 @@ router = APIRouter(prefix="/api", tags=["Changeover"])
 class Choices(Frozen):
     recipes: list[Recipe]
     orders: list[Order]
-    problems: list[str]
+    problems: list[Said]
     """Files and orders that cannot be used. The others are still offered."""
+    faulty_orders: dict[str, Said]
+    """Each one's problem, by its number."""
     any_layout_fields: dict[str, FieldType] = {name: STANDARD_FIELDS[name] for name in REQUIRABLE}
     """What a job with no recipe can require."""
 
@@ -60,10 +63,10 @@ def read_choices(screen: Screen) -> Choices:
         except UserError as error:
             problems.append(str(error))
     try:
-        orders, faults = load_orders(station, recipes, load_config(station).catalog)
+        orders, faults, faulty = load_orders(station, recipes, load_config(station).catalog)
     except UserError as error:
-        orders, faults = [], [str(error)]
-    return Choices(recipes=recipes, orders=orders, problems=problems + faults)
+        orders, faults, faulty = [], [str(error)], {}
+    return Choices(recipes=recipes, orders=orders, problems=problems + faults, faulty_orders=faulty)
 
 
 @router.get("/scan", dependencies=[needs("operate")])

@@ -4,13 +4,22 @@ import { get, post } from "./api.js";
 import { cancel, confirm, dialog } from "./dialogs.js";
 import { button, h, icon, region } from "./dom.js";
 import { clock, day, minute, moment } from "./format.js";
-import { remedyOf, say, t } from "./i18n.js";
+import { say, stored, t } from "./i18n.js";
 import { askReason } from "./keyboard.js";
 import { live } from "./live.js";
 import { canBeCompared, picture, taughtBesideSeen } from "./picture.js";
 import { allowed } from "./session.js";
 import { badge, scroller, table } from "./widgets.js";
-import { caveatName, decisionName, doubtName, fieldName, outcomeName, parameterName, reasonName, verdictOf } from "./words.js";
+import {
+  caveatName,
+  decisionName,
+  doubtName,
+  fieldName,
+  outcomeName,
+  parameterName,
+  reasonName,
+  verdictOf,
+} from "./words.js";
 
 export function verdictBadge(carton) {
   const { tone, symbol, word } = verdictOf(carton);
@@ -26,27 +35,31 @@ function marked(read, expected) {
   return [...read].map((character, index) => (character === expected[index] ? character : h("mark", character)));
 }
 
-/** What was expected may be a phrase, such as a range. A value stays as it is. */
-const saidIfWords = (text) => (/^[a-z]+ | to /.test(text) ? say(text) : text);
-
-export const comparison = ({ read, expected }) =>
+export const comparison = ({ read, expected, expected_phrase: phrase }) =>
   (read || expected) &&
   h(
     ".comparison",
     h("span.caption", t("Read")),
-    h("span.value.clip", read ? marked(read, expected) : "—"),
-    expected && [h("span.caption", t("Expected")), h("span.value.clip", saidIfWords(expected))],
+    h("span.value", read ? marked(read, expected) : "—"),
+    expected && [h("span.caption", t("Expected")), h("span.value", phrase ? say(phrase) : expected)],
   );
 
-export const remedy = (reason) => h("p.remedy", icon("remedy"), remedyOf(reason));
+export const remedy = (reason) => h("p.remedy", icon("remedy"), say(reason.remedy));
 
 export const recordButton = (id) => button(".record", () => showCarton({ id }), t("Record {id}", { id }));
 
-const namedRecord = ({ code, message }) => code === "duplicate_serial" && message.match(/record (\d+)$/)?.[1];
+const namedRecord = ({ code, message }) => code === "duplicate_serial" && message.en.match(/record (\d+)$/)?.[1];
 
 const finding = (carton) => (reason) =>
-  h(".finding.panel", h("h2", reasonTitle(reason)), canBeCompared(carton, reason) && taughtBesideSeen(carton, reason), comparison(reason), h("p.dim", say(reason.message)),
-    namedRecord(reason) && recordButton(namedRecord(reason)), remedy(reason));
+  h(
+    ".finding.panel",
+    h("h2", reasonTitle(reason)),
+    canBeCompared(carton, reason) && taughtBesideSeen(carton, reason),
+    comparison(reason),
+    h("p.dim", say(reason.message)),
+    namedRecord(reason) && recordButton(namedRecord(reason)),
+    remedy(reason),
+  );
 
 function barcodeRows({ text, quality }) {
   const content = [h("th.nowrap", t("Barcode")), text.split(/(?=\()/).map((part) => [h("wbr"), part])];
@@ -61,7 +74,10 @@ function qualityWords({ overall, grades, caveat }) {
 
 export const valuesTable = ({ fields, barcodes, variable }, moreRows = []) =>
   table(null, [
-    ...Object.entries(fields).map(([name, field]) => [h("th.nowrap", fieldName(name)), h("span.value", field.value ?? "—")]),
+    ...Object.entries(fields).map(([name, field]) => [
+      h("th.nowrap", fieldName(name)),
+      h("span.value", field.value ?? "—"),
+    ]),
     ...barcodes.flatMap(barcodeRows),
     ...variable.map(({ text }) => [h("th.nowrap", t("Variable")), text]),
     ...moreRows,
@@ -87,19 +103,32 @@ export function card(carton, action, mark) {
     ".card",
     action,
     picture(carton, { longSide: 480, isFinal: Boolean(carton.id) }),
-    h(".marks",
+    h(
+      ".marks",
       mark,
       carton.doubts?.length > 0 && badge("warning", "info", t("Uncertain")),
-      carton.review && badge("calm", "review", decisionName(carton.review.decision))),
-    h(".row", verdictBadge(carton), carton.time && h("span.dim.nowrap", isToday ? clock(carton.time) : day(carton.time))),
-    h("span.clip.keep", carton.is_test && `${t("Test")} · `, summary),
+      carton.review && badge("calm", "review", decisionName(carton.review.decision)),
+    ),
+    h(
+      ".row",
+      verdictBadge(carton),
+      carton.time && h("span.dim.nowrap", isToday ? clock(carton.time) : day(carton.time)),
+    ),
+    h("span.keep", carton.is_test && `${t("Test")} · `, summary),
   );
 }
 
 function facts(carton) {
   const { label_type } = carton.reading;
   const rows = [
-    [t("Recipe"), carton.id && label_type && (carton.recipe_version ? t("{name}, version {version}", { name: label_type, version: carton.recipe_version }) : t("Any layout"))],
+    [
+      t("Recipe"),
+      carton.id &&
+        label_type &&
+        (carton.recipe_version
+          ? t("{name}, version {version}", { name: label_type, version: carton.recipe_version })
+          : t("Any layout")),
+    ],
     [t("Order"), carton.order],
     [t("Outcome"), carton.outcome && outcomeName(carton.outcome)],
     [t("Serials skipped"), carton.gaps.map((gap) => `${gap.first}–${gap.last}`).join(", ")],
@@ -109,7 +138,13 @@ function facts(carton) {
 }
 
 const reviewNote = (review) =>
-  review && h(".panel.lines", h("b", decisionName(review.decision)), h("p.dim", `${review.who} · ${minute(review.time)}`), h("p", t(review.why)));
+  review &&
+  h(
+    ".panel.lines",
+    h("b", decisionName(review.decision)),
+    h("p.dim", `${review.who} · ${minute(review.time)}`),
+    h("p", t(review.why)),
+  );
 
 const doubtNote = (doubt) => h(".panel.row", badge("warning", "info", t("Uncertain")), h("p.grow", doubtName(doubt)));
 
@@ -117,10 +152,19 @@ async function review(carton, decision) {
   if (!(await allowed("review"))) return false;
   // Somebody at another screen may have been quicker.
   const earlier = (await get(`/cartons/${carton.id}`)).review;
-  if (earlier && !(await confirm(t("It has been reviewed already"), reviewNote(earlier), t("Review it again")))) return false;
+  if (earlier && !(await confirm(t("It has been reviewed already"), reviewNote(earlier), t("Review it again"))))
+    return false;
   const usual = {
-    confirmed: [t("The print is faulty"), t("The data is wrong"), t("The label is missing or misplaced")],
-    overturned: [t("The label is right and readable"), t("The job was set up wrongly"), t("Accepted as a concession")],
+    confirmed: [
+      stored("The print is faulty"),
+      stored("The data is wrong"),
+      stored("The label is missing or misplaced"),
+    ],
+    overturned: [
+      stored("The label is right and readable"),
+      stored("The job was set up wrongly"),
+      stored("Accepted as a concession"),
+    ],
   };
   const titles = { confirmed: t("Confirm reject"), overturned: t("Overturn"), wrong_pass: t("Wrong pass") };
   const why = await askReason(titles[decision], usual[decision] ?? usual.confirmed);
@@ -140,23 +184,44 @@ export async function showCarton(given) {
   return dialog(".full", (close) => {
     const deciding = (decision) => async () => (await review(carton, decision)) && close(true);
     return [
-      h(".row",
+      h(
+        ".row",
         verdictBadge(carton),
         h("h1.grow", carton.id ? t("Carton {id}", { id: carton.carton_id }) : t("Trial")),
         carton.is_test && badge("task", "test", t("Test")),
-        carton.time && h("span.dim", moment(carton.time))),
-      h(".split.grow", view, scroller(h(".stack",
-        given.doubts?.map(doubtNote), reviewNote(carton.review), carton.reasons.map(finding(carton)), catalogRows(carton), valuesTable(carton.reading, facts(carton))))),
-      h(".actions",
+        carton.time && h("span.dim", moment(carton.time)),
+      ),
+      h(
+        ".split.grow",
+        view,
+        scroller(
+          h(
+            ".stack",
+            given.doubts?.map(doubtNote),
+            reviewNote(carton.review),
+            carton.reasons.map(finding(carton)),
+            catalogRows(carton),
+            valuesTable(carton.reading, facts(carton)),
+          ),
+        ),
+      ),
+      h(
+        ".actions",
         cancel(close, t("Close")),
         carton.picture && button("", switchView, t("Whole picture")),
         h(".grow"),
-        carton.id && carton.verdict === "pass" &&
-          (carton.review?.decision === "wrong_pass" ? button("", deciding("overturned"), t("Overturn")) : button("", deciding("wrong_pass"), t("Wrong pass"))),
-        carton.id && carton.verdict === "reject" && !carton.reasons.some(({ code }) => code === "bypassed") && [
-          button("", deciding("overturned"), t("Overturn")),
-          button(".primary", deciding("confirmed"), t("Confirm reject")),
-        ]),
+        carton.id &&
+          carton.verdict === "pass" &&
+          (carton.review?.decision === "wrong_pass"
+            ? button("", deciding("overturned"), t("Overturn"))
+            : button("", deciding("wrong_pass"), t("Wrong pass"))),
+        carton.id &&
+          carton.verdict === "reject" &&
+          !carton.reasons.some(({ code }) => code === "bypassed") && [
+            button("", deciding("overturned"), t("Overturn")),
+            button(".primary", deciding("confirmed"), t("Confirm reject")),
+          ],
+      ),
     ];
   });
 }

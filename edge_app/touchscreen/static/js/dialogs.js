@@ -22,19 +22,33 @@ export function dialog(classes, build) {
   });
 }
 
-export const closeDialogs = () => document.querySelectorAll("dialog").forEach((each) => each.close());
+export function closeDialogs() {
+  for (const each of document.querySelectorAll("dialog")) each.close();
+}
 
 export const cancel = (close, label = t("Cancel")) => button("", () => close(), label);
 
 export const tell = (title, ...content) =>
-  dialog("", (close) => [h("h1", title), scroller(h(".stack", content)), h(".actions", button(".primary", () => close(), t("OK")))]);
+  dialog("", (close) => [
+    h("h1", title),
+    scroller(h(".stack", content)),
+    h(
+      ".actions",
+      button(".primary", () => close(), t("OK")),
+    ),
+  ]);
 
 /** Its button lies in the middle of the screen, away from the one that asked. */
 export const confirm = (title, content, label, kind = ".primary") =>
   dialog("", (close) => [
     h("h1", title),
     scroller(h(".stack", content)),
-    h(".actions", button(kind, () => close(true), label), h(".grow"), cancel(close)),
+    h(
+      ".actions",
+      button(kind, () => close(true), label),
+      h(".grow"),
+      cancel(close),
+    ),
   ]);
 
 /** Options are {value, label, detail, icon}. */
@@ -42,8 +56,19 @@ export const choose = (title, options, note) =>
   dialog(options.length > 6 ? ".wide" : "", (close) => [
     h("h1", title),
     note && h("p.dim", note),
-    scroller(h(".choices", options.map((option) =>
-      button(".item", () => close(option.value), option.icon && icon(option.icon), twoLines(option.label, option.detail))))),
+    scroller(
+      h(
+        ".choices",
+        options.map((option) =>
+          button(
+            ".item",
+            () => close(option.value),
+            option.icon && icon(option.icon),
+            twoLines(option.label, option.detail),
+          ),
+        ),
+      ),
+    ),
     h(".actions", cancel(close)),
   ]);
 

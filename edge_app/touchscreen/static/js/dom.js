@@ -26,8 +26,7 @@ export function h(selector, ...children) {
   return fill(element, children);
 }
 
-export const svg = (tag, ...children) =>
-  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), children);
+export const svg = (tag, ...children) => fill(document.createElementNS("http://www.w3.org/2000/svg", tag), children);
 
 export const icon = (name) =>
   svg("svg", { class: "icon", viewBox: "0 0 24 24", "aria-hidden": true }, svg("path", { d: PATHS[name] }));
@@ -65,6 +64,9 @@ export function region(selector, draw) {
   element.redraw();
   return element;
 }
+
+/** @returns {(Element & {redraw?: () => void, refresh?: () => void})[]} Some are regions, or follow the line. */
+export const drawnParts = (selector) => [...document.querySelectorAll(selector)];
 
 /** Calls `step` again and again for as long as the element is on the page. */
 export async function whileShown(element, pauseMs, step) {

@@ -1,6 +1,6 @@
 // The line as the station pushes it, and the cover that hides it when it stops coming.
 
-import { h, nodes } from "./dom.js";
+import { drawnParts, h, nodes } from "./dom.js";
 import { t } from "./i18n.js";
 import { empty } from "./widgets.js";
 
@@ -41,13 +41,13 @@ function connect() {
   source?.close();
   if (!wanted) return;
   openedAt = performance.now();
-  source = new EventSource("/api/line/events");
+  source = new EventSource("/api/line/events?translate");
   source.onmessage = (event) => {
     const isFirst = !live;
     live = JSON.parse(event.data);
     heardAt = performance.now();
     if (isFirst) dispatchEvent(new Event("connected"));
-    for (const slot of document.querySelectorAll(".slot")) slot.refresh?.();
+    for (const slot of drawnParts(".slot")) slot.refresh?.();
     watch();
   };
 }

@@ -3,7 +3,7 @@
 import { Refusal } from "./api.js";
 import { banner } from "./banner.js";
 import { choose, closeDialogs, tell } from "./dialogs.js";
-import { button, h, icon, nodes } from "./dom.js";
+import { button, drawnParts, h, icon, nodes } from "./dom.js";
 import { language, say, switchLanguage, t, useLanguage } from "./i18n.js";
 import { follow, live } from "./live.js";
 import audit from "./screens/audit.js";
@@ -57,23 +57,39 @@ let couldLook = session.may_look;
 
 function drawFrame() {
   const current = SCREENS[currentName()].tab ?? currentName();
-  put("nav", h("img", { src: "logo.svg", alt: "Labelgate" }), tabs().map(([name, symbol, label]) =>
-    button("", () => location.assign(`#${name}`), { "aria-current": name === current ? "page" : null }, icon(symbol), label)));
+  put(
+    "nav",
+    h("img", { src: "logo.svg", alt: "Labelgate" }),
+    tabs().map(([name, symbol, label]) =>
+      button("", () => goTo(name), { "aria-current": name === current ? "page" : null }, icon(symbol), label),
+    ),
+  );
   const { user } = session;
   put(
     "header",
     live ? banner() : h(".banner.tone-calm"),
     button(".square", changeLanguage, language === "zh" ? "EN" : "中文"),
     user
-      ? button(".user", userMenu, icon("user"), h(".lines", h("b.clip", user.name), h("span.caption", roleName(user.role))))
+      ? button(
+          ".user",
+          userMenu,
+          icon("user"),
+          h(".lines", h("b.clip", user.name), h("span.caption", roleName(user.role))),
+        )
       : button(".user", () => signIn(), icon("lock"), t("Sign in")),
   );
 }
 
 function changeLanguage() {
   switchLanguage();
-  return draw();
+  drawFrame();
+  // A screen that can draw itself again keeps what has been entered on it.
+  const [shown] = drawnParts("main .screen");
+  return shown?.redraw ? shown.redraw() : drawScreen();
 }
+
+/** A tap on the tab that is open loads its list again. */
+const goTo = (name) => (name === currentName() ? drawScreen() : location.assign(`#${name}`));
 
 async function userMenu() {
   const chosen = await choose(session.user.name, [
@@ -84,7 +100,13 @@ async function userMenu() {
 }
 
 function content({ draw, needs }) {
-  const locked = (text) => empty("lock", t("Sign in first"), text, button(".primary", () => signIn(needs), t("Sign in")));
+  const locked = (text) =>
+    empty(
+      "lock",
+      t("Sign in first"),
+      text,
+      button(".primary", () => signIn(needs), t("Sign in")),
+    );
   if (!session.may_look) return locked();
   if (needs && !may(needs)) return locked(whoMay(needs));
   return live ? draw() : waiting(t("Connecting…"));
@@ -98,7 +120,12 @@ async function drawScreen() {
     drawn = await content(SCREENS[currentName()]);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    drawn = empty("warning", t("That did not work"), say(error.message), button(".primary", drawScreen, t("Try again")));
+    drawn = empty(
+      "warning",
+      t("That did not work"),
+      say(error.wording),
+      button(".primary", drawScreen, t("Try again")),
+    );
   }
   if (visit === visits) put("main", drawn);
 }
@@ -122,7 +149,7 @@ addEventListener("unhandledrejection", async (event) => {
   if (!(event.reason instanceof Refusal)) return;
   event.preventDefault();
   if (event.reason.status === 401) await checkSession();
-  tell(t("That did not work"), h("p.sentence", say(event.reason.message)));
+  tell(t("That did not work"), h("p.sentence", say(event.reason.wording)));
 });
 
 useLanguage(session.language);
