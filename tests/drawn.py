@@ -1,5 +1,7 @@
 """Labels drawn word by word, for tests that need exact control of what is printed where."""
 
+from functools import cache
+
 import cv2
 import numpy as np
 import PIL.Image
@@ -50,6 +52,11 @@ def label(barcode=None, captions=(), shift=0, title="HARBOUR MILLS FINE FLOUR", 
     return artwork
 
 
+@cache
+def _noise(height, width):
+    return np.random.default_rng(0).normal(0, 2, (height, width, 1)).astype(np.float32)
+
+
 def frame(*artworks, turns=0, stock=(236, 238, 238), left=250):
     """Labels side by side on a carton, a little askew. No `stock` prints on the carton itself."""
     canvas = np.full((900, 500 + 800 * max(1, len(artworks)), 3), BOARD, np.float32)
@@ -59,7 +66,7 @@ def frame(*artworks, turns=0, stock=(236, 238, 238), left=250):
     tilt = np.array([[0.98, -0.05, 30 + left - 250], [0.05, 0.99, -20], [1e-5, 2e-5, 1]])
     seen = cv2.warpPerspective(canvas, tilt, canvas.shape[1::-1], borderValue=BOARD)
     seen = cv2.GaussianBlur(seen, (0, 0), 0.7)
-    seen += np.random.default_rng(0).normal(0, 2, (*seen.shape[:2], 1)).astype(np.float32)
+    seen += _noise(*seen.shape[:2])
     return np.ascontiguousarray(np.rot90(seen.clip(0, 255).astype(np.uint8), turns))
 
 

@@ -6,12 +6,6 @@ import pytest
 from edge_app.records.writer import Writer
 
 
-@pytest.fixture(scope="session")
-def empty_database(tmp_path_factory):
-    with Writer(tmp_path_factory.mktemp("empty")) as writer:
-        return writer.path
-
-
 @pytest.fixture
 def writer(tmp_path, empty_database):
     shutil.copy(empty_database, tmp_path)

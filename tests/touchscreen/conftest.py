@@ -39,7 +39,8 @@ def open_panel(browser):
 
 
 @pytest.fixture
-def open_office(tmp_path):
+def open_office(tmp_path, empty_database):
+    shutil.copy(empty_database, tmp_path)
     offices = []
 
     def open_office(**config):
