@@ -3,12 +3,24 @@
 from dataclasses import replace
 from pathlib import Path
 
-from sqlalchemy import URL, Connection, create_engine, inspect, make_url, select, table, text
+from sqlalchemy import (
+    URL,
+    Connection,
+    Integer,
+    create_engine,
+    func,
+    inspect,
+    literal_column,
+    make_url,
+    select,
+    table,
+    text,
+)
 from sqlalchemy.exc import ArgumentError, DBAPIError, SQLAlchemyError
 from sqlalchemy.pool import NullPool
 
 from edge_app.catalog.cells import CellTexts
-from edge_app.catalog.table import MAX_ROWS, Table, from_rows, tidy
+from edge_app.catalog.table import MAX_ROWS, Table, check_rows, from_rows, tidy
 from edge_app.errors import UserError
 
 _FORM = "Write the catalog's database as postgresql://USER@HOST/DATABASE or sqlite:///FILE"
@@ -61,8 +73,15 @@ def _only_table(connection: Connection) -> str:
 
 def _read(connection: Connection, name: str, backend: str) -> Table:
     schema, _, own = name.rpartition(".")
-    query = select(text("*")).select_from(table(own, schema=schema or None)).limit(MAX_ROWS + 1)
-    result, texts = connection.execute(query), CellTexts()
-    lines = tidy((number, list(map(texts, row))) for number, row in enumerate(result, start=1))
-    found = from_rows(f"{name} ({backend})", list(result.keys()), lines)
+    source, title = table(own, schema=schema or None), f"{name} ({backend})"
+    ones = select(literal_column("1", Integer).label("one")).select_from(source).limit(MAX_ROWS + 1)
+    check_rows(
+        title, 1 + connection.scalars(select(func.count()).select_from(ones.subquery())).one()
+    )
+    # Streamed, or the driver would fetch every row before the columns are counted.
+    query = select(text("*")).select_from(source).execution_options(stream_results=True)
+    texts = CellTexts()
+    with connection.execute(query) as result:
+        lines = tidy((number, list(map(texts, row))) for number, row in enumerate(result, start=1))
+        found = from_rows(title, list(result.keys()), lines)
     return replace(found, exact_numbers=texts.exact_numbers)

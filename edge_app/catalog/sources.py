@@ -45,7 +45,7 @@ def parse_table(name: str, data: bytes, config: CatalogConfig, known: Collection
         from edge_app.catalog.workbook import read_workbook
 
         return _whole(read_workbook(name, data, config.table, known))
-    return _whole(read_delimited(name, data, config.encoding, known))
+    return _whole(read_delimited(name, data, config.encoding, known, whole=True))
 
 
 def _whole(table: Table) -> Table:

@@ -50,6 +50,21 @@ class Table:
         return CatalogRow(number=self.numbers[index], cells=cells)
 
 
+def check_rows(name: str, count: int) -> None:
+    """Each source counts its rows, the headings' too, before it holds any in memory."""
+    if count > MAX_ROWS + 1:
+        raise UserError(f"{name} has more than {MAX_ROWS:,} rows")
+
+
+def check_columns(name: str, count: int) -> None:
+    if count > MAX_COLUMNS:
+        raise UserError(f"{name} has more than {MAX_COLUMNS} columns")
+
+
+def long_cell(number: int) -> tuple[int, str]:
+    return number, f"row {number} has a cell of more than {MAX_CELL_CHARACTERS:,} characters"
+
+
 def refuse_faults(name: str, faults: Collection[tuple[int, str]]) -> None:
     """Raises UserError for any, and names the first few so that they are mended together."""
     if faults:
@@ -126,9 +141,7 @@ def from_rows(name: str, headings: Sequence[str], lines: Iterable[Line]) -> Tabl
     unnamed = [place for place in range(places[0], len(headings)) if not headings[place]]
     rows = {tuple(headings[place] for place in places): 0}
     faults = []
-    for count, (number, cells) in enumerate(lines):
-        if count == MAX_ROWS:
-            raise UserError(f"{name} has more than {MAX_ROWS:,} rows")
+    for number, cells in lines:
         # In a row as wide as the headings', no cell has slipped: what has no heading is a note.
         if len(cells) != len(headings) and (
             len(cells) <= places[-1]
@@ -137,8 +150,7 @@ def from_rows(name: str, headings: Sequence[str], lines: Iterable[Line]) -> Tabl
         ):
             faults.append((number, f"row {number} does not have one value for each named column"))
         elif max(map(len, cells)) > MAX_CELL_CHARACTERS:
-            limit = f"{MAX_CELL_CHARACTERS:,} characters"
-            faults.append((number, f"row {number} has a cell of more than {limit}"))
+            faults.append(long_cell(number))
         elif any(row := tuple([cells[place] for place in places])):
             rows.setdefault(row, number)
     body = list(rows)[1:]
@@ -147,8 +159,7 @@ def from_rows(name: str, headings: Sequence[str], lines: Iterable[Line]) -> Tabl
 
 
 def _check_headings(name: str, headings: Sequence[str]) -> None:
-    if len(headings) > MAX_COLUMNS:
-        raise UserError(f"{name} has more than {MAX_COLUMNS} columns")
+    check_columns(name, len(headings))
     counts = Counter(map(folded, headings))
     if twice := [heading for heading in headings if counts[folded(heading)] > 1]:
         raise UserError(f"{name}: the column {twice[0]!r} is named twice")

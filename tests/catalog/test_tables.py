@@ -114,10 +114,52 @@ def test_a_doubtful_table_is_refused_with_its_row(data, words):
         index_of(data)
 
 
-def test_too_many_rows_are_refused(monkeypatch):
-    monkeypatch.setattr(tables, "MAX_ROWS", 1)
-    with pytest.raises(UserError, match="more than 1 rows"):
-        table_of(PRODUCTS)
+def from_csv(folder, rows):
+    return table_of(saved(rows))
+
+
+def from_workbook(folder, rows):
+    return table_of(workbook(A=rows), "a.xlsx")
+
+
+def from_database(folder, rows):
+    with closing(sqlite3.connect(folder / "erp.db", isolation_level=None)) as erp:
+        erp.execute("DROP TABLE IF EXISTS items")
+        erp.execute(f"CREATE TABLE items ({','.join(map(repr, rows[0]))})")
+        erp.executemany(f"INSERT INTO items VALUES ({','.join('?' * len(rows[0]))})", rows[1:])
+    return read_table(CatalogConfig(source="sqlite:///erp.db"), folder, ())
+
+
+@pytest.mark.parametrize("read", [from_csv, from_workbook, from_database])
+def test_each_limit_is_exact(read, tmp_path, monkeypatch):
+    def wide(columns):
+        return [["batch", *(f"note {n}" for n in range(1, columns))], ["K1"] * columns]
+
+    monkeypatch.setattr(tables, "MAX_ROWS", 2)
+    assert len(read(tmp_path, ROWS)) == 2 and len(read(tmp_path, wide(200)).columns) == 200
+    assert len(read(tmp_path, [["batch"], ["K" * 2000]])) == 1
+    for rows, words in (
+        ([*ROWS, ROWS[1]], "more than 2 rows"),
+        (wide(201), "more than 200 columns"),
+        ([["batch"], ["K" * 2001]], "cell of more than 2,000"),
+    ):
+        with pytest.raises(UserError, match=words):
+            read(tmp_path, rows)
+
+
+def test_empty_rows_line_breaks_and_a_wide_sheet_that_is_not_read_do_not_count(monkeypatch):
+    monkeypatch.setattr(tables, "MAX_ROWS", 2)
+    rows = [["batch", "note"], ["", ""], ["K1", "a\nb\nc"], [], ["K2", "d"]]
+    assert len(table_of(saved(rows))) == 2
+    rows[1] = []
+    assert len(table_of(workbook(Year=[range(365)], Products=rows), "a.xlsx")) == 2
+
+
+def test_a_letter_may_straddle_the_pieces_in_which_a_file_is_decoded(monkeypatch):
+    monkeypatch.setattr("edge_app.catalog.delimited._CHUNK_BYTES", 2)
+    assert table_of(PRODUCTS).columns == CLEAN
+    with pytest.raises(UserError, match="row 4 is not UTF-8"):
+        table_of(PRODUCTS.encode() + b"\xff")
 
 
 def test_a_workbook_gives_what_its_cells_show():
@@ -256,8 +298,10 @@ def test_excels_unicode_text_is_named_and_read():
         ("sheet1.xml", b"</row>", b"<c/>" * 17_000, "columns"),
         ("sheet1.xml", b"</sheetData>", b'<row r="2000000000"><c><v>1</v></c></row>', "rows"),
         ("styles.xml", b"</cellXfs>", b"<xf/>" * 140_000, "styles"),
+        ("sheet1.xml", b"</sheetData>", b"<row/>" * 1_048_576, "rows"),
+        ("sheet1.xml", b"</t>", b"x" * 2_000_000, "characters in a cell"),
     ],
-    ids=["cells", "row number", "styles"],
+    ids=["cells", "row number", "styles", "empty rows", "long cell"],
 )
 def test_a_small_workbook_that_would_swell_is_refused(part, end, surplus, cause):
     book, sound, swollen = Workbook(), io.BytesIO(), io.BytesIO()
