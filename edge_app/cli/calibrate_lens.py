@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from edge_app.cli.common import StationOption, console, messages, printable
+from edge_app.cli.common import StationOption, console, load_photo, messages, printable
 from edge_app.errors import UserError
 
 commands = typer.Typer()
@@ -24,7 +24,7 @@ def lens(
 ) -> None:
     """Measure the lens distortion from checkerboard photos, so that it is corrected."""
     from edge_app.reader.geometry import Points
-    from edge_app.reader.images import BadImage, image_files, load_image
+    from edge_app.reader.images import image_files
     from edge_app.reader.lens import find_board, fit_lens
     from edge_app.settings.lens import save_lens
 
@@ -35,11 +35,7 @@ def lens(
     boards: list[Points] = []
     size = (0, 0)
     for path in paths:
-        name = printable(str(path))
-        try:
-            photo = load_image(path)
-        except BadImage as error:
-            raise UserError(f"{name}: {error}") from None
+        name, photo = printable(str(path)), load_photo(path)
         height, width = photo.shape[:2]
         if boards and (width, height) != size:
             raise UserError(

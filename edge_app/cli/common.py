@@ -63,7 +63,7 @@ def load_photo(path: Path) -> "Image":
     try:
         return load_image(path)
     except BadImage as error:
-        raise UserError(f"{path}: {error}") from error
+        raise UserError(f"{printable(str(path))}: {error}") from error
 
 
 def check_training(*modules: str, out: Path | None = None) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from edge_app.cli.any_layout import AnyLayoutOption, DateOrderOption, RequireOption, any_layout_of
-from edge_app.cli.archive import WhyOption
+from edge_app.cli.archive import WhyOption, given_reason
 from edge_app.cli.common import (
     JsonOption,
     ModelsOption,
@@ -25,12 +25,6 @@ line = typer.Typer(
 )
 commands.add_typer(job, name="job")
 commands.add_typer(line, name="line")
-
-
-def _reason(why: str) -> str:
-    if not why.strip():
-        raise typer.BadParameter("give a reason", param_hint="--why")
-    return why[:500]
 
 
 @job.command()
@@ -121,7 +115,7 @@ def reset_stop(why: WhyOption, station: StationOption = Path()) -> None:
     from edge_app.station.channel import send
     from edge_app.station.commands import ResetStop
 
-    send(station, ResetStop(who=who(), why=_reason(why)))
+    send(station, ResetStop(who=who(), why=given_reason(why)))
     console.print("The stop is reset")
 
 
@@ -152,7 +146,7 @@ def accept_lost_records(why: WhyOption, station: StationOption = Path()) -> None
     """Continue after records.db was lost, damaged or replaced by an older copy."""
     from edge_app.records.recovery import accept_loss
 
-    count = accept_loss(station, who(), _reason(why))
+    count = accept_loss(station, who(), given_reason(why))
     console.print(f"The station goes on from {count} records. Start a job before it runs")
 
 

@@ -3,7 +3,6 @@
 import os
 import select
 import threading
-import time
 import tty
 from contextlib import suppress
 from pathlib import Path
@@ -12,11 +11,9 @@ from pathlib import Path
 class Cable:
     """Its ends are the links `station_end` and `plc_end` in a folder. It starts plugged in."""
 
-    def __init__(self, folder: Path, baud: int | None = None) -> None:
-        """A pty has no speed of its own; with `baud`, bytes take as long as on a wire."""
+    def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self.station_end, self.plc_end = folder / "station_end", folder / "plc_end"
-        self._character_s = 11 / baud if baud else 0.0
         self._thread: threading.Thread | None = None
         self.plug_in()
 
@@ -40,7 +37,6 @@ class Cable:
                 os.close(descriptor)
 
     def carry(self, data: bytes, source: int, target: int) -> None:
-        time.sleep(len(data) * self._character_s)
         self.put(data, target)
 
     def put(self, data: bytes, target: int) -> None:
