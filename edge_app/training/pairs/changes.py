@@ -71,7 +71,7 @@ def _other_letter(printed: Impression, word: Word, random: Random) -> Change:
             widths[0],
         )
     _lift(printed, old)
-    ink = np.zeros(SHAPE, np.uint8)
+    ink: Image = np.zeros(SHAPE, np.uint8)
     new.moved((widths[0] - widths[1]) * random.uniform(0, 0.6), 0).write_on(ink)
     if random.random() < 0.2:
         # Stuck on, so neither its paper nor its ink is quite that of the rest.
