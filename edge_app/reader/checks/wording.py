@@ -1,10 +1,10 @@
 """Small changes that the comparison may take for dust: a 6 for a 5, or a number's lost sign."""
 
 from collections.abc import Iterator
-from itertools import pairwise, product, zip_longest
+from itertools import pairwise, product
 
 import numpy as np
-from rapidfuzz.distance import LCSseq, Levenshtein
+from rapidfuzz.distance import Levenshtein
 
 from edge_app.label.base import Box, Image
 from edge_app.label.reading import Flaw
@@ -13,9 +13,10 @@ from edge_app.reader.checks.places import over_limit
 from edge_app.reader.compare.planes import STEP_PX, Change
 from edge_app.reader.compare.seen import SeenLabel
 from edge_app.reader.geometry import crop
-from edge_app.reader.ink import spread
+from edge_app.reader.ink import runs_of, spread
 from edge_app.reader.ocr.lookalikes import loosely
 from edge_app.reader.ocr.recognizer import Glyph
+from edge_app.reader.register.blocks import TEXT_PX
 
 _SURE = 0.8
 _MOST_ALIKE = 0.3
@@ -30,11 +31,29 @@ def check(label: SeenLabel) -> Iterator[Flaw]:
     doubts = scores * (label.lettered & ~is_plain)
     places = over_limit(doubts, np.full_like(doubts, limit), STEP_PX)
     pairs = zip(label.golden.blocks, label.layout.boxes, strict=True)
-    lines = [box for block, box in pairs if block.is_text]
+    texts = [box for block, box in pairs if block.is_text]
     for place, score, _ in places:
-        line = max(lines, key=lambda e: max(e.overlap_x(place), 0) * e.overlap_y(place) / e.height)
-        if change := _read_again(label, line, place):
+        text = max(texts, key=lambda e: max(e.overlap_x(place), 0) * e.overlap_y(place) / e.height)
+        if change := _read_again(label, _line_at(place, text, label.planes[0]), place):
             yield finding(label, change, place, score, limit)
+
+
+def _line_at(place: Box, text: Box, detail: Image) -> Box:
+    """The line of a text that a place lies on. Close or framed lines are all one block."""
+    around = place.grown(3 * TEXT_PX, 0)
+    near = text._replace(left=max(text.left, around.left), right=min(text.right, around.right))
+    # Changes along a row are the upright strokes of letters, and never a rule between two lines.
+    rows = np.abs(np.diff(crop(detail, near))).sum(axis=1)
+    top = max(text.top, 0)
+    y = place.centre[1] - top
+    peak = rows[np.abs(np.arange(len(rows)) - y) <= TEXT_PX / 2].max(initial=0)
+    bands = [run for run in runs_of(rows > 0.4 * peak, bridge=1) if run.length >= TEXT_PX / 3]
+    if not bands:
+        return text
+    band = min(bands, key=lambda run: max(run.start - y, y - run.end))
+    line = text._replace(top=top + band.start, bottom=top + band.end)
+    line = line.grown(0, 0.3 * band.length + 1)
+    return text._replace(top=max(text.top, line.top), bottom=min(text.bottom, line.bottom))
 
 
 def _read_again(label: SeenLabel, line: Box, place: Box) -> Change | None:
@@ -50,7 +69,7 @@ def _read_again(label: SeenLabel, line: Box, place: Box) -> Change | None:
     near = place.grown(line.height / 3, 0).moved(-window.left, 0)
     taught, now = (_read(label, sign * each) for each in (expected, seen))
     was, is_now = ([e for e in glyphs if e.character.isalnum()] for glyphs in (taught, now))
-    if _differs(was, is_now, near, near.grown(line.height, 0)):
+    if _differs(was, is_now, near):
         return "changed"
     return "missing" if _lacks_a_sign(taught, now, near) else None
 
@@ -64,30 +83,24 @@ def _read(label: SeenLabel, detail: Image) -> list[Glyph]:
     return [Glyph(each.x - margin, each.choices) for each in glyphs if each.character != " "]
 
 
-def _differs(taught: list[Glyph], seen: list[Glyph], near: Box, wider: Box) -> bool:
-    """Whether a taught character that is `near` is unlikely to be the one seen. The print round
-    it must read alike on both, or it is too poor to tell."""
-    around = [
-        [
-            loosely(each.character)
-            for each in line
-            if wider.left < each.x < wider.right and not near.left < each.x < near.right
-        ]
-        for line in (taught, seen)
-    ]
-    # One may fall on either side of a border.
-    if LCSseq.similarity(*around) < max(map(len, around)) - 1:
-        return False
-    surest = max if around[0] == around[1] and len(around[0]) > 1 else min
-    texts = ([loosely(glyph.character) for glyph in each] for each in (taught, seen))
-    for op in Levenshtein.opcodes(*texts):
-        ours = taught[op.src_start : op.src_end]
-        # A character that is not read at all is paired with nothing.
-        for was, now in zip_longest(ours, seen[op.dest_start : op.dest_end][: len(ours)]):
-            is_sure = min(was.confidence, surest(1, now.confidence if now else 0)) > _SURE
-            agreement = _agreement(was, now) if now else 0
-            if near.left < was.x < near.right and is_sure and agreement < _MOST_ALIKE:
-                return True
+def _differs(taught: list[Glyph], seen: list[Glyph], near: Box) -> bool:
+    """Whether a character or two that are `near` were surely replaced, lost or added.
+
+    The print beside them must read alike on both, or it is too poor to tell.
+    """
+    steps = Levenshtein.opcodes(*([loosely(g.character) for g in each] for each in (taught, seen)))
+    alike = [0, *((step.src_end - step.src_start) * (step.tag == "equal") for step in steps), 0]
+    changes = [(index, step) for index, step in enumerate(steps) if step.tag != "equal"]
+    for index, step in changes:
+        was, now = taught[step.src_start : step.src_end], seen[step.dest_start : step.dest_end]
+        is_here = any(near.left < each.x < near.right for each in was or now)
+        is_other = all(_agreement(a, b) < _MOST_ALIKE for a, b in product(was, now))
+        is_sure = all(each.confidence > _SURE for each in was or now)
+        is_clear = was and now and all(each.confidence > _SURE for each in now)
+        beside = alike[index] + alike[index + 2]
+        is_credible = beside > 2 or (is_clear and (beside == 2 or len(changes) == 1))
+        if is_here and is_other and is_sure and is_credible and max(len(was), len(now)) <= 2:
+            return True
     return False
 
 
