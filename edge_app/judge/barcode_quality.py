@@ -2,7 +2,7 @@
 
 from edge_app.judge.contents import is_retail
 from edge_app.judge.values import spoken
-from edge_app.label.barcodes import BarcodeReading, BarcodeSpec, Caveat, Quality
+from edge_app.label.barcodes import BarcodeReading, BarcodeSpec, Caveat, Parameter, Quality
 from edge_app.messages.message import Message
 
 _USUAL_FALL = 2.4
@@ -14,6 +14,15 @@ _CAVEATS: dict[Caveat, str] = {
     "blur": "the picture is too blurred to grade it",
     "uneven_light": "the light on it is too uneven to grade it",
 }
+_OF_SHAPE: set[Parameter] = {"quiet_zone", "axial_nonuniformity"}
+_OF_TONE: set[Parameter] = {"contrast", "minimum_reflectance"}
+_OF_EDGES: set[Parameter] = {"decodability", "grid_nonuniformity", "unused_error_correction"}
+_STILL_GRADED: dict[Caveat, set[Parameter]] = {
+    "too_few_pixels": _OF_SHAPE | _OF_TONE,
+    "blur": _OF_SHAPE | _OF_TONE,
+    "uneven_light": _OF_SHAPE | _OF_EDGES,
+}
+"""Blur leaves wide bars as dark as they are, and uneven light leaves edges where they are."""
 
 
 def print_grade(barcode: BarcodeReading) -> float | None:
@@ -32,15 +41,25 @@ def quality_fault(barcode: BarcodeReading, spec: BarcodeSpec) -> str | None:
     quality = barcode.quality
     if quality is None or quality.overall >= least_grade(spec):
         return None
-    said = describe_quality(quality)
     if spec.min_quality is not None:
+        said = describe_quality(quality)
         return Message("The barcode's {}; the recipe needs {}", said, spec.min_quality)
-    own = min(grade for name, grade in quality.grades.items() if name != "quiet_zone")
+    if quality.caveat:
+        quality = _as_far_as_graded(quality, quality.caveat)
+    own = min((grade for name, grade in quality.grades.items() if name != "quiet_zone"), default=4)
     is_scannable = is_retail(barcode) and quality.measured.get("quiet_zone", 0) > _SCANNED_MODULES
     is_only_tight = is_scannable and quality.grades["quiet_zone"] < least_grade(spec) <= own
-    if quality.caveat or is_only_tight:
+    if quality.overall >= least_grade(spec) or is_only_tight:
         return None
+    said = describe_quality(quality)
     return Message("The barcode's {}; it was taught at {}", said, spec.taught_quality)
+
+
+def _as_far_as_graded(quality: Quality, caveat: Caveat) -> Quality:
+    """The quality by those parameters that are the print's own, in spite of the caveat."""
+    grades = {name: each for name, each in quality.grades.items() if name in _STILL_GRADED[caveat]}
+    changes = {"grades": grades, "overall": min(grades.values(), default=4), "caveat": None}
+    return quality.model_copy(update=changes)
 
 
 def describe_quality(quality: Quality) -> str:

@@ -5,8 +5,8 @@ from edge_app.label.barcodes import Quality
 from tests.judge.labels import GTIN, TEXT, inspect, plain, recipe_of, symbol, symbol_spec
 
 
-def graded(overall, caveat=None):
-    grades = {"contrast": 4, "quiet_zone": overall}
+def graded(overall, caveat=None, weakest="quiet_zone"):
+    grades = {"contrast": 4, weakest: overall}
     quality = Quality(overall=overall, grades=grades, measured={}, caveat=caveat)
     return symbol(f"01{GTIN}", quality=quality)
 
@@ -16,7 +16,11 @@ def graded(overall, caveat=None):
     [
         ({"taught_quality": 4}, graded(1.6), None),
         ({"taught_quality": 4}, graded(1.5), "1.5 of 4, weakest in quiet zone; it was taught at 4"),
-        ({"taught_quality": 4}, graded(0, "blur"), None),
+        ({"taught_quality": 4}, graded(0, "blur", "modulation"), None),
+        ({"taught_quality": 4}, graded(0, "blur"), "weakest in quiet zone"),
+        ({"taught_quality": 4}, graded(1, "too_few_pixels", "contrast"), "weakest in contrast"),
+        ({"taught_quality": 4}, graded(1, "uneven_light", "contrast"), None),
+        ({"taught_quality": 4}, graded(1, "uneven_light", "decodability"), "in decodability"),
         ({"taught_quality": 2}, graded(0), None),
         ({}, graded(0), None),
         ({"taught_quality": 4, "min_quality": 0}, graded(0), None),
