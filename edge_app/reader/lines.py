@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from statistics import median_low
 
 import cv2
 import numpy as np
@@ -24,6 +25,7 @@ from edge_app.reader.ocr.strip import (
 _LEAST_HEIGHT_PX = 5
 _CHARACTER_REACH = 0.7
 """In text heights, from where the recogniser saw it."""
+_WIDEST_CHARACTER = 1.3
 
 
 @dataclass(frozen=True)
@@ -97,14 +99,7 @@ class Line:
     def part(self, start: int, end: int) -> Word:
         """Some of the characters, boxed by their own ink: sizes may differ along a line."""
         characters = self.characters[start:end]
-        span, (first, last) = span_of(characters), (characters[i].glyph.x for i in (0, -1))
-        # A logo that was not read is given to the character next to it, and lies too far off.
-        reach = _CHARACTER_REACH * TEXT_PX
-        marks = [each for each in self._strip.runs if span.holds(each.middle)]
-        near = [each for each in marks if each.end > first - reach and each.start < last + reach]
-        if near and near != marks:
-            span = Run(max(span.start, near[0].start), min(span.end, near[-1].end))
-        box = self._strip.box_of(span)
+        box = self._strip.box_of(_own_ink(characters, self._strip.runs))
         room = bounds(project(np.linalg.inv(self._strip.to_label), self._room.corners))
         tall = _within(box.grown(0, 0.3 * TEXT_PX), room)
         bands = _bands(crop(self._strip.mask, tall))
@@ -114,6 +109,25 @@ class Line:
                 top = max(0, round(tall.top))
                 box = box._replace(top=top + band.start, bottom=top + band.end)
         return Word(text_of(characters), bounds(project(self._strip.to_label, box.corners)))
+
+
+def _own_ink(characters: Sequence[Character], runs: Sequence[Run]) -> Run:
+    """The span of the characters, less a logo at either end. That is not read, and so is given to
+    the character next to it, from which it lies too far or which it makes too wide."""
+    span, first, last = span_of(characters), characters[0], characters[-1]
+    reach = _CHARACTER_REACH * TEXT_PX
+    widest = _WIDEST_CHARACTER * max(TEXT_PX, median_low(each.ink.length for each in characters))
+
+    def is_own(mark: Run) -> bool:
+        before, after = first.glyph.x - mark.end, mark.start - last.glyph.x
+        width = first.ink.end - mark.start if before > after else mark.end - last.ink.start
+        return max(before, after) < (reach if width < widest else reach / 3)
+
+    marks = [each for each in runs if span.holds(each.middle)]
+    own = [each for each in marks if is_own(each)]
+    if not own or own == marks:
+        return span
+    return Run(max(span.start, own[0].start), min(span.end, own[-1].end))
 
 
 def find_lines(
