@@ -70,6 +70,21 @@ def test_values_that_drift_together_are_found_and_a_blank_one_takes_no_other_row
     assert ("batch", "missing_field") in faults_of(blank)
 
 
+def test_text_beyond_a_paragraph_is_no_caption_that_holds_a_value_to_its_row(models):
+    def overprinted(down):
+        artwork = label()
+        artwork[70:400] = 255
+        cv2.putText(artwork, "Per pack", (20, 226), 0, 0.8, 25, 2, cv2.LINE_AA)
+        cv2.circle(artwork, (250, 215), 70, 25, 3, cv2.LINE_AA)
+        for text, scale, y in (("14 MAY", 1.6, 230), ("K4072", 1, 275)):
+            cv2.putText(artwork, text, (420, y + down), 0, scale, 25, 3, cv2.LINE_AA)
+        return frame(artwork)
+
+    template = Template(lesson(overprinted(0), models, batch="K4072", day="14 MAY").taught)
+    inspection = inspect(overprinted(44), template, models)
+    assert (inspection.reasons, values_of(inspection)["batch"]) == ((), "K4072")
+
+
 def test_an_overprint_that_runs_into_fixed_print_is_a_reject(models):
     def overprinted(down):
         artwork = label()

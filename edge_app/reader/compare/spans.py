@@ -88,25 +88,22 @@ def with_drift(spans: list[Span], unexplained: Image, golden: Golden) -> list[Sp
     own = [e for e in spans if not (e.slot.is_turned or e.slot.is_inverse or e.barcode)]
     if not own:
         return spans
-    captions = [block.is_text and block.box.height for block in golden.blocks]
-    beside_text = [
-        each
-        for each in own
-        if any(0 < captions[i] < 2 * each.taught.height for i, _ in golden.neighbours[each.slot])
-    ]
-    reach = round(
-        min(
-            [
-                _FARTHEST_DRIFT * max(each.taught.height for each in own),
-                *(each.taught.height / 2 for each in beside_text),
-            ]
-        )
-    )
+    farthest = _FARTHEST_DRIFT * max(each.taught.height for each in own)
+    held = (each.taught.height / 2 for each in own if _has_caption(each.slot, golden))
+    reach = round(min([farthest, *held]))
     fills = np.array([_fills(unexplained, each.taught, reach) for each in own])
     keeps_all = (fills >= np.minimum(fills[:, reach, None] - 0.1, 0.4)).all(axis=0)
     worth = np.where(keeps_all, fills.mean(axis=0), 0) - np.abs(np.arange(-reach, reach + 1)) / 300
     down = int(worth.argmax()) - reach
     return [each.moved(down) if each in own else each for each in spans]
+
+
+def _has_caption(slot: Slot, golden: Golden) -> bool:
+    """Whether the nearest print on either side of a value is a line of text, and no paragraph."""
+    ends, middle = sorted(golden.neighbours[slot], key=lambda end: end[1]), slot.box.centre[0]
+    nearest = [end for end in ends if end[1] < middle][-1:] + [e for e in ends if e[1] > middle][:1]
+    blocks = (golden.blocks[index] for index, _ in nearest)
+    return any(each.is_text and each.box.height < 2 * slot.box.height for each in blocks)
 
 
 def _fills(ink: Image, box: Box, reach: int) -> Image:
