@@ -125,6 +125,9 @@ def _for_modules(picture: Image, dotted: bool) -> Iterator[tuple[Image, Image]]:
             yield picture, cv2.erode(picture, np.ones((side, side), np.uint8))
         return
     yield picture, picture
+    # Glare round a symbol raises the decoder's threshold until the quiet zone counts as ink.
+    stock = cv2.morphologyEx(picture, cv2.MORPH_CLOSE, np.ones((_WIDEST_BARS_PX,) * 2, np.uint8))
+    yield picture, cv2.divide(picture, stock, scale=255)
     soft = cv2.GaussianBlur(picture, (0, 0), _SAMPLES / 2)
     for gain in _MODULE_GAINS:
         yield picture, cv2.addWeighted(picture, 1 + gain, soft, -gain, 0)

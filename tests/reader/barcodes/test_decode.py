@@ -141,3 +141,13 @@ def test_letters_hatching_and_screens_do_not_look_like_symbols():
         dotted(np.ones((20, 20), np.uint8)),
     ):
         assert symbol_like(on_a_label(ink)) == []
+
+
+@pytest.mark.parametrize("symbology", ["DataMatrix", "QRCode"])
+def test_a_symbol_in_a_matt_window_amid_glare_is_read(symbology):
+    ink = inked(modules(symbology))
+    glaring = np.ones(ink.shape, np.float32)
+    window = (slice(MARGIN - 2 * X, 2 * X - MARGIN),) * 2
+    glaring[window] = printed(ink, dark=0.12, light=0.3)[window]
+    (reading,) = on_the_line(glaring, taught(printed(ink)))
+    assert reading.text == CONTENTS[symbology]
