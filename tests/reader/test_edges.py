@@ -31,3 +31,9 @@ def glue(models):
 def test_a_folded_corner_with_no_print_on_it_is_a_broken_edge(fold, glue, models):
     assert inspect(on_a_bottle(), glue, models).reasons == ()
     assert (None, "broken_outline") in faults_of(inspect(on_a_bottle(fold), glue, models))
+
+
+@pytest.mark.parametrize(("off_px", "has_edge"), [(-10, True), (16, True), (60, False)])
+def test_an_outline_that_is_drawn_a_little_off_still_has_the_edge(off_px, has_edge, models):
+    corners = (CORNERS + off_px * np.sign(np.subtract(CORNERS, (350, 300)))).tolist()
+    assert survey(on_a_bottle(), models, (), corners).has_edge == has_edge

@@ -69,7 +69,7 @@ class Scene:
     def _printed(self) -> list[_Patch]:
         """Of two round the same print, the tighter comes first."""
         fits = (fit for fit in map(_fit_quad, self._patches) if fit is not None)
-        found = [(_edge_steps(self._paper, quad)[:2].mean(), quad, fill) for quad, fill in fits]
+        found = [(np.sort(_edge_steps(self._paper, q))[:2].mean(), q, fill) for q, fill in fits]
         patches: list[_Patch] = []
         for strength, quad, fill in sorted(found, key=lambda each: -each[0]):
             outline, area = (quad + 0.5) / self._zoom, cv2.contourArea(quad)
@@ -81,9 +81,15 @@ class Scene:
         return sorted(patches, key=lambda p: -p.inked * shared_area(p.outline, p.outline) ** 0.75)
 
     def has_four_edges(self, outline: Points) -> bool:
-        """Whether each side has a step in brightness. Uneven light can draw a side that has
-        none."""
-        return bool(_edge_steps(self._paper, outline * self._zoom - 0.5)[0] > _LEAST_STEP)
+        """Whether each side has a step in brightness. Uneven light can draw a side with none."""
+        return bool(_edge_steps(self._paper, outline * self._zoom - 0.5).min() > _LEAST_STEP)
+
+    def is_near_four_edges(self, outline: Points) -> bool:
+        """The same for an outline that a person drew, and so with a clear step near each side."""
+        quad = outline * self._zoom - 0.5
+        sizes = np.linspace(-0.12, 0.12, 1 + 2 * round(max(side_lengths(quad)) / 30))
+        steps = [_edge_steps(self._paper, quad + k * (quad - quad.mean(axis=0))) for k in sizes]
+        return bool(np.max(steps, axis=0).min() > 4 * _LEAST_STEP)
 
     def ink_inside(self, outline: Points) -> int:
         return _ink_inside(self._ink, outline * self._zoom)
@@ -252,7 +258,7 @@ def _through_sides(rough: Points, outline: Points) -> Points | None:
 
 
 def _edge_steps(small: Image, quad: Points) -> Points:
-    """The step in brightness across each side, the weakest first. A frame's own border has none."""
+    """The step in brightness across each side. A frame's own border has none."""
     sides = quad[_NEXT] - quad
     inward = sides[:, ::-1] * (-1, 1) / np.hypot(*sides.T)[:, None]
     on_edge = quad[:, None] + sides[:, None] * _ALONG_A_SIDE
@@ -263,7 +269,7 @@ def _edge_steps(small: Image, quad: Points) -> Points:
         return np.asarray(small[y, x], np.float32)
 
     inside, outside = brightness(1.5), brightness(-2)
-    return np.sort(np.sort((inside - outside) / (inside + 1), axis=0)[len(inside) // 2])
+    return np.asarray(np.median((inside - outside) / (inside + 1), axis=0))
 
 
 def _ink_inside(ink: Image, quad: Points) -> int:
