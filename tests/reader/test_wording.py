@@ -29,7 +29,7 @@ def glyphs(text, confidence=0.99):
     [
         (glyphs("per100g"), glyphs("per160g"), True),
         (glyphs("ofxxther"), glyphs("ofxx her"), True),
-        (glyphs("abcd efg"), glyphs("abcdxefg"), True),
+        (glyphs("SN74LS00"), glyphs("SN74AS00", 0.6), False),
         (glyphs("    5"), glyphs("    6"), True),
         (glyphs("per100g"), glyphs("per1O0g"), False),
         (glyphs("per100g"), glyphs("qer100g"), False),

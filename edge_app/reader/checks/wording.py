@@ -84,21 +84,21 @@ def _read(label: SeenLabel, detail: Image) -> list[Glyph]:
 
 
 def _differs(taught: list[Glyph], seen: list[Glyph], near: Box) -> bool:
-    """Whether a character or two that are `near` were surely replaced, lost or added.
+    """Whether a character or two that are `near` were surely replaced or lost.
 
-    The print beside them must read alike on both, or it is too poor to tell.
+    The print beside them must read surely and alike on both, or it is too poor to tell.
     """
     steps = Levenshtein.opcodes(*([loosely(g.character) for g in each] for each in (taught, seen)))
-    alike = [0, *((step.src_end - step.src_start) * (step.tag == "equal") for step in steps), 0]
-    changes = [(index, step) for index, step in enumerate(steps) if step.tag != "equal"]
-    for index, step in changes:
-        was, now = taught[step.src_start : step.src_end], seen[step.dest_start : step.dest_end]
-        is_here = any(near.left < each.x < near.right for each in was or now)
+    parts = [(taught[s.src_start : s.src_end], seen[s.dest_start : s.dest_end]) for s in steps]
+    sure = [0, *(sum(each.confidence > _SURE for each in now) for _, now in parts), 0]
+    changes = [index for index, step in enumerate(steps) if step.tag != "equal"]
+    for index in changes:
+        was, now = parts[index]
+        is_here = any(near.left < each.x < near.right for each in was)
         is_other = all(_agreement(a, b) < _MOST_ALIKE for a, b in product(was, now))
-        is_sure = all(each.confidence > _SURE for each in was or now)
-        is_clear = was and now and all(each.confidence > _SURE for each in now)
-        beside = alike[index] + alike[index + 2]
-        is_credible = beside > 2 or (is_clear and (beside == 2 or len(changes) == 1))
+        is_sure = all(each.confidence > _SURE for each in was)
+        before, own, after = sure[index : index + 3]
+        is_credible = before + own + after > 2 or (own == len(now) > 0 and len(changes) == 1)
         if is_here and is_other and is_sure and is_credible and max(len(was), len(now)) <= 2:
             return True
     return False
