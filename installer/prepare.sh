@@ -10,6 +10,12 @@ if [[ -w $usb_limit ]] && (($(<"$usb_limit") > 0 && $(<"$usb_limit") < 1000)); t
     echo 1000 >"$usb_limit"
 fi
 
+# A GigE camera sends a frame in one burst, and Linux lets a socket hold only 200 kB of it.
+socket_limit=$root/proc/sys/net/core/rmem_max
+if [[ -w $socket_limit ]] && (($(<"$socket_limit") < 33554432)); then
+    echo 33554432 >"$socket_limit"
+fi
+
 has_gpu() {
     [[ -e $root/etc/nv_tegra_release ]] ||
         { grep -qsx 0x10de "$root"/sys/bus/pci/devices/*/vendor && type -P nvidia-smi >/dev/null; }

@@ -42,6 +42,8 @@ class Frame:
     """Frames that the camera took before this one and lost. Each was a carton."""
     spare: int = 0
     """Frames that nobody had asked for, thrown away before this one."""
+    is_dated_by_arrival: bool = False
+    """The camera chose the moment, and gave no usable time stamp."""
 
 
 class Camera(Protocol):

@@ -124,8 +124,9 @@ class HardwareTriggered:
         # With no stamp, only a frame that was fetched as it came can be dated.
         if shot.exposed_at is None and now - self._empty_at > _LONGEST_UNSEEN_S:
             return Frame(None, self._empty_at, fault=fault or _UNDATED, missed=missed)
-        image = None if fault else shot.image
-        return Frame(image, shot.exposed_at or now, fault=fault, missed=missed)
+        image, taken_at = None if fault else shot.image, shot.exposed_at or now
+        is_unstamped = shot.exposed_at is None
+        return Frame(image, taken_at, fault=fault, missed=missed, is_dated_by_arrival=is_unstamped)
 
     def _fetch(self, wait_s: float) -> Shot | None:
         give_up = time.monotonic() + wait_s

@@ -32,6 +32,7 @@ _PRODUCER_REMEDY = (
     "See the maker's steps in docs/cameras.md#hikrobot or docs/cameras.md#daheng. "
     "If they are done, check the cable and the power."
 )
+_PORTS = Path("/sys/class/net")
 # A PLC that has lost its OPC UA server tries again only every few seconds.
 CLIENT_PATIENCE_S = 15.0
 _DARK, _BRIGHT = 20, 240
@@ -48,6 +49,11 @@ def check_camera(config: CameraConfig, station: Path) -> Finding:
 
 
 def probe_camera(config: CameraConfig, station: Path) -> Finding:
+    # Such a camera opens, and then looks as if nothing triggered it.
+    mtus = [int(each.read_text()) for each in _PORTS.glob("*/mtu") if each.parent.name != "lo"]
+    if mtus and (config.packet_bytes or 0) > max(mtus):
+        detail = f"packet_bytes is {config.packet_bytes}, but no port's MTU is over {max(mtus)}"
+        return failed(detail, _LINK_REMEDY)
     try:
         with closing(open_camera(config, station)) as camera:
             if config.finite:
@@ -65,6 +71,9 @@ def probe_camera(config: CameraConfig, station: Path) -> Finding:
     detail = f"{picture.shape[1]}x{picture.shape[0]}, mean brightness {picture.mean():.0f} of 255"
     if not _DARK <= picture.mean() <= _BRIGHT:
         return warning(detail, "Check the lens cap and the light, then exposure_us and gain.")
+    if frame and frame.is_dated_by_arrival:
+        remedy = "Give it a network port of its own, so that no frame is held up on the way."
+        return warning(f"{detail}\nIts clock cannot be read: frames are dated by arrival", remedy)
     return ok(detail)
 
 

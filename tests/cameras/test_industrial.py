@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from edge_app.cameras.camera import CameraError
+from edge_app.cameras.device import Shot
 from edge_app.cameras.features import configure
 from edge_app.cameras.open import open_camera
 from edge_app.cameras.triggers import HardwareTriggered, SoftwareTriggered
@@ -152,6 +153,27 @@ def test_the_doctor_blames_an_incomplete_frame_on_the_link(basler, monkeypatch):
     monkeypatch.setattr("edge_app.cameras.basler.BaslerDevice", lambda config: basler)
     finding = probe_camera(CameraConfig(**BASLER), Path())
     assert finding.result == "failed" and "packet_bytes" in finding.remedy
+
+
+def test_the_doctor_names_packets_that_no_port_takes(tmp_path, monkeypatch):
+    for port, mtu in {"lo": 65536, "eth0": 1500}.items():
+        (tmp_path / port).mkdir()
+        (tmp_path / port / "mtu").write_text(f"{mtu}\n")
+    monkeypatch.setattr("edge_app.maintenance.doctor_devices._PORTS", tmp_path)
+    absent = {"driver": "genicam", "gentl_producer": tmp_path / "absent.cti"}
+    too_large, fitting = (CameraConfig(**absent, packet_bytes=size) for size in (8192, 1500))
+    assert probe_camera(too_large, Path()).detail.endswith("no port's MTU is over 1500")
+    assert "MTU" not in probe_camera(fitting, Path()).detail
+
+
+@pytest.mark.parametrize(("exposed_at", "result"), [(None, "warning"), (5.0, "ok")])
+def test_the_doctor_says_when_frames_are_dated_by_arrival(monkeypatch, exposed_at, result):
+    shot = Shot(np.full((48, 64), 128, np.uint8), 1, exposed_at)
+    device = SimpleNamespace(fetch=lambda timeout_s: shot, close=lambda: None)
+    monkeypatch.setattr("edge_app.cameras.open._open_device", lambda *_: device)
+    monkeypatch.setattr("edge_app.cameras.triggers._LONGEST_UNSEEN_S", 60)
+    finding = probe_camera(CameraConfig(**BASLER, trigger="hardware"), Path())
+    assert (finding.result, "by arrival" in finding.detail) == (result, exposed_at is None)
 
 
 @pytest.mark.peer

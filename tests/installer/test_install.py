@@ -200,6 +200,13 @@ def test_usb_cameras_get_their_memory_and_the_gpu_driver_is_waited_for(box):
     assert ((box.root / limit).read_text(), box.named("dev")) == ("1000\n", ["nvidia-uvm"])
 
 
+@pytest.mark.parametrize(("before", "after"), [(212_992, 2**25), (2**26, 2**26)])
+def test_gige_cameras_get_their_socket_buffer(box, before, after):
+    box.write(limit := "proc/sys/net/core/rmem_max", f"{before}\n")
+    assert box.install(box.bundle("1")).returncode == 0
+    assert int((box.root / limit).read_text()) == after
+
+
 def test_the_kiosk_passes_over_a_chromium_that_does_not_start(box):
     for name in ("chromium", "chromium-browser", "flatpak"):
         box.program(name, "#!/bin/sh\nexit 1")
