@@ -3,21 +3,34 @@
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
+from heapq import nlargest
+from itertools import chain, pairwise
+from weakref import WeakKeyDictionary
+
+import cv2
+import numpy as np
 
 from edge_app.label.base import Image
 from edge_app.label.reading import Flaw
 from edge_app.reader.checks import check_label
 from edge_app.reader.compare.seen import SeenLabel, examine
 from edge_app.reader.embedding import NETWORK
-from edge_app.reader.geometry import box_to_quad
+from edge_app.reader.geometry import box_to_quad, crop
 from edge_app.reader.models import Models
-from edge_app.reader.register.flat import register
+from edge_app.reader.register.flat import find_patch, register
 from edge_app.reader.register.layout import Layout, find_layout
 from edge_app.reader.template import Template
 
 _ALIKE = 0.6
 """Of the references' embeddings."""
 _WORSE_FIT = 0.1
+_RIVALS = 4
+"""How many other recipes a label that is not the job's is held against."""
+_TIED = 3
+"""A tie names no more than these."""
+_PLACES = 6
+_TEXT_PX = 10
+_INKS: WeakKeyDictionary[Template, Image] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -46,17 +59,52 @@ def identify(
 
     The `favoured` recipe is tried first, and no other is if the label is wholly as it was taught.
     """
-    matches = []
+
+    def matched(some: Sequence[Template]) -> Iterator[Match]:
+        for each in _layouts(layout, some):
+            label = examine(picture, each, models)
+            yield Match(label, models.pool.submit(check_label, label))
+
     family = alike(layout.registration.template, templates, models)
-    for each in _layouts(layout, family, favoured):
-        label = examine(picture, each, models)
-        matches.append(Match(label, models.pool.submit(check_label, label)))
-        if len(family) == 1 or (label.recipe.name == favoured and not matches[-1].findings):
-            return matches[-1:]
-    whole = [match for match in matches if not match.findings]
-    return whole or [
-        min(matches, key=lambda m: (len(m.findings), m.name != favoured, -m.label.layout.fit))
-    ]
+    family.sort(key=lambda each: each.recipe.name != favoured)
+    others = matched(family)
+    nearest = next(others)
+    if len(family) == 1 or (nearest.name == favoured and not nearest.findings):
+        return [nearest]
+    # The carton is a reject by now, and only the label's name is still wanted.
+    if favoured and len(family) > 1 + _RIVALS:
+        rivals = [each for each in family if each.recipe.name not in (favoured, nearest.name)]
+        others = matched(_likest(nearest, rivals))
+    whole: list[Match] = []
+    # In pairs, so that one is checked while the next is examined.
+    for match, _ in pairwise(chain([nearest], others, [nearest])):
+        whole += [] if match.findings else [match]
+        if len(whole) == _TIED:
+            break
+        nearest = min(
+            nearest, match, key=lambda m: (len(m.findings), m.name != favoured, -m.label.layout.fit)
+        )
+    return whole or [nearest]
+
+
+def _likest(match: Match, rivals: Sequence[Template]) -> list[Template]:
+    """The few whose print is most like the label's where that is not the match's."""
+    registration = match.label.layout.registration
+    own = registration.template
+    zoom = _TEXT_PX / own.text_height
+    seen = own.ink(registration.frame, registration.to_frame, own.extent, zoom)
+    boxes = [each.taught_box for each in match.findings if each.taught_box][:_PLACES]
+    places = [box.scaled(zoom).grown(_TEXT_PX, _TEXT_PX / 2) for box in boxes]
+
+    def likeness(rival: Template) -> float:
+        if rival not in _INKS:
+            own_zoom = _TEXT_PX / rival.text_height
+            _INKS[rival] = rival.ink(rival.reference, np.eye(3), rival.extent, own_zoom)
+        ink = cv2.resize(_INKS[rival], seen.shape[::-1])
+        patches = ((crop(seen, box), box.grown(_TEXT_PX, _TEXT_PX)) for box in places)
+        return sum(find_patch(ink, patch, window)[1] for patch, window in patches if patch.size)
+
+    return nlargest(_RIVALS, rivals, key=likeness)
 
 
 def alike(own: Template, templates: Sequence[Template], models: Models) -> list[Template]:
@@ -71,9 +119,9 @@ def alike(own: Template, templates: Sequence[Template], models: Models) -> list[
     ]
 
 
-def _layouts(found: Layout, family: Sequence[Template], favoured: str | None) -> Iterator[Layout]:
+def _layouts(found: Layout, family: Sequence[Template]) -> Iterator[Layout]:
     registration, own = found.registration, found.registration.template
-    for template in sorted(family, key=lambda each: each.recipe.name != favoured):
+    for template in family:
         if template is own:
             yield found
             continue

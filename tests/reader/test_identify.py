@@ -4,6 +4,8 @@ import pytest
 
 from edge_app.label.base import Box
 from edge_app.label.recipe import TaughtLabel, Zone
+from edge_app.reader import identify
+from edge_app.reader.compare.seen import examine
 from edge_app.reader.embedding import NETWORK
 from edge_app.reader.geometry import Pyramid, cut_out
 from edge_app.reader.images import to_grey
@@ -63,6 +65,27 @@ def test_twins_are_told_apart_whatever_the_job(family, models, name):
     photo = frame(label(title=TITLES[name], batch="B1111-000", net_weight="97.3"), turns=1)
     job = "type_550" if name == "type_650" else "fine"
     assert named(photo, family.values(), models, job) == (name, [])
+
+
+@pytest.fixture
+def examined(monkeypatch):
+    layouts = []
+    monkeypatch.setattr(identify, "examine", lambda *a: layouts.append(a[1]) or examine(*a))
+    return layouts
+
+
+def test_of_many_alike_recipes_a_jobs_reject_is_held_against_few(teach, models, examined):
+    titles = {f"type_{n}": f"HARBOUR MILLS TYPE {n}" for n in range(550, 560)}
+    many = [teach(name, label(title=title)) for name, title in titles.items()]
+    photo = frame(label(title=titles["type_558"], batch="B1111-000"), turns=1)
+    assert named(photo, many, models, "type_550") == ("type_558", [])
+    assert len(examined) == 5
+
+
+def test_a_tie_of_three_ends_the_search(family, models, examined):
+    copies = [Template(family["fine"].taught) for _ in range(20)]
+    assert named(frame(label()), copies, models) == (None, ["unknown_label"])
+    assert len(examined) == 4
 
 
 def test_a_twin_whose_telling_word_is_gone_is_rejected_even_for_its_job(family, models):
