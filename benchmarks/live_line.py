@@ -32,7 +32,7 @@ from edge_app.station.commands import GetStatus, StartJob
 LABELGATE = [sys.executable, "-c", "from edge_app.cli.main import app; app()"]
 PLC_SCAN_MS = 2
 # getrusage would report the peak of this process, from before the child's exec.
-_WITH_PEAK = """
+WITH_PEAK = """
 import atexit, sys
 atexit.register(lambda: print(*[l.split()[1] for l in open('/proc/self/status') if 'VmHWM' in l]))
 from edge_app.cli.main import app
@@ -42,7 +42,7 @@ app()
 
 def command(station, *arguments):
     """The seconds that it takes, and its own process's peak in MB."""
-    call = [sys.executable, "-c", _WITH_PEAK, *map(str, arguments), "--station", station]
+    call = [sys.executable, "-c", WITH_PEAK, *map(str, arguments), "--station", station]
     started = time.perf_counter()
     done = subprocess.run(call, capture_output=True, text=True, stdin=subprocess.DEVNULL)
     if done.returncode not in (0, 1) or "Traceback" in done.stderr:

@@ -51,7 +51,7 @@ def _check_part(name: str, chunks: Iterator[bytes]) -> int:
         styles.update(style.findall(piece) if kind == b"styleSheet" else ())
         # A cell's format and a named style are both an xf.
         if max(styles.values(), default=0) > 2 * _MOST_STYLES:
-            raise _past_excel(name, "styles")
+            raise UserError("{} has more styles than Excel allows; save it as CSV", name)
     return 0
 
 
@@ -60,7 +60,7 @@ def _with_whole_tags(name: str, chunks: Iterable[bytes]) -> Iterator[bytes]:
     for chunk in chunks:
         piece, start, text = (rest + chunk).rpartition(b"<")
         if len(rest := start + text) > _CHUNK_BYTES:
-            raise _past_excel(name, "characters in a cell")
+            raise UserError("{} has a cell of more characters than Excel allows", name)
         yield piece
     yield rest
 
@@ -77,10 +77,10 @@ def _check_sheet(name: str, pieces: Iterable[bytes], prefix: bytes) -> int:
         rows += len(whole)
         # What stands before the first row is counted too.
         if max([rows - 1, *map(float, high_number.findall(piece))]) > _MOST_ROWS:
-            raise _past_excel(name, "rows")
+            raise UserError("{} has more rows than Excel allows; save it as CSV", name)
         for row in (each for each in (*whole, unfinished) if len(each) > _MOST_CELLS_A_ROW):
             if sum(row.count(b"<%bc%c" % (prefix, end)) for end in b" />") > _MOST_CELLS_A_ROW:
-                raise _past_excel(name, "columns")
+                raise UserError("{} has more columns than Excel allows; save it as CSV", name)
         with_values = [row for row in whole if value_end in row or text_end in row]
         for row in with_values[: max(0, ROWS_SEARCHED - filled)]:
             width = max(width, row.count(value_end) + row.count(text_end))
@@ -88,7 +88,3 @@ def _check_sheet(name: str, pieces: Iterable[bytes], prefix: bytes) -> int:
         if is_last:
             break
     return width
-
-
-def _past_excel(name: str, what: str) -> UserError:
-    return UserError(f"{name} has more {what} than Excel allows; save it as CSV")

@@ -113,7 +113,7 @@ def test_a_reviewer_can_spell_out_a_field_that_nothing_else_fixes():
 
 def test_the_reason_that_vouches_for_a_label_is_the_touchscreens():
     assert (SOUND, CHINESE[SOUND]) == SOUND_REASONS
-    assert f't("{SOUND}")' in (STATIC / "js" / "carton.js").read_text(encoding="utf-8")
+    assert f'stored("{SOUND}")' in (STATIC / "js" / "carton.js").read_text(encoding="utf-8")
 
 
 def test_a_crop_that_an_earlier_release_cut_with_its_unit_is_not_labelled_without_it():
