@@ -18,6 +18,7 @@ import simplejpeg
 
 from edge_app.errors import UserError
 from edge_app.label.base import Image
+from edge_app.messages.message import Message
 
 MAX_PIXELS = 100_000_000
 MIN_SIDE_PX = 32
@@ -31,7 +32,7 @@ _FLIPS: dict[object, int] = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}
 """OpenCV's flip for an EXIF orientation, after the transposition that 5 to 8 need."""
 _DAMAGE = re.compile(r"(?i)premature end|bad huffman|instead of RST|\d\d extraneous .* 0xd9")
 """libjpeg's words for lost bytes. Some cameras leave a few spare ones, which do no harm."""
-_TOO_LARGE = f"the image is larger than the limit of {MAX_PIXELS // 1_000_000} megapixels"
+_TOO_LARGE = Message("the image is larger than the limit of {} megapixels", MAX_PIXELS // 10**6)
 
 
 class BadImage(UserError):
@@ -57,7 +58,7 @@ def load_image(path: Path) -> Image:
         with path.open("rb") as file:
             return _decode(file)
     except OSError as error:
-        raise BadImage(f"the file cannot be opened: {error.strerror}") from error
+        raise BadImage("the file cannot be opened: {}", error.strerror) from error
 
 
 def load_or_fault(path: Path) -> Image | BadImage:
@@ -116,7 +117,7 @@ def _decode(file: BinaryIO) -> Image:
     except PIL.UnidentifiedImageError as error:
         raise BadImage("the file is not a JPEG, PNG, BMP, TIFF, WebP or PPM image") from error
     except (OSError, SyntaxError, ValueError) as error:
-        raise BadImage(f"the file is truncated or damaged ({error})") from error
+        raise BadImage("the file is truncated or damaged ({})", error) from error
 
 
 def _usual_jpeg(picture: PIL.Image.Image, file: BinaryIO) -> Image | None:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from edge_app.label.base import Image
 from edge_app.label.reading import UNKNOWN_LABEL, Flaw, Reading
 from edge_app.label.reasons import Code
+from edge_app.messages.message import Message
 from edge_app.reader.checks import with_cause
 from edge_app.reader.code_only import read_code
 from edge_app.reader.companions import find_companions
@@ -109,4 +110,6 @@ def _read_codes(
 
 def _tie(twins: Sequence[str]) -> Flaw:
     names = " or ".join(twins[:3])
-    return Flaw(code=Code.UNKNOWN_LABEL, detail=f"nothing on the label says whether it is {names}")
+    return Flaw(
+        code=Code.UNKNOWN_LABEL, detail=Message("nothing on the label says whether it is {}", names)
+    )

@@ -15,6 +15,7 @@ from edge_app.label.limits import Limits
 from edge_app.label.reading import Flaw
 from edge_app.label.reasons import Code
 from edge_app.label.recipe import FieldSpec
+from edge_app.messages.message import Message
 from edge_app.reader.geometry import crop
 from edge_app.reader.ink import Run, quantile
 from edge_app.reader.models import Models
@@ -207,7 +208,9 @@ def choose(candidates: Sequence[Candidate]) -> tuple[Candidate, list[Flaw]]:
     text = text_of(best.characters)
     if best.value is None:
         detail = (
-            f"it reads {text}, which is not of the taught form" if text else "its ink is not text"
+            Message("it reads {}, which is not of the taught form", text)
+            if text
+            else "its ink is not text"
         )
         return best, [Flaw(code=Code.UNREADABLE, detail=detail)]
     for other in candidates:
@@ -253,7 +256,7 @@ def forbidden(
 
 
 def _disagreement(text: str, other: str) -> Flaw:
-    return Flaw(code=Code.READINGS_DISAGREE, detail=f"it reads {text} and also {other}")
+    return Flaw(code=Code.READINGS_DISAGREE, detail=Message("it reads {} and also {}", text, other))
 
 
 def _with_tails(strip: Strip, span: Run) -> Box:
