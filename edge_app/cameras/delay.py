@@ -83,7 +83,7 @@ def _pictures(stream: Stream) -> Iterator[Picture]:
     give_up = time.monotonic() + _PATIENCE_S
     while time.monotonic() < give_up:
         if (shot := stream.fetch(_PATIENCE_S)) is None:
-            raise CameraError(f"The camera sent no frame for {_PATIENCE_S:g} s")
+            raise CameraError("The camera sent no frame for {:g} s", _PATIENCE_S)
         if shot.image is not None:
             small = cv2.resize(to_grey(shot.image), _SMALL, interpolation=cv2.INTER_AREA)
             yield small.astype(np.int16)

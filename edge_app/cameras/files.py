@@ -18,7 +18,7 @@ class FolderCamera:
         try:
             paths = image_files(folder)
         except OSError as error:
-            raise CameraError(f"{folder} cannot be read: {error.strerror}") from None
+            raise CameraError("{} cannot be read: {}", folder, error.strerror) from None
         if not paths:
             raise CameraError(f"{folder} holds no image files")
         self._paths = iter(paths)

@@ -117,7 +117,7 @@ def to_image(component: Any) -> Image:
     """A copy, because the buffer goes back to the camera."""
     if component.data_format not in _PIXEL_FORMATS:
         known = ", ".join(_PIXEL_FORMATS)
-        raise CameraError(f"The camera sends {component.data_format}; set it to one of {known}")
+        raise CameraError("The camera sends {}; set it to one of {}", component.data_format, known)
     depth, conversion = _PIXEL_FORMATS[component.data_format]
     rows = np.asarray(component.data).reshape(component.height, -1)[:, : component.width * depth]
     pixels = rows if depth == 1 else rows.reshape(component.height, component.width, depth)

@@ -38,6 +38,8 @@ def _open_device(config: CameraConfig, station: Path) -> Device:
         return GenTlDevice(config, station / (config.gentl_producer or ""))
     except ImportError as error:
         raise CameraError(
-            f"The {config.driver} driver is not installed ({error}); "
-            f"install labelgate[{config.driver}]"
+            "The {} driver is not installed ({}); install labelgate[{}]",
+            config.driver,
+            error,
+            config.driver,
         ) from None

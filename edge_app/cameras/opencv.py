@@ -120,11 +120,11 @@ class OpenCvDevice:
             except queue.Empty:
                 if time.monotonic() >= deadline:
                     return None
-        raise CameraError(f"The camera {self._name} has stopped sending frames")
+        raise CameraError("The camera {} has stopped sending frames", self._name)
 
     def flush(self) -> None:
         # Only opening the camera again empties the driver's and the network's buffers.
-        raise CameraError(f"The camera {self._name} has stalled")
+        raise CameraError("The camera {} has stalled", self._name)
 
     def close(self) -> None:
         self._stopped.set()
@@ -150,15 +150,16 @@ def _open(source: str, name: str, config: CameraConfig) -> cv2.VideoCapture:
         capture = cv2.VideoCapture(source, cv2.CAP_FFMPEG, [*timeouts, cv2.CAP_PROP_N_THREADS, 1])
     elif "!" not in source:
         raise CameraError(
-            f"camera.source: {name!r} is not a camera's number, device, address or pipeline; "
-            "for recordings, use the folder or video driver"
+            "camera.source: {!r} is not a camera's number, device, address or pipeline; for "
+            "recordings, use the folder or video driver",
+            name,
         )
     elif cv2.videoio_registry.hasBackend(cv2.CAP_GSTREAMER):
         capture = cv2.VideoCapture(source, cv2.CAP_GSTREAMER)
     else:
         raise CameraError("This OpenCV has no GStreamer; use the system's, as docs/cameras.md says")
     if not capture.isOpened():
-        raise CameraError(f"The camera {name} cannot be opened; check its cable and camera.source")
+        raise CameraError("The camera {} cannot be opened; check its cable and camera.source", name)
     if is_usb:
         _configure(capture, config)
     return capture

@@ -12,6 +12,7 @@ from edge_app.cameras.follower import CartonFollower, Sighting
 from edge_app.label.base import Image
 from edge_app.label.reading import Flaw
 from edge_app.label.reasons import Code
+from edge_app.messages.message import Message
 from edge_app.settings.camera_config import CameraConfig
 
 _INCOMPLETE = Flaw(
@@ -46,7 +47,7 @@ class _FreezeCheck:
         """Gives a camera up that stays frozen: opening it again may mend it."""
         self._repeats = self._repeats + 1 if self.is_repeat(shot) else 0
         if self._repeats >= _MAX_REPEATS:
-            raise CameraError(f"The camera is frozen: {_MAX_REPEATS} cartons got one picture")
+            raise CameraError("The camera is frozen: {} cartons got one picture", _MAX_REPEATS)
         return _INCOMPLETE if shot.image is None else _FROZEN if self._repeats else None
 
 
@@ -87,10 +88,12 @@ class SoftwareTriggered:
     def _give_up(self) -> Flaw:
         self._timeouts += 1
         if self._timeouts >= _MAX_TIMEOUTS:
-            raise CameraError(f"The camera gave no frame for {_MAX_TIMEOUTS} triggers in a row")
+            raise CameraError("The camera gave no frame for {} triggers in a row", _MAX_TIMEOUTS)
         # Otherwise the late frame would answer the next carton's trigger.
         self._device.flush()
-        return Flaw(code=Code.NO_IMAGE, detail=f"no frame came within {self._timeout_ms} ms")
+        return Flaw(
+            code=Code.NO_IMAGE, detail=Message("no frame came within {} ms", self._timeout_ms)
+        )
 
     def preview(self) -> Image | None:
         """Take a picture. A repeated one is allowed, as a capped lens gives during set-up."""
@@ -190,11 +193,11 @@ class MotionTriggered:
             self._found.extend(self._follower.finish())
             return
         if shot is None:
-            raise CameraError(f"The camera sent no frame for {self._timeout_s:g} s")
+            raise CameraError("The camera sent no frame for {:g} s", self._timeout_s)
         if not (self._freeze and self._freeze.is_repeat(shot)):
             self._changed_at = time.monotonic()
         elif time.monotonic() - self._changed_at > _FROZEN_AFTER_S:
-            raise CameraError(f"The camera is frozen: one picture for {_FROZEN_AFTER_S:g} s")
+            raise CameraError("The camera is frozen: one picture for {:g} s", _FROZEN_AFTER_S)
         if shot.image is not None:
             self._latest = shot.image
             self._found.extend(self._follower.see(shot.image))

@@ -98,4 +98,6 @@ def load_alignment(path: Path) -> Alignment:
         with np.load(path) as arrays:
             return Alignment(**{field.name: arrays[field.name] for field in fields(Alignment)})
     except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
-        raise UserError(f"{path} cannot be loaded ({error}): run `labelgate train match`") from None
+        raise UserError(
+            "{} cannot be loaded ({}): run `labelgate train match`", path, error
+        ) from None

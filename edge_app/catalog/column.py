@@ -16,6 +16,7 @@ from edge_app.catalog.wording import spelling
 from edge_app.judge.spellings import in_printed_case, written_value
 from edge_app.judge.units import WrongUnit
 from edge_app.label.formats import FieldFormat, normalise
+from edge_app.messages.message import Message
 
 Rows = NDArray[np.int32]
 """Indices into the table."""
@@ -64,7 +65,7 @@ def cell_key(kind: Kind, formats: Sequence[FieldFormat], cell: str) -> str:
         except ValueError as error:
             faults.append(error)
     if len(keys) > 1:
-        raise ValueError(f"could be {' or '.join(sorted(keys))}; write it in that way")
+        raise ValueError(Message("could be {}; write it in that way", " or ".join(sorted(keys))))
     if not keys:
         raise faults[0]
     return keys.pop()

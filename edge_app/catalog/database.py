@@ -38,10 +38,10 @@ def read_database(address: str, name: str | None, folder: Path) -> Table:
             return _read(connection, name or _only_table(connection), backend)
     except ImportError as error:
         extra = "pip install '.[postgres]'" if backend == "postgresql" else "install it"
-        raise UserError(f"The catalog's database needs {error.name}: {extra}") from None
+        raise UserError("The catalog's database needs {}: {}", error.name, extra) from None
     except SQLAlchemyError as error:
         cause = str(error.orig if isinstance(error, DBAPIError) else error).partition("\n")[0]
-        raise UserError(f"The catalog's database cannot be read: {cause}") from None
+        raise UserError("The catalog's database cannot be read: {}", cause) from None
 
 
 def _parsed(address: str, folder: Path) -> URL:
@@ -57,7 +57,7 @@ def _parsed(address: str, folder: Path) -> URL:
     if url.get_backend_name() == "sqlite":
         path = folder / (url.database or "")
         if not path.is_file():  # SQLite would create it.
-            raise UserError(f"{path} does not exist")
+            raise UserError("{} does not exist", path)
         return url.set(database=str(path))
     return url
 
@@ -67,7 +67,7 @@ def _only_table(connection: Connection) -> str:
     names = sorted([*about.get_table_names(), *about.get_view_names()])
     if len(names) != 1:
         choices = ", ".join(names[:20]) or "it has none"
-        raise UserError(f"Name the table to use in the catalog's database: {choices}")
+        raise UserError("Name the table to use in the catalog's database: {}", choices)
     return names[0]
 
 

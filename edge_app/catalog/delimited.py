@@ -67,14 +67,14 @@ def _check_encoding(name: str, data: bytes, encoding: str) -> None:
             row += text.count("\n")
             if "\0" in text:
                 raise UserError(
-                    f"{name} is not {encoding.upper()} text. Save it as CSV UTF-8 or XLSX"
+                    "{} is not {} text. Save it as CSV UTF-8 or XLSX", name, encoding.upper()
                 )
     except LookupError:
-        raise UserError(f"There is no encoding {encoding!r}; try gb18030 or cp1252") from None
+        raise UserError("There is no encoding {!r}; try gb18030 or cp1252", encoding) from None
     except UnicodeError as error:
         if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and encoding != "utf-16":
             raise UserError(
-                f"{name} is Unicode Text. Name utf-16, or save it as CSV UTF-8"
+                "{} is Unicode Text. Name utf-16, or save it as CSV UTF-8", name
             ) from None
         row += (
             error.object.count(b"\n", 0, error.start)
@@ -82,15 +82,17 @@ def _check_encoding(name: str, data: bytes, encoding: str) -> None:
             else 0
         )
         raise UserError(
-            f"{name}: row {row} is not {encoding.upper()} text. "
-            "Save it as CSV UTF-8 or XLSX, or name its encoding"
+            "{}: row {} is not {} text. Save it as CSV UTF-8 or XLSX, or name its encoding",
+            name,
+            row,
+            encoding.upper(),
         ) from None
     # Most code pages take any bytes, and a garbled heading would no longer be tied.
     if not codecs.lookup(encoding).name.startswith("utf-8") and not data.isascii():
         with suppress(UnicodeError):
             deque(_decoded(data, "utf-8"), 0)
             raise UserError(
-                f"{name} is UTF-8 text, not {encoding.upper()}. Name utf-8 as its encoding"
+                "{} is UTF-8 text, not {}. Name utf-8 as its encoding", name, encoding.upper()
             )
 
 
@@ -126,7 +128,7 @@ class _Rows:
                     refuse_faults(self._name, self.faults)
                 self._again.extendleft(reversed(self._row[1:]))
                 rows = self._reader()
-        raise UserError(f"{self._name} has more than {MAX_ROWS:,} rows")
+        raise UserError("{} has more than {:,} rows", self._name, MAX_ROWS)
 
     def _reader(self) -> Iterator[list[str]]:
         # Strict, or a quote that is never closed would swallow the rows after it.

@@ -49,7 +49,7 @@ def in_force(station: Path) -> Edition | None:
     except (FileNotFoundError, NotADirectoryError):
         return None
     except (OSError, ValidationError):
-        raise UserError(f"{path} cannot be read: {_MEND}") from None
+        raise UserError("{} cannot be read: {}", path, _MEND) from None
 
 
 def check_in_force(station: Path, recorded: Recorded) -> Edition | None:
@@ -62,8 +62,11 @@ def check_in_force(station: Path, recorded: Recorded) -> Edition | None:
         recorded["columns"],
     ):
         raise UserError(
-            f"{recorded['name']} was loaded, but {station / FOLDER / _IN_FORCE} is missing "
-            f"or changed: {_MEND}, or continue without one with `labelgate catalog remove`"
+            "{} was loaded, but {} is missing or changed: {}, or continue without one with "
+            "`labelgate catalog remove`",
+            recorded["name"],
+            station / FOLDER / _IN_FORCE,
+            _MEND,
         )
     return edition
 
@@ -71,7 +74,7 @@ def check_in_force(station: Path, recorded: Recorded) -> Edition | None:
 def put_in_force(station: Path, edition: Edition | None) -> None:
     path = station / FOLDER / _IN_FORCE
     if edition and not _copy(station, edition.digest).is_file():
-        raise UserError(f"The station has no copy of {edition.name}: {_MEND}")
+        raise UserError("The station has no copy of {}: {}", edition.name, _MEND)
     with writing(path):
         if edition is None:
             path.unlink(missing_ok=True)
@@ -104,7 +107,7 @@ def kept_table(station: Path, edition: Edition) -> Table:
     except OSError:
         data = b""
     if hashlib.sha256(data).hexdigest() != edition.digest:
-        raise UserError(f"The station's copy of {edition.name} is missing or changed: {_MEND}")
+        raise UserError("The station's copy of {} is missing or changed: {}", edition.name, _MEND)
     return Table(edition.name, **json.loads(data))
 
 

@@ -50,7 +50,7 @@ class Index:
         """Raises UserError for a table that cannot serve the recipes."""
         self.table, self.tying, self.digest, self.alignment = table, tying, digest, alignment
         if not len(table):
-            raise UserError(f"{table.name} has no rows below its headings")
+            raise UserError("{} has no rows below its headings", table.name)
         tying.check(table.name)
         self._columns = dict(self._indexed())
         refuse_faults(table.name, [f for column in self._columns.values() for f in column.faults])

@@ -14,6 +14,7 @@ from edge_app.catalog.table import Table, folded
 from edge_app.catalog.ties import Tying, known_names
 from edge_app.errors import UserError
 from edge_app.label.recipe import Recipe
+from edge_app.messages.message import Message
 from edge_app.settings.catalog_config import CatalogConfig, Columns
 
 
@@ -22,9 +23,11 @@ class FewerChecks(UserError):
 
     def __init__(self, name: str, lost: Sequence[str]) -> None:
         super().__init__(
-            f"{name} would check less than the current catalog: it has no values for "
-            f"{', '.join(lost)}. Look for a renamed heading or an emptied column. If that is "
-            "intended, load it with `labelgate catalog load --accept-fewer` or on the screen"
+            "{} would check less than the current catalog: it has no values for {}. Look for a "
+            "renamed heading or an emptied column. If that is intended, load it with `labelgate "
+            "catalog load --accept-fewer` or on the screen",
+            name,
+            ", ".join(lost),
         )
 
 
@@ -75,7 +78,7 @@ class Shelf:
             is_same = current.digest == new.digest
             old = new.table if is_same else editions.kept_table(self.station, current)
         except UserError:
-            return [f"whatever {current.name} checked, whose copy is lost"]
+            return [Message("whatever {} checked, whose copy is lost", current.name)]
         wanted = [h for h in _filled(old) if not new.tying.is_untied_by_hand(h)]
         kept = new.tying.sources_in(_filled(new.table))
         return [s for s in self.tying(old, current.columns).sources_in(wanted) if s not in kept]
@@ -160,4 +163,4 @@ def _filled(table: Table) -> list[str]:
 
 def still_in_force(edition: Edition, error: UserError) -> str:
     loaded = f"{edition.time:%Y-%m-%d %H:%M}"
-    return f"The new catalog is refused, and that of {loaded} stays in use. {error}"
+    return Message("The new catalog is refused, and that of {} stays in use. {}", loaded, error)

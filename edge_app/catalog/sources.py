@@ -30,10 +30,10 @@ def read_table(config: CatalogConfig, folder: Path, known: Collection[str]) -> T
 def read_file(path: Path) -> bytes:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
-            raise UserError(f"{path} is larger than 200 MB")
+            raise UserError("{} is larger than 200 MB", path)
         return path.read_bytes()
     except OSError as error:
-        raise UserError(f"{path} cannot be read: {error.strerror}") from error
+        raise UserError("{} cannot be read: {}", path, error.strerror) from error
 
 
 def parse_table(name: str, data: bytes, config: CatalogConfig, known: Collection[str]) -> Table:

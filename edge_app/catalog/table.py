@@ -10,6 +10,7 @@ from edge_app.catalog.cells import UNCALCULATED
 from edge_app.errors import UserError
 from edge_app.label.formats import normalise
 from edge_app.label.match import CatalogRow
+from edge_app.messages.message import Message
 
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 200
@@ -53,16 +54,18 @@ class Table:
 def check_rows(name: str, count: int) -> None:
     """Each source counts its rows, the headings' too, before it holds any in memory."""
     if count > MAX_ROWS + 1:
-        raise UserError(f"{name} has more than {MAX_ROWS:,} rows")
+        raise UserError("{} has more than {:,} rows", name, MAX_ROWS)
 
 
 def check_columns(name: str, count: int) -> None:
     if count > MAX_COLUMNS:
-        raise UserError(f"{name} has more than {MAX_COLUMNS} columns")
+        raise UserError("{} has more than {} columns", name, MAX_COLUMNS)
 
 
 def long_cell(number: int) -> tuple[int, str]:
-    return number, f"row {number} has a cell of more than {MAX_CELL_CHARACTERS:,} characters"
+    return number, Message(
+        "row {} has a cell of more than {:,} characters", number, MAX_CELL_CHARACTERS
+    )
 
 
 def refuse_faults(name: str, faults: Collection[tuple[int, str]]) -> None:
@@ -148,7 +151,9 @@ def from_rows(name: str, headings: Sequence[str], lines: Iterable[Line]) -> Tabl
             or any(cells[len(headings) :])
             or any(cells[place] for place in unnamed if place < len(cells))
         ):
-            faults.append((number, f"row {number} does not have one value for each named column"))
+            faults.append(
+                (number, Message("row {} does not have one value for each named column", number))
+            )
         elif max(map(len, cells)) > MAX_CELL_CHARACTERS:
             faults.append(long_cell(number))
         elif any(row := tuple([cells[place] for place in places])):

@@ -110,16 +110,22 @@ class Tying:
         headings, fields = ", ".join(self._headings), ", ".join(self._fields)
         for heading, source in self._columns.items():
             if source and folded(heading) not in map(folded, self._headings):
-                raise UserError(f"{name} has no column {heading!r}, only {headings}")
+                raise UserError("{} has no column {!r}, only {}", name, heading, headings)
             if source and not (element_of(source) or field_named(source, self._fields)):
                 raise UserError(
-                    f"The column {heading!r} cannot be tied to {source!r}: that is neither a GS1 "
-                    f"element such as gtin or (10), nor one of the fields {fields}"
+                    "The column {!r} cannot be tied to {!r}: that is neither a GS1 element such "
+                    "as gtin or (10), nor one of the fields {}",
+                    heading,
+                    source,
+                    fields,
                 )
         if self.recipes and not self.all:
             raise UserError(
-                f"{name}: none of the columns ({headings}) is named like a value on the label "
-                f"({fields}, or gtin if it has a barcode). Rename one, or tie it by hand"
+                "{}: none of the columns ({}) is named like a value on the label ({}, or gtin if "
+                "it has a barcode). Rename one, or tie it by hand",
+                name,
+                headings,
+                fields,
             )
 
 

@@ -39,13 +39,15 @@ def read_workbook(name: str, data: bytes, sheet: str | None, known: Collection[s
     except UserError:
         raise
     except Exception as error:  # openpyxl passes on whatever its parsers raise.
-        raise UserError(f"{name} is not a whole XLSX workbook: {error}") from error
+        raise UserError("{} is not a whole XLSX workbook: {}", name, error) from error
 
 
 def _choose(name: str, book: Any, title: str | None, known: Collection[str]) -> Any:
     if title is not None:
         if title not in book.sheetnames:
-            raise UserError(f"{name} has no sheet {title!r}, only {', '.join(book.sheetnames)}")
+            raise UserError(
+                "{} has no sheet {!r}, only {}", name, title, ", ".join(book.sheetnames)
+            )
         return book[title]
     named = {
         sheet.title: find_headings(top, known)[1]

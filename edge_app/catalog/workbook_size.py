@@ -25,7 +25,7 @@ def check_size(name: str, data: bytes) -> None:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         # zipfile reads no further than a part claims to reach.
         if sum(part.file_size for part in archive.infolist()) > _MOST_UNPACKED_BYTES:
-            raise UserError(f"{name} unpacks to more than 500 MB; save it as CSV")
+            raise UserError("{} unpacks to more than 500 MB; save it as CSV", name)
         parts = (archive.open(each) for each in archive.namelist() if each.endswith(".xml"))
         widths = [_check_part(name, _chunks(part)) for part in parts]
     # A wide sheet does no harm beside a narrow one, which may be the one that is read.
@@ -60,7 +60,9 @@ def _with_whole_tags(name: str, chunks: Iterable[bytes]) -> Iterator[bytes]:
     for chunk in chunks:
         piece, start, text = (rest + chunk).rpartition(b"<")
         if len(rest := start + text) > _CHUNK_BYTES:
-            raise UserError("{} has a cell of more characters than Excel allows", name)
+            raise UserError(
+                "{} has more characters in a cell than Excel allows; save it as CSV", name
+            )
         yield piece
     yield rest
 

@@ -15,6 +15,8 @@ from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.serialization import Encoding
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
+from edge_app.messages.message import Message
+
 # It is trusted by name, and its expiry would stop a line.
 _VALID = timedelta(days=20 * 365)
 _BACKDATED = timedelta(days=365)
@@ -120,15 +122,20 @@ class TrustList:
                 for old in by_age[: 1 - _MOST_REJECTED]:
                     old.unlink()
                 copy.write_bytes(certificate.public_bytes(Encoding.DER))
-            return (
-                f"a client's certificate is not trusted: if {thumbprint} is the thumbprint of the "
-                f"PLC's, move {copy} into {self._trusted}"
+            return Message(
+                "a client's certificate is not trusted: if {} is the thumbprint of the PLC's, "
+                "move {} into {}",
+                thumbprint,
+                copy,
+                self._trusted,
             )
         first, last = certificate.not_valid_before_utc, certificate.not_valid_after_utc
         if not first <= datetime.now(timezone.utc) <= last:
-            return (
-                f"the PLC's certificate is valid only from {first:%Y-%m-%d} to {last:%Y-%m-%d}: "
-                "renew it, or set the station's clock"
+            return Message(
+                "the PLC's certificate is valid only from {:%Y-%m-%d} to {:%Y-%m-%d}: renew "
+                "it, or set the station's clock",
+                first,
+                last,
             )
         return None
 

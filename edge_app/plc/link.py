@@ -29,7 +29,7 @@ def needing_extra(config: PlcConfig) -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise UserError(
-            f"The link {config.link} is not installed ({error}); install labelgate[plc]"
+            "The link {} is not installed ({}); install labelgate[plc]", config.link, error
         ) from None
 
 

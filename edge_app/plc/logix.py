@@ -91,8 +91,10 @@ class LogixMaster:
                 self._driver.connect_to_cpu(config.timeout_ms / 1000)
                 return
         raise PortLost(
-            f"{config.host} has no controller in slot {config.cpu_slot} that takes a connection: "
-            "check plc.slot (0 on a CompactLogix)"
+            "{} has no controller in slot {} that takes a connection: check plc.slot (0 on a "
+            "CompactLogix)",
+            config.host,
+            config.cpu_slot,
         )
 
     def read(self, address: int, count: int) -> Sequence[int]:
@@ -112,19 +114,20 @@ class LogixMaster:
         try:
             reply = self._driver.ask(service, tag, data)
         except (PycommError, OSError) as error:
-            raise PortLost(f"it does not answer at {self._config.host}") from error
+            raise PortLost("it does not answer at {}", self._config.host) from error
         if reply:
             return bytes(reply.data)
         if reply.service_status in _NO_SUCH_TAG:
             raise PortLost(
-                f"it has no tag {tag}: check plc.plc_tag and plc.station_tag, and the tag's "
-                "scope and External Access"
+                "it has no tag {}: check plc.plc_tag and plc.station_tag, and the tag's scope and "
+                "External Access",
+                tag,
             )
         if reply.service_status == _NOT_PERMITTED:
-            raise PortLost(f"it protects the tag {tag}: set its External Access to Read/Write")
+            raise PortLost("it protects the tag {}: set its External Access to Read/Write", tag)
         if reply.service_status == _BEYOND_OR_MISTYPED:
             raise _unfit(tag, count)
-        raise PortLost(f"it refuses the tag {tag} ({reply.error})")
+        raise PortLost("it refuses the tag {} ({})", tag, reply.error)
 
     def close(self) -> None:
         with suppress(PycommError):
@@ -132,4 +135,4 @@ class LogixMaster:
 
 
 def _unfit(tag: str, count: int) -> PortLost:
-    return PortLost(f"its tag {tag} must be an array of at least {count} INT")
+    return PortLost("its tag {} must be an array of at least {} INT", tag, count)

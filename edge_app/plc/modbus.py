@@ -37,7 +37,7 @@ class TcpMaster:
             lambda: self._client.read_holding_registers(address, count=count, device_id=self._unit)
         ).registers
         if len(words) != count:
-            raise PortLost(f"it answers with {len(words)} registers, not {count}")
+            raise PortLost("it answers with {} registers, not {}", len(words), count)
         return words
 
     def write(self, address: int, words: Sequence[int]) -> None:
@@ -47,7 +47,7 @@ class TcpMaster:
         try:
             reply = request()
         except (ModbusException, OSError) as error:
-            raise PortLost(f"it does not answer at {self._name}") from error
+            raise PortLost("it does not answer at {}", self._name) from error
         if reply.isError():
             raise rtu.refusal(reply.exception_code)
         return reply

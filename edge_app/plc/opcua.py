@@ -17,6 +17,7 @@ from asyncua.server.subscription_service import SubscriptionService
 from asyncua.server.user_managers import UserManager
 from cryptography.x509 import ExtensionNotFound
 
+from edge_app.messages.message import Message
 from edge_app.plc import opcua_nodes as nodes
 from edge_app.plc.certificates import TrustList, own_identity
 from edge_app.plc.registers import PlcBlock
@@ -117,10 +118,11 @@ class OpcUaServer:
             await server.start()
         except (OSError, ValueError) as error:
             if getattr(error, "errno", None) == errno.EADDRINUSE:
-                raise PortBusy(f"another program or station is using {self._url}") from error
+                raise PortBusy("another program or station is using {}", self._url) from error
             raise PortLost(
-                f"the station cannot listen at {self._url}: for opcua, plc.host is the station's "
-                "own IPv4 address, and plc.tcp_port is above 1023"
+                "the station cannot listen at {}: for opcua, plc.host is the station's own IPv4 "
+                "address, and plc.tcp_port is above 1023",
+                self._url,
             ) from error
 
     async def _secure(self) -> None:
@@ -132,8 +134,10 @@ class OpcUaServer:
             await server.load_private_key(identity.key)
         except (OSError, ValueError, TypeError, ExtensionNotFound) as error:
             raise PortLost(
-                f"the station's certificate or key in {folder} cannot be used ({error}): delete "
-                "certificate.der to have both created again"
+                "the station's certificate or key in {} cannot be used ({}): delete "
+                "certificate.der to have both created again",
+                folder,
+                error,
             ) from error
         await server.set_application_uri(identity.uri)
         server.set_security_policy(_POLICIES)
@@ -164,7 +168,7 @@ class OpcUaServer:
         if self._gate.trusted is not None:
             certificate = self._config.certificates / "certificate.der"
             advice += f"; the PLC must use Sign & Encrypt, and trust {certificate}"
-        raise LinkError(f"it does not poll {self._url}: {advice}")
+        raise LinkError("it does not poll {}: {}", self._url, advice)
 
     async def _serve(self) -> None:
         give_up = time.monotonic() + _WAIT_S
@@ -207,8 +211,8 @@ class OpcUaServer:
                 is_sound = status.is_good() and type(value.Value) is type(blank.Value)
                 self._written[name] = value if is_sound else blank
             if not status.is_good():
-                why = f"it must be {blank.VariantType.name}" if blank else status.name
-                self._bad_write = f"its write to {name[:80]!r} is refused: {why}"
+                why = Message("it must be {}", blank.VariantType.name) if blank else status.name
+                self._bad_write = Message("its write to {!r} is refused: {}", name[:80], why)
         if self._bad_write is None:
             self._gate.objection = None
             self._report_block()

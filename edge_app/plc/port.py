@@ -38,9 +38,9 @@ class Port:
         except (OSError, termios.error, ValueError) as error:
             number = getattr(error, "errno", None)
             if number in (errno.EWOULDBLOCK, errno.EBUSY):
-                raise PortBusy(f"another program or station is using {self._name}") from error
+                raise PortBusy("another program or station is using {}", self._name) from error
             why = os.strerror(number) if number else error
-            raise PortLost(f"{self._name} cannot be used ({why})") from error
+            raise PortLost("{} cannot be used ({})", self._name, why) from error
 
     def wire_time_s(self, characters: float) -> float:
         return characters * self._character_s

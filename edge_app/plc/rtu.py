@@ -107,7 +107,7 @@ def answer(request: bytes, memory: Memory) -> bytes:
 
 def refusal(code: int) -> LinkError:
     meaning = _EXCEPTIONS.get(code, "which the standard does not define")
-    return LinkError(f"it answers with Modbus exception {code}, {meaning}")
+    return LinkError("it answers with Modbus exception {}, {}", code, meaning)
 
 
 class Master:

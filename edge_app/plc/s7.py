@@ -29,8 +29,11 @@ class S7Master:
             if _NO_TCP in str(error):
                 raise nobody_at(config) from error
             raise PortLost(
-                f"{host} takes no S7 connection to rack {config.rack}, slot {config.cpu_slot}: "
-                "check plc.rack and plc.slot (1 on an S7-1200 or S7-1500, 2 on an S7-300)"
+                "{} takes no S7 connection to rack {}, slot {}: check plc.rack and plc.slot (1 on "
+                "an S7-1200 or S7-1500, 2 on an S7-300)",
+                host,
+                config.rack,
+                config.cpu_slot,
             ) from error
         connection = self._client.connection
         assert connection is not None and connection.socket is not None
@@ -57,17 +60,20 @@ class S7Master:
         try:
             yield
         except (S7ConnectionError, S7TimeoutError, OSError) as error:
-            raise PortLost(f"it does not answer at {self._config.host}") from error
+            raise PortLost("it does not answer at {}", self._config.host) from error
         except (S7Error, struct.error) as error:
             # A refusal of the whole request has a code; one of the block or its range has none.
             if getattr(error, "error_code", None):
                 raise PortLost(
-                    f"it refuses the request ({error}): in the CPU's protection, turn "
-                    '"Permit access with PUT/GET" on'
+                    "it refuses the request ({}): in the CPU's protection, turn \"Permit access "
+                    'with PUT/GET" on',
+                    error,
                 ) from error
             raise PortLost(
-                f"it has no DB{self._number} with {2 * words_needed} bytes: check plc.data_block "
-                'and the block\'s length, and turn its "Optimized block access" off'
+                "it has no DB{} with {} bytes: check plc.data_block and the block's length, and "
+                'turn its "Optimized block access" off',
+                self._number,
+                2 * words_needed,
             ) from error
 
     def close(self) -> None:

@@ -4,12 +4,16 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
+from edge_app.messages.message import Message
 from edge_app.plc.registers import PlcBlock, StationBlock
 from edge_app.settings.plc_config import USUAL_TCP_PORTS, PlcConfig
 
 
 class LinkError(Exception):
     """One exchange failed. The message is a clause that says how."""
+
+    def __init__(self, message: str, *arguments: object) -> None:
+        super().__init__(Message(message, *arguments) if arguments else message)
 
 
 class PortLost(LinkError):

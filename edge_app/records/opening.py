@@ -30,7 +30,7 @@ def holding(lock: Path, if_taken: UserError) -> Iterator[None]:
         except BlockingIOError:
             raise if_taken from None
         except OSError as error:
-            raise StorageError(f"Cannot write in {lock.parent}: {error.strerror}") from error
+            raise StorageError("Cannot write in {}: {}", lock.parent, error.strerror) from error
         yield
 
 

@@ -93,6 +93,6 @@ class Replay(Line):
         facts = self._facts(0)
         # Opened again, a folder would start over and record its cartons twice.
         if (why := self._flow.camera_failure) and not self._is_shutting_down:
-            raise UserError(f"{self._run.config.camera.source} cannot be read: {why}")
+            raise UserError("{} cannot be read: {}", self._run.config.camera.source, why)
         if problem := facts.storage or self._jobs.new_refusal or facts.recipe or facts.catalog:
             raise UserError(problem)
