@@ -30,8 +30,10 @@ class Unfit(LinkError):
 
 def nobody_at(config: PlcConfig) -> PortLost:
     (host, port), usual = config.address, USUAL_TCP_PORTS[config.link]
-    hint = "" if port == usual else f" (the usual port for {config.link} is {usual})"
-    return PortLost(f"nothing accepts a connection at {host}:{port}{hint}")
+    if port == usual:
+        return PortLost("nothing accepts a connection at {}", f"{host}:{port}")
+    hint = "nothing accepts a connection at {} (the usual port for {} is {})"
+    return PortLost(hint, f"{host}:{port}", config.link, usual)
 
 
 class Offer(NamedTuple):
