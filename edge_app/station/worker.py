@@ -171,9 +171,8 @@ def _end(process: BaseProcess) -> None:
 
 def _work(connection: socket.socket, name: str) -> None:
     # Ctrl-C and systemd signal the whole group, but the cartons in flight still need us.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    threading.Thread(target=_die_with_parent, daemon=True).start()
+    stay_with_parent()
     with suppress(OSError):
         Path("/proc/self/comm").write_text(f"lg-{name}")
     service = None
@@ -204,8 +203,13 @@ def _trim_heap() -> None:
         ctypes.CDLL(None).malloc_trim(0)
 
 
+def stay_with_parent() -> None:
+    """Leave Ctrl-C to the parent, and exit when it does, even if stuck inside a driver."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+
+
 def _die_with_parent() -> None:
-    """Exit when the parent does, even if the main thread is stuck inside a driver."""
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)

@@ -15,7 +15,7 @@ from edge_app.engines.weights import Weights
 from edge_app.errors import UserError
 from edge_app.maintenance.users import DemoUser
 from edge_app.settings.screen_config import ScreenConfig
-from edge_app.touchscreen.children import stay_with_parent
+from edge_app.station.worker import stay_with_parent
 from edge_app.touchscreen.setup import Setup
 
 _RESTART_PAUSE_S = 2

@@ -17,7 +17,7 @@ from edge_app.engines.weights import Weights
 from edge_app.errors import UserError
 from edge_app.label.base import Corners
 from edge_app.reader.lens import Lens
-from edge_app.touchscreen.children import stay_with_parent
+from edge_app.station.worker import stay_with_parent
 from edge_app.touchscreen.design import Design
 
 IDLE_S = 90
