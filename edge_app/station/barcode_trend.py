@@ -9,7 +9,7 @@ from edge_app.judge.barcode_quality import least_grade, print_grade
 from edge_app.label.recipe import Recipe
 from edge_app.messages.message import Message
 from edge_app.records.rows import NewRecord
-from edge_app.station.status import BarcodeTrend
+from edge_app.station.status import Trend
 
 _WINDOW = 15
 _CARTONS = 300
@@ -59,13 +59,13 @@ class BarcodeTrends:
                 series.least = least_grade(recipe.barcodes[barcode.name])
                 series.add(grade)
 
-    def weakest(self) -> BarcodeTrend | None:
+    def weakest(self) -> Trend | None:
         """The trend of the symbol that is nearest to its limit."""
         if not self._series:
             return None
         series = min(self._series.values(), key=lambda s: (not s.warning, s.medians[-1] - s.limit))
         points = list(series.medians)[:: -max(1, len(series.medians) // _POINTS)][::-1]
-        return BarcodeTrend(
+        return Trend(
             points=[round(point, 1) for point in points], limit=series.limit, warning=series.warning
         )
 

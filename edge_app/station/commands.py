@@ -1,18 +1,18 @@
 """What can be asked of a station. A command's class name is its name on the wire."""
 
-from typing import Annotated, Generic, Literal, TypeVar
+from typing import Annotated, Generic, TypeVar
 
 from pydantic import ConfigDict, Field, StringConstraints
 
 from edge_app.catalog.editions import Edition
 from edge_app.label.base import Frozen
 from edge_app.label.job import Job
+from edge_app.records.rows import Origin
 from edge_app.station.catalog_changes import RowChanges
 from edge_app.station.status import AlarmCode, Status
 
 Reply = TypeVar("Reply", bound=Frozen)
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
-Origin = Literal["screen", "plc", "command_line"]
 
 
 class Command(Frozen, Generic[Reply]):

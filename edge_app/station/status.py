@@ -52,9 +52,9 @@ class Counts(Frozen):
     """Cartons of challenge tests, which are in no other count."""
 
 
-class BarcodeTrend(Frozen):
+class Trend(Frozen):
     points: list[float]
-    """In-line grades from 0 to 4, oldest first. The last is the present one."""
+    """Percentages, or a barcode's grades from 0 to 4, oldest first. The last is the present one."""
     limit: float
     warning: bool
 
@@ -91,5 +91,5 @@ class Status(Frozen):
     from_plc: dict[str, int] = {}
     """The raw registers by name, in address order; empty with no PLC."""
     to_plc: dict[str, int] = {}
-    barcode_quality: BarcodeTrend | None = None
+    barcode_quality: Trend | None = None
     simulated: bool = False

@@ -3,7 +3,7 @@
 import time
 from collections import deque
 from datetime import datetime
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 from edge_app.errors import UserError
@@ -18,10 +18,10 @@ from edge_app.station.channel import send
 from edge_app.station.commands import GetStatus
 from edge_app.station.quality import challenge
 from edge_app.station.quality.procedures import first_carton
-from edge_app.station.status import Status
+from edge_app.station.status import Status, Trend
 from edge_app.touchscreen import trends, views
 from edge_app.touchscreen.setup import Setup
-from edge_app.touchscreen.trends import Trend, Trends
+from edge_app.touchscreen.trends import Trends
 from edge_app.touchscreen.views import Carton
 
 _REJECTS_SHOWN = 4
@@ -135,9 +135,7 @@ class Follower:
             kept.extendleft(found)  # type: ignore[arg-type]
 
     def _new_trends(self) -> Trends:
-        def limits_of(name: str, version: int) -> dict[str, Limits]:
-            return _field_limits(self._setup.station, name, version)
-
+        limits_of = partial(_field_limits, self._setup.station)
         return Trends(limits_of, self._setup.config.reject_limit_percent)
 
     def _per_minute(self) -> int:

@@ -4,9 +4,9 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 from statistics import fmean, median
 
-from edge_app.label.base import Frozen
 from edge_app.label.inspection import Inspection
 from edge_app.label.limits import Limits
+from edge_app.station.status import Trend
 
 CARTONS = 300
 BASELINE_CARTONS = 20
@@ -18,13 +18,6 @@ _PRINT_WINDOW = 9
 
 LimitsOf = Callable[[str, int], dict[str, Limits]]
 """From a recipe's name and version to its fields' limits."""
-
-
-class Trend(Frozen):
-    points: list[float]
-    """Percentages, oldest first. The last is the present one."""
-    limit: float
-    warning: bool
 
 
 class Trends:

@@ -13,7 +13,7 @@ from edge_app.label.reasons import Code, Reason
 from edge_app.plc.interlock import Interlock, StopCause
 from edge_app.plc.registers import Verdict
 from edge_app.reader.images import encode_jpeg
-from edge_app.station.status import AlarmCode, BarcodeTrend
+from edge_app.station.status import AlarmCode, Trend
 from edge_app.touchscreen.app import STATIC
 from edge_app.touchscreen.picture_quality import Limits
 from edge_app.touchscreen.routes.set_up import CameraView
@@ -54,7 +54,7 @@ EACH_BANNER = """async (cases) => {
 def a_busy_line(office):
     office.start_job()
     job = office.records.start_job(Job(recipe="carton", expected=EXPECTED), "operator", "PO-4101")
-    trend = BarcodeTrend(points=[3.8, 2.4], limit=2.8, warning=True)
+    trend = Trend(points=[3.8, 2.4], limit=2.8, warning=True)
     registers = {"from_plc": {"bits": 1}, "to_plc": {"bits": 2}, "plc": "ok", "camera": "ok"}
     update = {"job": job.job, "barcode_quality": trend, **registers}
     office.status = office.status.model_copy(update=update)
