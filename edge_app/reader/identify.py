@@ -97,14 +97,24 @@ def _likest(match: Match, rivals: Sequence[Template]) -> list[Template]:
     places = [box.scaled(zoom).grown(_TEXT_PX, _TEXT_PX / 2) for box in boxes]
 
     def likeness(rival: Template) -> float:
-        if rival not in _INKS:
-            own_zoom = _TEXT_PX / rival.text_height
-            _INKS[rival] = rival.ink(rival.reference, np.eye(3), rival.extent, own_zoom)
-        ink = cv2.resize(_INKS[rival], seen.shape[::-1])
+        ink = cv2.resize(_small_ink(rival), seen.shape[::-1])
         patches = ((crop(seen, box), box.grown(_TEXT_PX, _TEXT_PX)) for box in places)
         return sum(find_patch(ink, patch, window)[1] for patch, window in patches if patch.size)
 
     return nlargest(_RIVALS, rivals, key=likeness)
+
+
+def _small_ink(template: Template) -> Image:
+    if template not in _INKS:
+        zoom = _TEXT_PX / template.text_height
+        _INKS[template] = template.ink(template.reference, np.eye(3), template.extent, zoom)
+    return _INKS[template]
+
+
+def prepare_rival(template: Template, templates: Sequence[Template], models: Models) -> None:
+    """Spares the first reject the opening of every reference in a large family."""
+    if len(alike(template, templates, models)) > 1 + _RIVALS:
+        _small_ink(template)
 
 
 def alike(own: Template, templates: Sequence[Template], models: Models) -> list[Template]:

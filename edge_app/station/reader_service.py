@@ -113,11 +113,13 @@ class ReaderService:
         return {path.stem: sha256(path.read_bytes()).hexdigest() for path in files}
 
     def prepare(self, index: int) -> None:
+        from edge_app.reader.identify import prepare_rival
         from edge_app.reader.register.golden import golden_of
 
         template = self._inspector.templates[index]
         if not template.recipe.code and template.fine.boxes:
             golden_of(template)
+            prepare_rival(template, self._inspector.templates, self._models)
 
     def inspect(
         self, frame: SharedFrame, job: Job, now: datetime | None, deadline: float
