@@ -83,6 +83,8 @@ def trace(
                 f"{counts['no_picture']:d} with no picture"
             )
         if not shown:
+            if "-" in (question.serial or ""):
+                messages.print("Write a range with two dots: 400..900")
             raise typer.Exit(1)
 
 

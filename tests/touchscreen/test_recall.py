@@ -241,6 +241,12 @@ def test_a_number_is_found_without_its_leading_zeros(office, typed, found):
     assert [key for key, _ in on_the_screen(office.browser(), {"serial": typed})] == found
 
 
+def test_a_range_with_a_dash_gets_a_hint(office):
+    add_many(office.records, [carton(1, {"box_number": "01140"})])
+    traced = labelgate(office.station, "trace", "--serial", "1140-1190")
+    assert (traced.exit_code, "two dots" in traced.output) == (1, True)
+
+
 def test_a_span_holds_both_of_an_hour_that_comes_twice(office):
     first = datetime.fromisoformat("2027-10-31T02:10+02:00")
     add_many(office.records, [carton(1, time=first + timedelta(hours=n)) for n in range(3)])
