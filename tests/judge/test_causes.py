@@ -1,10 +1,13 @@
 import pytest
 
+from edge_app.inspector import Inspector
 from edge_app.judge.causes import likeliest_first
 from edge_app.judge.verdict import judge
 from edge_app.label.job import Job
 from edge_app.label.reading import Flaw
 from edge_app.label.reasons import Code
+from edge_app.simulator.labels import Defect, render_carton, teach_layout
+from edge_app.simulator.printer import LAYOUTS
 from tests.judge.labels import CASE, NOON, SYMBOL, VALUES, reading_of
 
 
@@ -30,3 +33,11 @@ def test_a_reject_leads_with_what_explains_the_rest(found, cause):
     ranked = likeliest_first(inspection)
     assert ranked[0].code == cause
     assert sorted(each.code for each in ranked) == sorted(found.split())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("layout", LAYOUTS.values(), ids=LAYOUTS)
+def test_the_demos_faded_cartons_lead_with_faded_print(layout, models):
+    inspector = Inspector([teach_layout(layout, models)], models)
+    frames = (render_carton(layout, seed, Defect.FADED).frame for seed in range(44, 50))
+    assert [likeliest_first(inspector.inspect(each))[0].code for each in frames] == ["faded"] * 6
