@@ -84,7 +84,7 @@ def test_a_recall_and_the_audit_trail_are_downloaded_in_chinese(office, tmp_path
     quality = office.browser("quality")
     assert quality.post("/api/reviews", json=review).status_code == 200
     office.records.audit("station", "bypass_ended", why="Its time ran out")
-    office.records.audit("Li", "bypass_started", why="5 to 6")
+    office.records.audit("Li (command line)", "bypass_started", why="5 to 6")
 
     with zipfile.ZipFile(io.BytesIO(quality.get("/api/recall?language=zh").content)) as recall:
         (row,) = csv.DictReader(io.StringIO(recall.read("recall.csv").decode("utf-8-sig")))
@@ -103,6 +103,7 @@ def test_a_recall_and_the_audit_trail_are_downloaded_in_chinese(office, tmp_path
     text = quality.get("/api/audit/download?language=zh").content.decode("utf-8-sig")
     _, *entries = csv.reader(io.StringIO(text))
     assert not any(entry[3].isascii() for entry in entries)
+    assert "Li （命令行）" in {entry[2] for entry in entries}
     whys = {entry[7] for entry in entries}
     assert {row["复核理由"], translate("Its time ran out", "zh"), "5 to 6"} <= whys
 

@@ -306,6 +306,7 @@ def test_a_catalogs_change_is_audited_by_its_rows(open_panel, office, tmp_path, 
     for words in ("Rows added: {count}", "(B003, Rye)", "(B002, Oats)", "A row was corrected"):
         expect(entry).to_contain_text(panel.words(words, count=1))
     expect(entry).not_to_contain_text(re.compile("[0-9a-f]{12}|Flour"))
+    panel.sees("(command line)", within=".audit")
     panel.look("audit-catalog")
 
 

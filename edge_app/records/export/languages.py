@@ -53,7 +53,8 @@ def audit_cells_in(language: Language, entry: Row[Any]) -> list[Cell]:
     if language == "en":
         return audit_cells(entry)
     key, time, _, _, _, old, new, _ = audit_cells(entry)
-    who, why = entry.who, word(entry.why, language)
+    who = entry.who.replace("(command line)", word("(command line)", language))
+    why = word(entry.why, language)
     if who in _MACHINES:
         who, why = word(_MACHINES[who], language), translate(entry.why, language)
     action, subject = name_of("action", entry.action, language), translate(entry.subject, language)

@@ -166,3 +166,6 @@ export const caveatName = naming(() => ({
   blur: t("Too blurred to grade"),
   uneven_light: t("Light too uneven to grade"),
 }));
+
+export const person = (who) =>
+  who === "station" ? t("The station") : who.replace("(command line)", t("(command line)"));

@@ -9,7 +9,16 @@ import { clock, day, minute } from "../format.js";
 import { say, t } from "../i18n.js";
 import { alarmWords, stopWords } from "../notices.js";
 import { empty, scroller, table } from "../widgets.js";
-import { actionName, decisionName, fieldName, reasonName, roleName, testCartons, testResultName } from "../words.js";
+import {
+  actionName,
+  decisionName,
+  fieldName,
+  person,
+  reasonName,
+  roleName,
+  testCartons,
+  testResultName,
+} from "../words.js";
 
 const PAGE = 40;
 
@@ -142,7 +151,6 @@ function subject({ action, subject: text }) {
 }
 
 const recordIn = (entry) => entry.new?.record ?? entry.subject.match(/^record (\d+)$/)?.[1];
-const person = (who) => (who === "station" ? t("The station") : who);
 
 export const auditTable = (entries) =>
   h(

@@ -10,7 +10,7 @@ import { following, live } from "../live.js";
 import { picture, recipePicture } from "../picture.js";
 import { allowed, sign } from "../session.js";
 import { disc, empty, screen, scroller, table, toggle, twoLines } from "../widgets.js";
-import { dateOrderNames, fieldName, jobName } from "../words.js";
+import { dateOrderNames, fieldName, jobName, person } from "../words.js";
 
 export default () =>
   following(
@@ -53,7 +53,7 @@ function runningJob({ job, testDue, hold }) {
   const toClear = needsSigning && !line_cleared;
   return screen(
     t("Job"),
-    h("span.dim", t("Started by {who}, {time}", { who: job.who, time: minute(job.time) })),
+    h("span.dim", t("Started by {who}, {time}", { who: person(job.who), time: minute(job.time) })),
     h(
       ".split.grow",
       h(
