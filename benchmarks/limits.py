@@ -39,7 +39,7 @@ REFUSALS = {
     "CSV of 190,000,000 empty lines": (LOAD, files.repeated, ("\n", 190_000_000), "1,000,000 rows"),
     "SQLite, 1,000,001 rows": (LOAD, files.sqlite, (1_000_001, 20), "1,000,000 rows"),
     "SQLite, 201 columns": (LOAD, files.sqlite, (48_000, 201), "200 columns"),
-    "XLSX of 1,000,001 rows": (LOAD, files.xlsx, (1_000_001, 8), "1,000,000 rows"),
+    "XLSX of 1,000,001 rows": (LOAD, files.xlsx, (1_000_001, 5), "1,000,000 rows"),
     "XLSX of 201 columns": (LOAD, files.xlsx, (20_000, 201), "200 columns"),
     "XLSX that unpacks to 600 MB": (LOAD, files.swollen, ("row", " ", 600_000_000), "500 MB"),
     "XLSX, 100,000,000 cells in a row": (LOAD, files.swollen, ("row", "<c/>", 10**8), "columns"),
