@@ -26,6 +26,7 @@ MAX_SIDE_PX = 32_000
 """OpenCV warps no picture of 32,767 pixels a side."""
 MAX_ASPECT = 50
 """A longer strip has no pixels left across it once it is scaled down."""
+_METADATA_BYTES = 50_000_000
 _FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "PPM")
 _SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm"}
 _FLIPS: dict[object, int] = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}
@@ -126,8 +127,10 @@ def _usual_jpeg(picture: PIL.Image.Image, file: BinaryIO) -> Image | None:
     if picture.format not in ("JPEG", "MPO") or picture.mode not in ("RGB", "L"):
         return None
     file.seek(0)
+    # Noise takes about 4 bytes a pixel, and a phone may append a whole video.
+    data = file.read(_METADATA_BYTES + 6 * picture.width * picture.height)
     try:
-        pixels: Image = simplejpeg.decode_jpeg(file.read(), "BGR", strict=True)
+        pixels: Image = simplejpeg.decode_jpeg(data, "BGR", strict=True)
     except ValueError as error:
         # Pillow would fill in what is missing, and say nothing.
         if _DAMAGE.search(str(error)):

@@ -1,5 +1,7 @@
 import io
+import os
 import struct
+import tracemalloc
 import zlib
 
 import numpy as np
@@ -119,3 +121,14 @@ def test_a_jpeg_with_bytes_missing_is_refused_though_it_ends_rightly(lost):
     del data[lost]
     with pytest.raises(BadImage, match="damaged"):
         decode_image(bytes(data))
+
+
+def test_what_follows_a_jpeg_is_not_read_into_memory(tmp_path):
+    (path := tmp_path / "padded.jpg").write_bytes(saved(PIL.Image.new("L", (64, 48)), "JPEG"))
+    os.truncate(path, 10**9)
+    tracemalloc.start()
+    try:
+        assert load_image(path).shape == (48, 64, 3)
+        assert tracemalloc.get_traced_memory()[1] < 200_000_000
+    finally:
+        tracemalloc.stop()
