@@ -25,7 +25,7 @@ NOISE_S, NOISE_MB, NOISE_SHARE = 0.5, 30, 1.25
 GIVE_UP_S = 200
 
 LOAD, INSPECT = ("catalog", "load"), ("inspect",)
-TEACH = ("teach", "new", *(f"--field={name}={text}" for name, text in files.PRINTED.items()))
+TEACH = ("teach", "new", f"--field=batch={files.PRINTED['batch']}")
 TEACH_PAGE = ("teach", "new", "--field=batch=K4072-118")
 
 # The command, what writes its file, with which arguments, and the words that name the limit.
@@ -141,7 +141,9 @@ def growth(taught: Path, command: tuple, write, sizes: list[tuple]) -> tuple[str
         return ten - start <= 10 * NOISE_SHARE * max(one - start, noise)
 
     figures = f"{least} | {usual} | {large}"
-    if large.status not in ((0,) if command == LOAD else (0, 1, 2)) or "Traceback" in large.said:
+    # A carton may be rejected, and a page refused as no label.
+    is_done = large.status in ((0,) if command in (LOAD, TEACH) else (0, 1))
+    if not is_done or "Traceback" in large.said:
         return f"{figures} | {large.said[-150:]}", False
     return figures, is_in_step("cpu_s", NOISE_S) and is_in_step("peak_mb", NOISE_MB)
 
