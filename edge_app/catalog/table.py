@@ -143,7 +143,7 @@ def from_rows(name: str, headings: Sequence[str], lines: Iterable[Line]) -> Tabl
     # Cells to the left of the first heading are a margin, or row numbers.
     unnamed = [place for place in range(places[0], len(headings)) if not headings[place]]
     rows = {tuple(headings[place] for place in places): 0}
-    faults = []
+    faults: list[tuple[int, str]] = []
     for number, cells in lines:
         # In a row as wide as the headings', no cell has slipped: what has no heading is a note.
         if len(cells) != len(headings) and (
