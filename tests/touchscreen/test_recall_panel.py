@@ -61,9 +61,17 @@ def test_a_recall(open_panel, office, language):
     panel.key_in("9..1")
     panel.sees("Write a number, or a rising range of numbers such as 400..900")
     panel.tap("Cancel", "Serial")
-    panel.key_in("401..403")
+    panel.key_in("401-403")
+    panel.sees("Write a range with two dots: 400..900")
+    panel.tap("Serial")
+    panel.retype("401..403")
     expect(cards).to_have_count(3)
     panel.look("recall-range")
+    refusal = {"detail": "Too many cartons to download"}
+    panel.page.route("**/api/recall?*", lambda r: r.fulfill(status=409, json=refusal), times=1)
+    panel.tap("Download")
+    expect(panel.top).to_contain_text(refusal["detail"])
+    panel.page.locator("dialog .primary").tap()
     with zipfile.ZipFile(downloaded(panel)) as recall:
         headings, *rows = recall.read("recall.csv").decode("utf-8-sig").splitlines()
     assert (len(rows), headings.isascii()) == (3, language == "en")
