@@ -25,7 +25,7 @@ def check_size(name: str, data: bytes) -> None:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         # zipfile reads no further than a part claims to reach.
         if sum(part.file_size for part in archive.infolist()) > _MOST_UNPACKED_BYTES:
-            raise UserError(f"{name} unpacks to more than 500 MB; save it as CSV")
+            raise UserError("{} unpacks to more than 500 MB; save it as CSV", name)
         parts = (archive.open(each) for each in archive.namelist() if each.endswith(".xml"))
         widths = [_check_part(name, _chunks(part)) for part in parts]
     # A wide sheet does no harm beside a narrow one, which may be the one that is read.
@@ -51,7 +51,7 @@ def _check_part(name: str, chunks: Iterator[bytes]) -> int:
         styles.update(style.findall(piece) if kind == b"styleSheet" else ())
         # A cell's format and a named style are both an xf.
         if max(styles.values(), default=0) > 2 * _MOST_STYLES:
-            raise _past_excel(name, "styles")
+            raise UserError("{} has more styles than Excel allows; save it as CSV", name)
     return 0
 
 
@@ -60,7 +60,9 @@ def _with_whole_tags(name: str, chunks: Iterable[bytes]) -> Iterator[bytes]:
     for chunk in chunks:
         piece, start, text = (rest + chunk).rpartition(b"<")
         if len(rest := start + text) > _CHUNK_BYTES:
-            raise _past_excel(name, "characters in a cell")
+            raise UserError(
+                "{} has more characters in a cell than Excel allows; save it as CSV", name
+            )
         yield piece
     yield rest
 
@@ -77,10 +79,10 @@ def _check_sheet(name: str, pieces: Iterable[bytes], prefix: bytes) -> int:
         rows += len(whole)
         # What stands before the first row is counted too.
         if max([rows - 1, *map(float, high_number.findall(piece))]) > _MOST_ROWS:
-            raise _past_excel(name, "rows")
+            raise UserError("{} has more rows than Excel allows; save it as CSV", name)
         for row in (each for each in (*whole, unfinished) if len(each) > _MOST_CELLS_A_ROW):
             if sum(row.count(b"<%bc%c" % (prefix, end)) for end in b" />") > _MOST_CELLS_A_ROW:
-                raise _past_excel(name, "columns")
+                raise UserError("{} has more columns than Excel allows; save it as CSV", name)
         with_values = [row for row in whole if value_end in row or text_end in row]
         for row in with_values[: max(0, ROWS_SEARCHED - filled)]:
             width = max(width, row.count(value_end) + row.count(text_end))
@@ -88,7 +90,3 @@ def _check_sheet(name: str, pieces: Iterable[bytes], prefix: bytes) -> int:
         if is_last:
             break
     return width
-
-
-def _past_excel(name: str, what: str) -> UserError:
-    return UserError(f"{name} has more {what} than Excel allows; save it as CSV")

@@ -4,12 +4,16 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
+from edge_app.messages.message import Message
 from edge_app.plc.registers import PlcBlock, StationBlock
 from edge_app.settings.plc_config import USUAL_TCP_PORTS, PlcConfig
 
 
 class LinkError(Exception):
     """One exchange failed. The message is a clause that says how."""
+
+    def __init__(self, message: str, *arguments: object) -> None:
+        super().__init__(Message(message, *arguments) if arguments else message)
 
 
 class PortLost(LinkError):
@@ -26,8 +30,10 @@ class Unfit(LinkError):
 
 def nobody_at(config: PlcConfig) -> PortLost:
     (host, port), usual = config.address, USUAL_TCP_PORTS[config.link]
-    hint = "" if port == usual else f" (the usual port for {config.link} is {usual})"
-    return PortLost(f"nothing accepts a connection at {host}:{port}{hint}")
+    if port == usual:
+        return PortLost("nothing accepts a connection at {}", f"{host}:{port}")
+    hint = "nothing accepts a connection at {} (the usual port for {} is {})"
+    return PortLost(hint, f"{host}:{port}", config.link, usual)
 
 
 class Offer(NamedTuple):
