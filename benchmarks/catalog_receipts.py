@@ -18,7 +18,7 @@ from catalog_shops import KINDS, merged_shops, padded
 
 from edge_app.catalog.index import Index
 from edge_app.catalog.ties import Tying
-from edge_app.cli.train_match import ENCODER, EPOCHS
+from edge_app.cli.train import ENCODER, EPOCHS
 from edge_app.evaluation.dataset import load_dataset
 from edge_app.reader.models import load_models
 from edge_app.training.match.pairs import is_found, pair_of, read_print

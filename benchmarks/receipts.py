@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import mean, stdev
 
-from edge_app.cli.train_match import ENCODER
+from edge_app.cli.train import ENCODER
 from edge_app.evaluation.dataset import load_dataset
 from edge_app.naming.text_branch import TaggerSpec, best_spans, softmax
 from edge_app.reader.models import load_models

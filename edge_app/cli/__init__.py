@@ -1,1 +1,1 @@
-"""The labelgate command: thin wrappers, one module a command."""
+"""The labelgate command: thin wrappers, one module a command or group."""

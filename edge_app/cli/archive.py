@@ -6,18 +6,15 @@ from typing import Annotated
 
 import typer
 
-from edge_app.cli.common import StationOption, console, say, who
+from edge_app.cli.common import StationOption, console, group, say, who
 from edge_app.cli.moments import SinceOption, UntilOption, parse_span
 from edge_app.errors import UserError
 
-commands = typer.Typer()
-hold = typer.Typer(help="Protect pictures from automatic deletion.", no_args_is_help=True)
-commands.add_typer(hold, name="hold")
+hold = group("hold", "Protect pictures from automatic deletion.")
 
 WhyOption = Annotated[str, typer.Option(help="The reason, for the audit trail.")]
 
 
-@commands.command()
 def backup(
     out: Annotated[Path, typer.Option(help="A .zip file, or a folder for a dated one.")],
     pictures: Annotated[bool, typer.Option("--pictures", help="Add the kept pictures.")] = False,
@@ -41,7 +38,6 @@ def backup(
         console.print("That is the station's own disk: copy the file to another one")
 
 
-@commands.command()
 def restore(
     archive: Annotated[Path, typer.Argument(help="A file from `labelgate backup`.")],
     station: StationOption = Path(),

@@ -17,10 +17,7 @@ from edge_app.cli.common import (
     station_weights,
 )
 
-commands = typer.Typer()
 
-
-@commands.command()
 def bench(
     layouts: Annotated[int, typer.Option(min=1, help="How many simulated label types.")] = 2,
     frames: Annotated[int, typer.Option(min=1, help="How many good images of each type.")] = 10,

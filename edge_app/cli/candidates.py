@@ -18,6 +18,7 @@ from edge_app.cli.common import (
     StationOption,
     announce_candidate,
     console,
+    group,
     messages,
     say,
     station_weights,
@@ -28,9 +29,7 @@ from edge_app.errors import UserError
 if TYPE_CHECKING:
     from edge_app.approval.replay import Outcome
 
-commands = typer.Typer(
-    help="Test a new model, recipe or matrix, approve it, or roll it back.", no_args_is_help=True
-)
+commands = group("candidates", "Test a new model, recipe or matrix, approve it, or roll it back.")
 NumberArgument = Annotated[int, typer.Argument(help="As `candidates list` shows it.")]
 _SHOWN_A_KIND = 5
 

@@ -10,6 +10,7 @@ from edge_app.cli.common import (
     ModelsOption,
     StationOption,
     console,
+    group,
     load_photo,
     messages,
     printable,
@@ -25,11 +26,7 @@ if TYPE_CHECKING:
     from edge_app.settings.catalog_config import CatalogConfig, Columns
     from edge_app.settings.config import Config
 
-commands = typer.Typer()
-catalog = typer.Typer(
-    help="Load, show or remove the table of products or orders.", no_args_is_help=True
-)
-commands.add_typer(catalog, name="catalog")
+catalog = group("catalog", "Load, show or remove the table of products or orders.")
 
 CatalogOption = Annotated[
     str | None,

@@ -1,7 +1,6 @@
 """Options and error handling that the commands share."""
 
 import getpass
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -39,6 +38,11 @@ RecipeOption = Annotated[
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 
+def group(name: str, summary: str) -> typer.Typer:
+    """A command that only holds others."""
+    return typer.Typer(name=name, help=summary, no_args_is_help=True)
+
+
 def who() -> str:
     return f"{getpass.getuser()} (command line)"
 
@@ -64,14 +68,6 @@ def load_photo(path: Path) -> "Image":
         return load_image(path)
     except BadImage as error:
         raise UserError(f"{printable(str(path))}: {error}") from error
-
-
-def check_training(*modules: str, out: Path | None = None) -> None:
-    """Check, before training starts, that its libraries are installed and `out` is usable."""
-    if out and (out.is_dir() or not out.parent.is_dir()):
-        raise UserError(f"--out {out} is not a file in a folder that exists")
-    if missing := [module for module in modules if not find_spec(module)]:
-        raise UserError(f"Training needs {missing[0]}. In a clone: pip install '.[training]'")
 
 
 def announce_candidate(number: int, then: str = "candidates replay") -> None:

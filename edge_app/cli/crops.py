@@ -19,7 +19,6 @@ from edge_app.errors import UserError, writing
 if TYPE_CHECKING:
     from edge_app.records.rows import Record
 
-commands = typer.Typer()
 NOTHING_CONFIRMED = (
     "No stored picture has a field that a barcode or a reviewer confirmed. Keep more passes with "
     "`pictures.keep_every_nth_pass` in the config, or review some rejects"
@@ -27,7 +26,6 @@ NOTHING_CONFIRMED = (
 OnlyOption = Annotated[str | None, typer.Option("--recipe", help="Only from this recipe.")]
 
 
-@commands.command()
 def crops(
     out: Annotated[Path, typer.Option(help="A new or empty folder.")],
     most: Annotated[int, typer.Option(min=1, help="How many crops at most.")] = 5000,
@@ -62,7 +60,6 @@ def crops(
     console.print(f"Wrote {len(found)} crops to {out}: {witnesses}.", soft_wrap=True)
 
 
-@commands.command()
 def review(
     record: Annotated[int, typer.Argument(min=1, max=2**62, help="The record's number.")],
     sound: Annotated[

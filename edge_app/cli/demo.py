@@ -17,10 +17,7 @@ if TYPE_CHECKING:
     from edge_app.engines.weights import Weights
     from edge_app.records.writer import Writer
 
-commands = typer.Typer()
 
-
-@commands.command()
 def demo(
     cartons: Annotated[
         int | None, typer.Option(min=1, help="Stop after this many cartons.")

@@ -13,12 +13,10 @@ from edge_app.cli.common import JsonOption, ModelsOption, StationOption, console
 if TYPE_CHECKING:
     from edge_app.maintenance.doctor_findings import Finding
 
-commands = typer.Typer()
 
 _STYLES = {"ok": "green", "warning": "bold yellow", "failed": "bold red", "skipped": "dim"}
 
 
-@commands.command()
 def doctor(
     software: Annotated[
         bool, typer.Option("--software", help="Only config, recipes, catalog, models and records.")

@@ -6,14 +6,21 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from edge_app.cli.common import ModelsOption, StationOption, console, messages, station_weights
+from edge_app.cli.common import (
+    ModelsOption,
+    StationOption,
+    console,
+    group,
+    messages,
+    station_weights,
+)
 from edge_app.engines.choice import EngineChoice, GpuBackend
 from edge_app.errors import UserError
 
 if TYPE_CHECKING:
     from edge_app.engines.weights import Weights
 
-commands = typer.Typer(help="Compile the networks for an NVIDIA GPU.", no_args_is_help=True)
+commands = group("engines", "Compile the networks for an NVIDIA GPU.")
 
 
 @commands.command()

@@ -28,14 +28,12 @@ if TYPE_CHECKING:
     from edge_app.evaluation.report import Report, Share
     from edge_app.naming.naming import Namer
 
-commands = typer.Typer()
 RenameOption = Annotated[
     list[str] | None,
     typer.Option(metavar="NAME=FIELD", help="Use the dataset's NAME as this field."),
 ]
 
 
-@commands.command()
 def evaluate(
     folder: Annotated[Path, typer.Argument(help="Images and their truth.jsonl.")],
     recipe: RecipeOption = None,

@@ -35,10 +35,7 @@ if TYPE_CHECKING:
     from edge_app.label.base import Image
     from edge_app.label.inspection import Inspection
 
-commands = typer.Typer()
 
-
-@commands.command()
 def inspect(
     images: Annotated[list[Path], typer.Argument(help="Image files, or folders of them.")],
     recipe: RecipeOption = None,

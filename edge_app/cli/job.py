@@ -12,19 +12,15 @@ from edge_app.cli.common import (
     ModelsOption,
     StationOption,
     console,
+    group,
     parse_pairs,
     printable,
     say,
     who,
 )
 
-commands = typer.Typer()
-job = typer.Typer(help="Start, change, end and show the job.", no_args_is_help=True)
-line = typer.Typer(
-    help="Show the status, reset a stop, and acknowledge alarms.", no_args_is_help=True
-)
-commands.add_typer(job, name="job")
-commands.add_typer(line, name="line")
+job = group("job", "Start, change, end and show the job.")
+line = group("line", "Show the status, reset a stop, and acknowledge alarms.")
 
 
 @job.command()

@@ -4,6 +4,7 @@ Command modules import what they need inside the command, so that a worker proce
 this file again when it is spawned, does not pay for the rest.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import typer
@@ -12,9 +13,7 @@ from typer.core import TyperGroup
 from edge_app.cli import (
     archive,
     bench,
-    calibrate_delay,
-    calibrate_fusion,
-    calibrate_lens,
+    calibrate,
     candidates,
     catalog,
     crops,
@@ -31,29 +30,28 @@ from edge_app.cli import (
     simulate,
     teach,
     trace,
-    train_identify,
-    train_match,
-    train_recognizer,
-    train_text,
-    train_unwarp,
+    train,
     users,
 )
 from edge_app.cli.common import messages
 from edge_app.errors import Refusal, UserError
 
-SECTIONS = {
-    "Start here": ("demo", "samples", "teach", "inspect"),
-    "Operators: run the line": ("run", "job", "line"),
-    "Quality staff: recipes and records": (
-        *("recipes", "catalog", "review", "trace", "hold", "export", "verify"),
-    ),
-    "Controls engineers: install and maintain": (
-        *("doctor", "simulate-plc", "calibrate", "users", "backup", "restore", "forward"),
-        *("engines", "bench"),
-    ),
-    "Vision engineers: measure and improve": ("evaluate", "crops", "train", "candidates"),
+SECTIONS: dict[str, list[typer.Typer | Callable[..., None]]] = {
+    "Start here": [demo.demo, samples.samples, teach.teach, inspect.inspect],
+    "Operators: run the line": [run.run, job.job, job.line],
+    "Quality staff: recipes and records": [
+        *(recipes.commands, catalog.catalog, crops.review, trace.trace, archive.hold),
+        *(records.export, records.verify),
+    ],
+    "Controls engineers: install and maintain": [
+        *(doctor.doctor, simulate.simulate_plc, calibrate.commands, users.users),
+        *(archive.backup, archive.restore, trace.forward, engines.commands, bench.bench),
+    ],
+    "Vision engineers: measure and improve": [
+        *(evaluate.evaluate, crops.crops, train.commands, candidates.commands),
+    ],
 }
-"""The commands as --help lists them, by who uses them."""
+"""Every command and group, as --help lists them, by who uses them."""
 
 
 class _Commands(TyperGroup):
@@ -65,18 +63,6 @@ class _Commands(TyperGroup):
             messages.print(f"Error: {error}", style="red")
             raise typer.Exit(1 if isinstance(error, Refusal) else 2) from None
 
-    def list_commands(self, ctx: Any) -> list[str]:
-        order = [name for names in SECTIONS.values() for name in names]
-        return [name for name in dict.fromkeys([*order, *self.commands]) if name in self.commands]
-
-    def get_command(self, ctx: Any, cmd_name: str) -> Any:
-        command: Any = super().get_command(ctx, cmd_name)
-        if command:
-            command.rich_help_panel = next(
-                (title for title, names in SECTIONS.items() if cmd_name in names), None
-            )
-        return command
-
 
 app = typer.Typer(
     cls=_Commands,
@@ -85,28 +71,12 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for module in (
-    *(demo, samples, teach, inspect, run, job, catalog, evaluate),
-    *(crops, records, trace, archive, users, doctor, bench, simulate),
-):
-    app.add_typer(module.commands)
-app.add_typer(recipes.commands, name="recipes")
-app.add_typer(candidates.commands, name="candidates")
-app.add_typer(engines.commands, name="engines")
-
-for name, summary, modules in (
-    (
-        "calibrate",
-        "Calibrate the camera's lens or delay, or the decision matrix.",
-        (calibrate_lens, calibrate_delay, calibrate_fusion),
-    ),
-    (
-        "train",
-        "Train a neural network. Needs PyTorch.",
-        (train_recognizer, train_text, train_match, train_identify, train_unwarp),
-    ),
-):
-    group = typer.Typer(help=summary, no_args_is_help=True)
-    for module in modules:
-        group.add_typer(module.commands)
-    app.add_typer(group, name=name)
+for title, members in SECTIONS.items():
+    for member in members:
+        if isinstance(member, typer.Typer):
+            app.add_typer(member, rich_help_panel=title)
+        else:
+            # In a group with no name, as Typer would list a bare command before all groups.
+            unnamed = typer.Typer()
+            unnamed.command(rich_help_panel=title)(member)
+            app.add_typer(unnamed)

@@ -22,6 +22,7 @@ from edge_app.cli.common import (
     ModelsOption,
     StationOption,
     console,
+    group,
     load_photo,
     messages,
     printable,
@@ -34,9 +35,7 @@ from edge_app.errors import UserError, writing
 if TYPE_CHECKING:
     from edge_app.label.base import Image
 
-commands = typer.Typer(
-    help="List, prove, compare, approve and roll back recipes.", no_args_is_help=True
-)
+commands = group("recipes", "List, prove, compare, approve and roll back recipes.")
 
 _MOST_PASSES = 24
 _PARTS = {

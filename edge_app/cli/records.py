@@ -10,10 +10,7 @@ from edge_app.cli.common import StationOption, console, say
 from edge_app.cli.moments import SinceOption, UntilOption, parse_span
 from edge_app.errors import UserError
 
-commands = typer.Typer()
 
-
-@commands.command()
 def export(
     out: Annotated[Path | None, typer.Option(help="The folder to write to.")] = None,
     since: SinceOption = None,
@@ -58,7 +55,6 @@ def export(
             console.print(f"{manifest.pictures_missing} pictures are no longer on the station")
 
 
-@commands.command()
 def verify(
     manifest: Annotated[
         list[Path] | None,

@@ -23,10 +23,7 @@ if TYPE_CHECKING:
     from edge_app.cameras.camera import Camera
     from edge_app.settings.config import Config
 
-commands = typer.Typer()
 
-
-@commands.command()
 def run(
     source: Annotated[
         Path | None, typer.Option(help="A folder of images or a video, in place of the camera.")

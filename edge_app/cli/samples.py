@@ -7,10 +7,7 @@ import typer
 
 from edge_app.cli.common import say
 
-commands = typer.Typer()
 
-
-@commands.command()
 def samples(folder: Annotated[Path, typer.Argument(help="A new or empty folder.")]) -> None:
     """Write sample pictures, to try the other commands with no camera."""
     from edge_app.simulator.samples import write_samples

@@ -18,10 +18,7 @@ if TYPE_CHECKING:
     from edge_app.simulator.belt import Parcel
     from edge_app.simulator.plc_program import Tracked
 
-commands = typer.Typer()
 
-
-@commands.command()
 def simulate_plc(
     port: Annotated[
         Path | None, typer.Option(help="The PLC's serial port. Default: a new virtual port.")

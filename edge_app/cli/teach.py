@@ -33,8 +33,6 @@ if TYPE_CHECKING:
     from edge_app.teaching.request import FieldRequest
     from edge_app.teaching.teach import TeachResult
 
-commands = typer.Typer()
-
 
 def _texts(metavar: str, help: str) -> typer.models.OptionInfo:
     option: typer.models.OptionInfo = typer.Option(metavar=metavar, help=help)
@@ -44,7 +42,6 @@ def _texts(metavar: str, help: str) -> typer.models.OptionInfo:
 Texts = list[str] | None
 
 
-@commands.command()
 def teach(
     name: Annotated[str, typer.Argument(help="The recipe's name.")],
     photos: Annotated[

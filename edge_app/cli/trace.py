@@ -11,8 +11,6 @@ from edge_app.cli.moments import SinceOption, UntilOption, parse_span
 from edge_app.errors import UserError
 from edge_app.messages.catalogs import Language
 
-commands = typer.Typer()
-
 DatabaseOption = Annotated[
     str | None, typer.Option(metavar="URL", help="A plant database other than the config's.")
 ]
@@ -24,7 +22,6 @@ OutcomeName = Literal["passed_exit", "reject_confirmed", "reject_failed", "lost"
 ReviewName = Literal["confirmed", "overturned", "wrong_pass", "unreviewed"]
 
 
-@commands.command()
 def trace(
     batch: Annotated[str | None, typer.Option(help="As printed, or in the barcode.")] = None,
     serial: Annotated[
@@ -86,7 +83,6 @@ def trace(
             raise typer.Exit(1)
 
 
-@commands.command()
 def forward(database: DatabaseOption = None, station: StationOption = Path()) -> None:
     """Send new records to the plant database. A running station does this by itself."""
     from edge_app.maintenance.priority import low_priority

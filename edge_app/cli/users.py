@@ -7,12 +7,10 @@ from typing import Annotated, Any, Literal
 import typer
 
 from edge_app.cli.archive import WhyOption
-from edge_app.cli.common import StationOption, console, who
+from edge_app.cli.common import StationOption, console, group, who
 from edge_app.errors import UserError
 
-commands = typer.Typer()
-users = typer.Typer(help="Manage who may sign in at the touchscreen.", no_args_is_help=True)
-commands.add_typer(users, name="users")
+users = group("users", "Manage who may sign in at the touchscreen.")
 
 RoleName = Literal["operator", "quality", "admin"]
 
