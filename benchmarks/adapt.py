@@ -122,7 +122,7 @@ def main():
     taught, tested, misprints = own_style(STYLES[options.style], options.held_out, random)
 
     started = time.process_time()
-    model = adapt(stock.recognizer, taught, Effort(), options.seed, lambda items, _: items)
+    model = adapt(stock.recognizer, taught, Effort(), options.seed)
     print(f"Adapted from {len(taught)} crops in {time.process_time() - started:.0f} s of one core")
     options.out.write_bytes(model)
 

@@ -83,7 +83,6 @@ def approve_edits(
 ) -> bool:
     """Approve the edits of the named recipes, or of all that load. Returns whether any had one."""
     from edge_app.approval.into_service import records_of, unapproved_edit
-    from edge_app.settings.config import load_config
     from edge_app.settings.recipes import peek_label, recipe_names
 
     with records_of(station) as reader:
@@ -92,7 +91,7 @@ def approve_edits(
             with suppress(UserError):  # The station reports it, and stops until it is mended.
                 edited += [name] * bool(unapproved_edit(station, name, reader))
     if edited:
-        loaded = station_models(station, load_config(station), models)
+        loaded = station_models(station, models)
         for name in edited:
             version = approve(station, peek_label(station, name), "edited", loaded, why, yes)
             say(f"{name} is in service as version {version}")

@@ -33,7 +33,7 @@ def bench(
 
     config = load_config(station)
     choice = config.engine_choice(station)
-    weights = station_weights(station, config, models)
+    weights = station_weights(station, models)
     loaded = load_models(weights, config.threads, messages.print, choice)
     if stock and not find_spec("rapidocr"):
         messages.print("Install rapidocr to time stock OCR beside it.")

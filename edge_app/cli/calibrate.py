@@ -7,7 +7,6 @@ from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import typer
-from rich.progress import track
 from rich.table import Table
 
 from edge_app.cli.common import (
@@ -16,12 +15,14 @@ from edge_app.cli.common import (
     announce_candidate,
     console,
     group,
+    image_paths,
     load_photo,
     messages,
     parse_pairs,
     printable,
     say,
     station_models,
+    tracked,
 )
 from edge_app.cli.evaluate import RenameOption
 from edge_app.errors import Refusal, UserError
@@ -41,17 +42,13 @@ def lens(
 ) -> None:
     """Measure the lens distortion from checkerboard photos, so that it is corrected."""
     from edge_app.reader.geometry import Points
-    from edge_app.reader.images import image_files
     from edge_app.reader.lens import find_board, fit_lens
     from edge_app.settings.lens import save_lens
 
     counts = _counts(corners)
-    paths = [file for p in photos for file in (image_files(p) if p.is_dir() else [p])]
-    if not paths:
-        raise UserError(f"There are no images in {', '.join(map(str, photos))}")
     boards: list[Points] = []
     size = (0, 0)
-    for path in paths:
+    for path in image_paths(photos):
         name, photo = printable(str(path)), load_photo(path)
         height, width = photo.shape[:2]
         if boards and (width, height) != size:
@@ -133,25 +130,23 @@ def fusion(
     from edge_app.evaluation.dataset import load_dataset, load_photo, renamed
     from edge_app.evaluation.refit import refit, save_fit
     from edge_app.naming.naming import UNFITTED, Namer, load_tagger
-    from edge_app.settings.config import load_config
     from edge_app.simulator.freeform.other_source import write_other_source
     from edge_app.simulator.freeform.photo import VALIDATION_SEEDS
 
     target = new_candidate(station) if candidate is None else existing_candidate(station, candidate)
     with TemporaryDirectory() as rendered, target as draft:
-        config, names = load_config(station), parse_pairs("--rename", rename)
+        names = parse_pairs("--rename", rename)
         if folder is None:
             folder = Path(rendered)
             write_other_source(VALIDATION_SEEDS[:layouts], folder)
         rows = [row for row in renamed(load_dataset(folder), names) if row.defect is None]
-        loaded = station_models(station, config, models)
+        loaded = station_models(station, models)
         has_tagger = (draft.folder / "models" / "tagger.onnx").exists()
         tagger = load_tagger(loaded, draft.folder if has_tagger else station)
         namer = Namer(loaded, tagger, UNFITTED)
-        quiet = not console.is_terminal
         labels = (
             (namer.find(load_photo(folder, row)), row.true_values)
-            for row in track(rows, "Reading", console=console, transient=True, disable=quiet)
+            for row in tracked(rows, "Reading")
         )
         matrix, baselines = refit(labels, namer.tagger.spec)
         save_fit(draft.folder / "calibration", matrix, baselines)

@@ -7,7 +7,6 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from rich.progress import track
 from rich.table import Column, Table
 
 from edge_app.cli.approval import YesOption
@@ -22,6 +21,7 @@ from edge_app.cli.common import (
     messages,
     say,
     station_weights,
+    tracked,
     who,
 )
 from edge_app.errors import UserError
@@ -50,7 +50,6 @@ def add(
     """Make one candidate of these files. Nothing goes into service."""
     from edge_app.approval import proposing
     from edge_app.approval.candidates.files import new_candidate
-    from edge_app.settings.config import load_config
 
     if not (recognizer or detector or recipe or fusion):
         raise UserError("Give --recognizer, --detector, --recipe or --fusion")
@@ -60,7 +59,7 @@ def add(
         if fusion:
             proposing.add_matrix(draft, fusion)
         if recognizer or detector:
-            weights = station_weights(station, load_config(station), models)
+            weights = station_weights(station, models)
             proposing.add_ocr(draft, weights, detector, recognizer, messages.print)
     announce_candidate(draft.number)
 
@@ -116,9 +115,7 @@ def replay(
             cases.stored_cases(station, cases.recent_cartons(station, cartons)),
             rendered_cases(layouts, trial.before.models),
         )
-        quiet = not messages.is_terminal
-        shown = track(every, "Replaying", console=messages, transient=True, disable=quiet)
-        outcome, proofs = trial.replay(shown), trial.proofs()
+        outcome, proofs = trial.replay(tracked(every, "Replaying")), trial.proofs()
         labels = ([each.taught for each in own.templates] for own in (trial.before, trial.after))
         changes = list(page.recipe_changes(next(labels), next(labels)))
         misses = {f"{n} would now pass {m}": m for n, p in proofs.items() for m in p.new_misses}

@@ -112,7 +112,7 @@ def load(
         raise UserError("Name a table, or set catalog.source in the config")
     columns = shelf.inherited(found) | columns
     if learn_from:
-        cartons = _cartons(learn_from, station, config, models)
+        cartons = _cartons(learn_from, station, models)
         learned = learn_columns(found, cartons, shelf.recipes, columns | config.catalog.columns)
         if not learned:
             messages.print(f"{len(cartons)} cartons passed, and tie no further column.")
@@ -156,9 +156,7 @@ def _by_hand(pairs: list[str] | None) -> "Columns":
     return columns
 
 
-def _cartons(
-    folder: Path, station: Path, config: "Config", weights: Path | None
-) -> list[dict[str, str]]:
+def _cartons(folder: Path, station: Path, weights: Path | None) -> list[dict[str, str]]:
     """The values of those photos that pass without a catalog."""
     from edge_app.catalog.column_learning import LEAST_CARTONS
     from edge_app.inspector import Inspector
@@ -168,7 +166,7 @@ def _cartons(
 
     if not folder.is_dir():
         raise UserError(f"--learn-from {folder} is not a folder")
-    inspector = Inspector(load_for_job(station, None), station_models(station, config, weights))
+    inspector = Inspector(load_for_job(station, None), station_models(station, weights))
     inspections = [inspector.inspect(load_photo(path)) for path in image_files(folder)]
     if len(cartons := passed_values(inspections)) < LEAST_CARTONS:
         raise UserError(f"Learning needs {LEAST_CARTONS} photos that pass; {len(cartons)} do")

@@ -1,11 +1,13 @@
 """Options and error handling that the commands share."""
 
 import getpass
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
 
 import typer
 from rich.console import Console
+from rich.progress import track
 
 from edge_app.errors import UserError
 
@@ -13,12 +15,12 @@ if TYPE_CHECKING:
     from edge_app.engines.weights import Weights
     from edge_app.label.base import Image
     from edge_app.reader.models import Models
-    from edge_app.settings.config import Config
 
 # Markup is off so that text from a label or a user stays text.
 console = Console(markup=False, highlight=False, emoji=False)
 messages = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
+Item = TypeVar("Item")
 
 ReadingOption = Annotated[
     Literal["fast", "full"] | None,
@@ -47,18 +49,34 @@ def who() -> str:
     return f"{getpass.getuser()} (command line)"
 
 
-def station_weights(station: Path, config: "Config", folder: Path | None) -> "Weights":
+def station_weights(station: Path, folder: Path | None) -> "Weights":
     """The OCR weights that the station uses. `folder` is the --models option."""
+    from edge_app.settings.config import load_config
     from edge_app.settings.station_models import weights_of
 
-    return weights_of(station, config, folder, messages.print)
+    return weights_of(station, load_config(station), folder, messages.print)
 
 
-def station_models(station: Path, config: "Config", folder: Path | None) -> "Models":
+def station_models(station: Path, folder: Path | None) -> "Models":
     """Load the models with the station's back end and lens. `folder` is the --models option."""
+    from edge_app.settings.config import load_config
     from edge_app.settings.station_models import models_of
 
-    return models_of(station, config, folder, messages.print)
+    return models_of(station, load_config(station), folder, messages.print)
+
+
+def image_paths(arguments: list[Path]) -> list[Path]:
+    """The named files, and the images in the named folders."""
+    from edge_app.reader.images import image_files
+
+    paths = []
+    for argument in arguments:
+        if not argument.exists():
+            raise UserError(f"{argument} does not exist")
+        paths += image_files(argument) if argument.is_dir() else [argument]
+    if not paths:
+        raise UserError(f"There are no images in {', '.join(map(str, arguments))}")
+    return paths
 
 
 def load_photo(path: Path) -> "Image":
@@ -68,6 +86,12 @@ def load_photo(path: Path) -> "Image":
         return load_image(path)
     except BadImage as error:
         raise UserError(f"{printable(str(path))}: {error}") from error
+
+
+def tracked(items: Iterable[Item], stage: str, total: int | None = None) -> Iterable[Item]:
+    """The items, with a bar for their progress on a terminal."""
+    quiet = not messages.is_terminal
+    return track(items, stage, total, console=messages, transient=True, disable=quiet)
 
 
 def announce_candidate(number: int, then: str = "candidates replay") -> None:

@@ -39,12 +39,11 @@ def crops(
     """Export images of confirmed fields as OCR training data, also for PaddleOCR."""
     from edge_app.learning.collect import DetectionSet, collect_crops
     from edge_app.learning.crops import save_crops
-    from edge_app.settings.config import load_config
 
     with writing(out):
         if out.exists() and any(out.iterdir()):
             raise UserError(f"{out} is not empty; name a new folder")
-        finder = detector and station_models(station, load_config(station), models).detector
+        finder = detector and station_models(station, models).detector
         labels, found = DetectionSet(out, finder) if finder else None, []
         for each in collect_crops(station, most, recipe):
             found += each.crops

@@ -47,7 +47,7 @@ def build(
             "There is nothing to compile with: install TensorRT or TensorRT-RTX, and name it "
             "with --backend or `backend` in the config. ONNX Runtime needs no engines."
         )
-    _build(choice.gpu_backends[0], choice, station_weights(station, config, models))
+    _build(choice.gpu_backends[0], choice, station_weights(station, models))
 
 
 def _build(name: GpuBackend, choice: EngineChoice, weights: "Weights") -> None:

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from rich.progress import Progress
 from rich.table import Column, Table
 
 from edge_app.cli.common import (
@@ -20,6 +19,7 @@ from edge_app.cli.common import (
     printable,
     say,
     station_models,
+    tracked,
 )
 
 if TYPE_CHECKING:
@@ -61,20 +61,18 @@ def evaluate(
     from edge_app.settings.config import load_config
     from edge_app.settings.recipes import load_for_job
 
-    quiet = as_json or not console.is_terminal
     config = load_config(station)
     rows = renamed(load_dataset(folder), parse_pairs("--rename", rename))
     labels = load_for_job(station, recipe)
     if not labels:
         messages.print(f"No label has been taught in {station.resolve()}, so none can pass.")
-    loaded = station_models(station, config, models)
+    loaded = station_models(station, models)
     depth = reading or config.reading
     inspector = Inspector(labels, loaded, depth, None, station)
     namer = inspector.namer if depth == "full" or not labels else None
     baselines = _baselines(station, namer) if namer else None
-    with Progress(console=console, transient=True, disable=quiet) as progress:
-        trial = try_dataset(folder, rows, inspector, namer, baselines, recipe)
-        cartons = list(progress.track(trial, len(rows), description="Evaluating"))
+    trial = try_dataset(folder, rows, inspector, namer, baselines, recipe)
+    cartons = list(tracked(trial, "Evaluating", len(rows)))
     report = summarise(cartons, namer.tagger.spec.fields if namer else None)
     if report.naming and not labels:
         # With no recipe a field can be named that is not there, which this counts too.

@@ -22,6 +22,7 @@ from edge_app.cli.common import (
     RecipeOption,
     StationOption,
     console,
+    image_paths,
     messages,
     parse_pairs,
     printable,
@@ -29,7 +30,7 @@ from edge_app.cli.common import (
     station_models,
     warn,
 )
-from edge_app.errors import UserError, writing
+from edge_app.errors import writing
 
 if TYPE_CHECKING:
     from edge_app.label.base import Image
@@ -63,14 +64,14 @@ def inspect(
     from edge_app.settings.config import load_config
     from edge_app.settings.recipes import load_for_job
 
-    paths, config = _image_paths(images), load_config(station)
+    paths, config = image_paths(images), load_config(station)
     wanted = any_layout_of(any_layout, require, date_order, recipe)
     labels = {label.recipe.name: label for label in load_for_job(station, recipe)}
     recipes = [label.recipe for label in labels.values()]
     job = job_of(recipes, recipe, wanted, parse_pairs("--expect", expect))
     named = named_table(config, catalog, table, encoding)
     index = catalog_for(station, config, recipes, job, warn, named)
-    loaded = station_models(station, config, models)
+    loaded = station_models(station, models)
     depth = reading or config.reading
     inspector = Inspector(labels.values(), loaded, depth, index, station)
     if not (labels or wanted):
@@ -102,19 +103,6 @@ def inspect(
     if not as_json and len(paths) > 1:
         console.print(f"{len(paths) - rejects} passed, {rejects} rejected", style="bold")
     raise typer.Exit(1 if rejects else 0)
-
-
-def _image_paths(arguments: list[Path]) -> list[Path]:
-    from edge_app.reader.images import image_files
-
-    paths = []
-    for argument in arguments:
-        if not argument.exists():
-            raise UserError(f"{argument} does not exist")
-        paths += image_files(argument) if argument.is_dir() else [argument]
-    if not paths:
-        raise UserError(f"There are no image files in {', '.join(map(str, arguments))}")
-    return paths
 
 
 def _save_picture(

@@ -128,7 +128,6 @@ def prove(
     from edge_app.approval.page import proof_page
     from edge_app.approval.replay import inspections
     from edge_app.inspector import Inspector
-    from edge_app.settings.config import load_config
     from edge_app.settings.recipes import peek_label, recipe_file
     from edge_app.teaching.report import describe_parts
 
@@ -136,7 +135,7 @@ def prove(
         label = peek_label(station, name)
         if label.recipe.awaits_upgrade:
             raise UserError(f"First run: labelgate recipes upgrade {name}")
-        loaded = station_models(station, load_config(station), models)
+        loaded = station_models(station, models)
         proof = proofs.prove((label, loaded), None, good_photos(station, label), rounds, progress)
         inspector, page = (
             Inspector([label], loaded),
@@ -218,11 +217,10 @@ def rollback(
     models: ModelsOption = None,
 ) -> None:
     """Put an earlier version back into service, under a new version number."""
-    from edge_app.settings.config import load_config
     from edge_app.settings.recipes import load_version
 
     reason, label = given_reason(why), load_version(station, name, version)
-    loaded = station_models(station, load_config(station), models)
+    loaded = station_models(station, models)
     saved = approve(station, label, "restored", loaded, reason, yes)
     console.print(f"Version {version} of {name} is back in service as version {saved}")
 
@@ -251,7 +249,6 @@ def widen(
     """Widen the tolerances to accept the false rejects that a reviewer has found."""
     from edge_app.approval.into_service import records_of
     from edge_app.approval.recipe_history import overturned_rejects
-    from edge_app.settings.config import load_config
     from edge_app.settings.recipes import peek_label
     from edge_app.teaching.teach import add_photos
 
@@ -262,7 +259,7 @@ def widen(
     photos = {key: frame for key, frame in frames.items() if frame is not None}
     if not photos:
         raise UserError(f"No reject of {name} with a picture was overturned as right")
-    loaded = station_models(station, load_config(station), models)
+    loaded = station_models(station, models)
     with messages.status("Learning from the overturned rejects"):
         result = add_photos(label, photos, loaded)
     save_and_show(station, result, "widened", loaded, why, yes)
@@ -276,13 +273,11 @@ def upgrade(
     models: ModelsOption = None,
 ) -> None:
     """Upgrade recipes of an earlier release. Those of 0.1.0 pass nothing until then."""
-    from edge_app.settings.config import load_config
     from edge_app.settings.recipes import load_recipes, recipe_names
     from edge_app.teaching.upgrade import upgraded, with_what_often_varies
 
-    config = load_config(station)
     labels = [load_recipes(station, name)[0] for name in names or recipe_names(station)]
-    loaded, count = station_models(station, config, models), 0
+    loaded, count = station_models(station, models), 0
     for label in labels:
         name = label.recipe.name
         with messages.status(f"Upgrading {name}"):

@@ -93,7 +93,7 @@ def teach(
 ) -> None:
     """Make a recipe from a photo of a good label."""
     from edge_app.library.teaching import Lesson
-    from edge_app.settings.config import ensure_config, load_config
+    from edge_app.settings.config import ensure_config
     from edge_app.settings.recipes import recipe_names
     from edge_app.teaching.options import parse_box, parse_fields, parse_outline
     from edge_app.teaching.request import Choices, Pick, check_name, understand
@@ -126,8 +126,8 @@ def teach(
         unlinked=tuple(unlink or ()),
     )
     corners = parse_outline(outline) if outline else None
-    config, pictures = load_config(station), {str(path): load_photo(path) for path in photos}
-    loaded = station_models(station, config, models)
+    pictures = {str(path): load_photo(path) for path in photos}
+    loaded = station_models(station, models)
     seen = None
     if not (add or code_only or requests or no_fields):
         seen, requests = _proposed(pictures[str(photos[0])], corners, patterns, loaded, station)

@@ -1,13 +1,10 @@
 """labelgate train"""
 
-from contextlib import ExitStack
 from importlib.util import find_spec
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from rich.progress import Progress, track
 from rich.table import Table
 
 from edge_app.cli.catalog import (
@@ -26,10 +23,11 @@ from edge_app.cli.common import (
     messages,
     station_models,
     station_weights,
+    tracked,
     warn,
 )
 from edge_app.cli.crops import NOTHING_CONFIRMED, OnlyOption
-from edge_app.errors import UserError, writing
+from edge_app.errors import UserError
 from edge_app.training.text.options import PAPER_VARIANTS, SCRATCH, Divergence, Variant
 
 if TYPE_CHECKING:
@@ -63,7 +61,6 @@ def recognizer(
     from edge_app.engines.weights import OWN_RECOGNIZER, with_own
     from edge_app.learning.crops import is_held_out, packed
     from edge_app.reader.models import load_models
-    from edge_app.settings.config import load_config
 
     crops = _gather(folders or [], station, recipe)
     held_out = [crop for crop in crops if is_held_out(crop.text)]
@@ -76,16 +73,10 @@ def recognizer(
     from edge_app.training.recognizer.adapt import Effort, adapt
 
     torch.set_num_threads(threads)
-    weights = station_weights(station, load_config(station), models)
+    weights = station_weights(station, models)
     before = load_models(weights, threads, messages.print).recognizer
-    with new_candidate(station) as draft, Progress(console=messages, transient=True) as bar:
-        model = adapt(
-            weights.recognizer,
-            taught,
-            Effort().times(effort),
-            seed,
-            lambda items, stage: bar.track(items, description=stage),
-        )
+    with new_candidate(station) as draft:
+        model = adapt(weights.recognizer, taught, Effort().times(effort), seed, tracked)
         draft.write(OWN_RECOGNIZER, model)
         after = load_models(with_own(weights, draft.folder), threads, messages.print).recognizer
     console.print(f"Learned from {len(taught)} crops.")
@@ -149,58 +140,40 @@ def text(
     recognised: Annotated[
         int, typer.Option(min=4, max=100_000, help="With no folder: layouts for the real OCR.")
     ] = 240,
-    cache: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="Keep those here, for the next run.")
-    ] = None,
     seed: Annotated[int, typer.Option(min=0, max=10**6)] = 0,
     station: StationOption = Path(),
     models: ModelsOption = None,
 ) -> None:
     """Train the tagger that names fields, as a candidate."""
     from edge_app.approval.candidates.files import new_candidate
-    from edge_app.settings.config import load_config
 
-    with ExitStack() as stack:
-        sees = sees or vancl is not None
-        variants = [Variant(name, backbone, sees, vancl) for name in variant or PAPER_VARIANTS]
-        if not student_steps and (len(variants) > 1 or backbone != SCRATCH):
-            raise UserError(f"With no student, give one --variant and leave --backbone {SCRATCH}")
-        _check_training("torch", "transformers", "optuna")
-        from edge_app.naming.text_branch import TaggerSpec
-        from edge_app.training.text import run, sources
-        from edge_app.training.text.fitting import Corpus
+    sees = sees or vancl is not None
+    variants = [Variant(name, backbone, sees, vancl) for name in variant or PAPER_VARIANTS]
+    if not student_steps and (len(variants) > 1 or backbone != SCRATCH):
+        raise UserError(f"With no student, give one --variant and leave --backbone {SCRATCH}")
+    _check_training("torch", "transformers", "optuna")
+    from edge_app.naming.text_branch import TaggerSpec
+    from edge_app.training.text import run, sources
+    from edge_app.training.text.fitting import Corpus
 
-        config, draft = load_config(station), stack.enter_context(new_candidate(station))
-        progress = stack.enter_context(Progress(console=messages, transient=True))
-        loaded = station_models(station, config, models)
+    with new_candidate(station) as draft:
+        loaded = station_models(station, models)
         if folder:
-            data = sources.from_dataset(folder, layouts, seed, loaded, progress.track)
+            data = sources.from_dataset(folder, layouts, seed, loaded, tracked)
         else:
-            kept = _made(cache) if cache else None
-            data = sources.from_simulator(layouts, recognised, kept, loaded, progress.track)
-        task = progress.add_task("Training", total=steps * len(variants) + student_steps)
+            data = sources.from_simulator(layouts, recognised, loaded, tracked)
         window = Variant().window if student_steps else variants[0].window
         spec = TaggerSpec(fields=data.fields, window=window, sees=sees)
-        network, scores = run.train(
-            run.Plan(variants, steps, student_steps, seed),
-            Corpus(data.general, data.specific, spec),
-            data.validation,
-            lambda: progress.advance(task),
-        )
-        run.export(network, spec, data.validation, _made(draft.folder / "models"))
+        plan = run.Plan(variants, steps, student_steps, seed)
+        corpus = Corpus(data.general, data.specific, spec)
+        network, scores = run.train(plan, corpus, data.validation, tracked)
+        (draft.folder / "models").mkdir()
+        run.export(network, spec, data.validation, draft.folder / "models")
     table = Table("Model", "Micro-F1", "Weight", box=None)
     for score in scores:
         table.add_row(score.name, f"{score.f1:.2%}", f"{score.weight:.2f}" if score.weight else "")
     console.print(table, f"on {len(data.validation)} validation labels.")
     announce_candidate(draft.number, then="calibrate fusion --candidate")
-
-
-def _made(folder: Path) -> Path:
-    """Before the training, which would be lost if it could not be saved."""
-    with writing(folder):
-        folder.mkdir(parents=True, exist_ok=True)
-        TemporaryFile(dir=folder).close()
-    return folder
 
 
 @commands.command()
@@ -229,6 +202,7 @@ def match(
     from edge_app.label.job import Job
     from edge_app.library.inspecting import catalog_for
     from edge_app.settings.config import load_config
+    from edge_app.settings.station_models import models_of
     from edge_app.training.encoder import Encoder
     from edge_app.training.match.fit import train_matcher
     from edge_app.training.match.pairs import check_enough, pair_of, read_print, true_rows
@@ -246,10 +220,10 @@ def match(
     rows = true_rows(index, truths)
     check_enough(list(rows.values()))
     console.print(f"{len(rows)} of {len(truths)} images have their row in {index.table.name}")
-    encode, loaded = Encoder(encoder), station_models(station, config, models)
+    encode, loaded = Encoder(encoder), models_of(station, config, models, messages.print)
     pairs = [
         pair_of(index, read_print(dataset, truth, loaded), rows[truth.image])
-        for truth in track(truths, description="Reading", console=messages)
+        for truth in tracked(truths, "Reading")
         if truth.image in rows
     ]
     alignment = train_matcher(index, pairs, encode, epochs, seed)

@@ -13,12 +13,10 @@ from torch.nn import functional
 from edge_app.errors import UserError
 from edge_app.label.base import Image
 from edge_app.learning.crops import Crop, packed
+from edge_app.training.progress import Track, silently
 from edge_app.training.recognizer.layers import Layers
 from edge_app.training.recognizer.rehearsal import rehearsed_line
 from edge_app.training.recognizer.variations import Letter, Typecase, cut_apart, scaled, varied
-
-Track = Callable[[Sequence[int], str], Iterable[int]]
-"""Goes through a stage's items, and may show how far it has come."""
 
 _BATCH = 16
 _RATE = 1e-3
@@ -47,7 +45,7 @@ class _Line:
 
 
 def adapt(
-    recognizer: Path, crops: Sequence[Crop], effort: Effort, seed: int, track: Track
+    recognizer: Path, crops: Sequence[Crop], effort: Effort, seed: int, track: Track = silently
 ) -> bytes:
     """The adapted ONNX file, with its dictionary inside."""
     layers, random = Layers(recognizer), Random(seed)

@@ -2,7 +2,7 @@
 
 import colorsys
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from random import Random
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ from torch.nn import functional
 from edge_app.naming.tagger_inputs import Inputs, inputs_of, padded, windows
 from edge_app.naming.text_branch import TaggerSpec, stitched
 from edge_app.training.encoder import DEVICE, word_runs
+from edge_app.training.progress import Track, silently
 from edge_app.training.text.examples import Example
 from edge_app.training.text.network import WIDTH, Network
 
@@ -76,7 +77,7 @@ def fit(
     steps: int,
     seed: int,
     guidance: Guidance | None = None,
-    on_step: Callable[[], None] = lambda: None,
+    track: Track = silently,
 ) -> None:
     random, size = Random(seed), network.variant.window
     general = _endless(corpus.general or corpus.specific, size, random)
@@ -93,7 +94,7 @@ def fit(
     has_stages = network.variant.has("two-stage")
     first = steps - math.ceil(_SECOND_STAGE_STEPS * steps) * has_stages
     network.train()
-    for step in range(steps):
+    for step in track(range(steps), "Distilling" if guidance else network.variant.name):
         if step < first:
             pace = _pace(step, first)
             is_specific = not has_stages and random.random() < _SPECIFIC_SHARE
@@ -108,7 +109,6 @@ def fit(
         loss.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimizer.step()
-        on_step()
     network.eval()
 
 

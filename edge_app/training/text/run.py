@@ -1,6 +1,6 @@
 """A whole training run: the variants, their ensemble, the student and its ONNX file."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from edge_app.naming.text_branch import Tagger, TaggerSpec, best_spans, network_
 from edge_app.naming.untaught_values import value_of
 from edge_app.settings.yaml_file import write_atomically
 from edge_app.training.export import write_onnx
+from edge_app.training.progress import Track, silently
 from edge_app.training.text.examples import Example
 from edge_app.training.text.fitting import Answers, Corpus, Guidance, answers_of, fit
 from edge_app.training.text.network import Network
@@ -43,17 +44,14 @@ class Score:
 
 
 def train(
-    plan: Plan,
-    corpus: Corpus,
-    validation: Sequence[Example],
-    on_step: Callable[[], None] = lambda: None,
+    plan: Plan, corpus: Corpus, validation: Sequence[Example], track: Track = silently
 ) -> tuple[Network, list[Score]]:
     def trained(variant: Variant, number: int, guidance: Guidance | None = None) -> Network:
         seed = 100 * plan.seed + number
         torch.manual_seed(seed)
         layers, steps = (2, plan.steps) if guidance is None else (1, plan.student_steps)
         network = Network(len(corpus.spec.classes), variant, layers)
-        fit(network, corpus, steps, seed, guidance, on_step)
+        fit(network, corpus, steps, seed, guidance, track)
         return network
 
     def guesses(network: Network) -> list[NDArray[Any]]:

@@ -1,21 +1,16 @@
 """Gathering the pages of a training run."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
-
-import numpy as np
-from pydantic import TypeAdapter
 
 from edge_app.errors import UserError
 from edge_app.evaluation.dataset import load_dataset
 from edge_app.label.formats import FieldType
-from edge_app.naming.page import Page, Token
 from edge_app.naming.untaught_values import STANDARD_FIELDS
 from edge_app.reader.models import Models
-from edge_app.settings.yaml_file import replacing
 from edge_app.simulator.freeform.photo import TRAINING_SEEDS, VALIDATION_SEEDS
+from edge_app.training.progress import Track
 from edge_app.training.text.examples import (
     Example,
     dataset_example,
@@ -25,9 +20,6 @@ from edge_app.training.text.examples import (
 from edge_app.training.text.simulated import modelled_example, recognised_example
 
 _LAYOUTS, _LAYOUTS_BESIDE_A_DATASET = 12_000, 2000
-_KEPT = TypeAdapter(tuple[list[Token], list[str | None], dict[str, str]])
-Track = Callable[..., Iterable[Any]]
-"""Shows progress, as rich's does."""
 
 
 @dataclass(frozen=True)
@@ -39,11 +31,9 @@ class Data:
     validation: list[Example]
 
 
-def from_simulator(
-    layouts: int | None, recognised: int, cache: Path | None, models: Models, track: Track
-) -> Data:
+def from_simulator(layouts: int | None, recognised: int, models: Models, track: Track) -> Data:
     def read(seeds: range) -> list[Example]:
-        return [_kept(seed, cache, models) for seed in track(seeds, description="Recognising")]
+        return [recognised_example(seed, models) for seed in track(seeds, "Recognising")]
 
     general = _modelled(_LAYOUTS if layouts is None else layouts, track)
     specific, validation = TRAINING_SEEDS[:recognised], VALIDATION_SEEDS[: recognised // 4]
@@ -56,7 +46,7 @@ def from_dataset(
     rows = [row for row in load_dataset(folder) if row.defect is None]
     types = field_types(rows)
     specific, validation = (
-        [dataset_example(folder, row, types, models) for row in track(part, description="Reading")]
+        [dataset_example(folder, row, types, models) for row in track(part, "Reading")]
         for part in split_by_layout(rows, seed)
     )
     found = {name for example in specific for name in example.names}
@@ -71,18 +61,4 @@ def from_dataset(
 
 def _modelled(count: int, track: Track) -> list[Example]:
     seeds: Sequence[int] = TRAINING_SEEDS[::-1][:count]
-    return [modelled_example(seed) for seed in track(seeds, description="Designing")]
-
-
-def _kept(seed: int, cache: Path | None, models: Models) -> Example:
-    if cache is None:
-        return recognised_example(seed, models)
-    path = cache / f"{seed}.npz"
-    if not path.exists():
-        example = recognised_example(seed, models)
-        text = _KEPT.dump_json((example.page.tokens, example.names, example.fields))
-        with replacing(path) as file:
-            np.savez(file, text=text, picture=np.asarray(example.page.picture))
-    with np.load(path) as kept:
-        tokens, names, fields = _KEPT.validate_json(kept["text"].item())
-        return Example(Page(tokens, kept["picture"]), names, fields)
+    return [modelled_example(seed) for seed in track(seeds, "Designing")]
