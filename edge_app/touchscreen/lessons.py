@@ -10,7 +10,7 @@ from pathlib import Path
 
 import cv2
 
-from edge_app.approval.into_service import Origin, assess, records_of
+from edge_app.approval.into_service import Origin, assess
 from edge_app.approval.recipe_history import good_readings
 from edge_app.engines.weights import Weights, find_weights, with_own
 from edge_app.errors import UserError
@@ -18,6 +18,7 @@ from edge_app.judge.recipe_check import recipe_faults
 from edge_app.label.base import Box, Frozen, Image
 from edge_app.label.dates import candidate_patterns
 from edge_app.label.recipe import TaughtLabel
+from edge_app.learning.stored import records_of
 from edge_app.messages.message import Message
 from edge_app.naming.naming import load_namer
 from edge_app.reader.barcodes.lookalikes import symbol_like
