@@ -18,10 +18,8 @@ from edge_app.label.job import Job
 from edge_app.label.recipe import Recipe, TaughtLabel
 from edge_app.learning.collect import recipe_lookup
 from edge_app.learning.confirmed import UNSURE, agreeing_with_barcodes, known_values
-from edge_app.learning.stored import Stored, stored_cartons
+from edge_app.learning.stored import Stored, records_of, stored_cartons
 from edge_app.reader.template import on_a_carton
-from edge_app.records.database import FILE_NAME
-from edge_app.records.reader import Reader
 
 Source = Literal["stored", "kept", "rendered", "dataset"]
 Standing = Literal["sound", "defective", "unreviewed"]
@@ -62,11 +60,9 @@ def good_photos(station: Path, *labels: TaughtLabel | None) -> Iterator[Image]:
 def recent_cartons(station: Path, count: int) -> list[Stored]:
     """The newest `count` each of reviewed cartons, other rejects and passes; and beyond those,
     a few passes of every recipe, so that one that has not run lately is tried as well."""
-    if not (station / FILE_NAME).exists():
-        return []
     groups: dict[str, list[Stored]] = {}
-    with Reader(station) as reader:
-        for carton in stored_cartons(station, reader):
+    with records_of(station) as reader:
+        for carton in stored_cartons(station, reader) if reader else ():
             inspection = carton.record.inspection
             is_reviewed = carton.detail.review or carton.printed
             group: str = "reviewed" if is_reviewed else inspection.verdict

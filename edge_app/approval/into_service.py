@@ -1,7 +1,7 @@
 """The one way into service for a recipe: it is assessed, a person approves, and it is saved."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -22,12 +22,11 @@ from edge_app.label.inspection import Inspection
 from edge_app.label.job import Job
 from edge_app.label.reasons import Reason
 from edge_app.label.recipe import Recipe, TaughtLabel
-from edge_app.learning.stored import Group, Stored, cartons_of
+from edge_app.learning.stored import Group, Stored, cartons_of, records_of
 from edge_app.messages.message import Message
 from edge_app.reader.models import Models
 from edge_app.reader.template import on_a_carton
 from edge_app.records.database import FILE_NAME
-from edge_app.records.loss import had_records
 from edge_app.records.reader import Reader
 from edge_app.settings import recipes
 from edge_app.settings.config import load_config
@@ -86,16 +85,6 @@ class Assessment:
             "new_escapes": self.outcome.new_escapes + len(self.proof.new_misses),
             "new_false_rejects": len(self.outcome.of("false_reject")),
         }
-
-
-@contextmanager
-def records_of(station: Path) -> Iterator[Reader | None]:
-    """Open the station's records, or yield None in a folder where nothing has run yet."""
-    if (station / FILE_NAME).exists() or had_records(station):
-        with Reader(station) as reader:
-            yield reader
-    else:
-        yield None
 
 
 def in_service(station: Path, name: str, reader: Reader | None) -> TaughtLabel | None:

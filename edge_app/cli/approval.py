@@ -82,7 +82,8 @@ def approve_edits(
     station: Path, names: Sequence[str], models: Path | None, why: str, yes: bool
 ) -> bool:
     """Approve the edits of the named recipes, or of all that load. Returns whether any had one."""
-    from edge_app.approval.into_service import records_of, unapproved_edit
+    from edge_app.approval.into_service import unapproved_edit
+    from edge_app.learning.stored import records_of
     from edge_app.settings.recipes import peek_label, recipe_names
 
     with records_of(station) as reader:

@@ -66,14 +66,10 @@ def end(why: WhyOption = "", station: StationOption = Path()) -> None:
 @job.command()
 def show(station: StationOption = Path()) -> None:
     """Show the current job."""
-    from edge_app.records.database import FILE_NAME
-    from edge_app.records.loss import had_records
-    from edge_app.records.reader import Reader
+    from edge_app.learning.stored import records_of
 
-    active = None
-    if (station / FILE_NAME).exists() or had_records(station):
-        with Reader(station) as reader:
-            active = reader.active_job()
+    with records_of(station) as reader:
+        active = reader.active_job() if reader else None
     if active is None:
         console.print("No job is running")
         return

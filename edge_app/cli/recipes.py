@@ -1,7 +1,6 @@
 """labelgate recipes"""
 
 import json
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -54,8 +53,8 @@ NameArgument = Annotated[str, typer.Argument(help="As `recipes list` shows it.")
 @commands.command("list")
 def list_recipes(station: StationOption = Path()) -> None:
     """Show each recipe with its version in service."""
-    from edge_app.approval.into_service import records_of
     from edge_app.approval.recipe_history import standings
+    from edge_app.learning.stored import records_of
 
     with records_of(station) as reader:
         listed = standings(station, reader)
@@ -72,8 +71,8 @@ def list_recipes(station: StationOption = Path()) -> None:
 @commands.command()
 def show(name: NameArgument, station: StationOption = Path()) -> None:
     """Show every part of the label by kind, the rules, and the versions."""
-    from edge_app.approval.into_service import records_of
     from edge_app.approval.recipe_history import good_readings, versions
+    from edge_app.learning.stored import records_of
     from edge_app.settings.recipes import peek_recipe
     from edge_app.teaching.changes import describe_item
     from edge_app.teaching.report import describe_format, describe_link, describe_parts
@@ -189,7 +188,8 @@ def diff(
     station: StationOption = Path(),
 ) -> None:
     """Show what differs from version A to B. By default: an unapproved edit, or the last change."""
-    from edge_app.approval.into_service import in_service, records_of, unapproved_edit
+    from edge_app.approval.into_service import in_service, unapproved_edit
+    from edge_app.learning.stored import records_of
     from edge_app.settings.recipes import kept_versions, load_version, peek_label
     from edge_app.teaching.changes import changes
 
@@ -247,8 +247,8 @@ def widen(
     models: ModelsOption = None,
 ) -> None:
     """Widen the tolerances to accept the false rejects that a reviewer has found."""
-    from edge_app.approval.into_service import records_of
     from edge_app.approval.recipe_history import overturned_rejects
+    from edge_app.learning.stored import records_of
     from edge_app.settings.recipes import peek_label
     from edge_app.teaching.teach import add_photos
 
@@ -299,19 +299,9 @@ def upgrade(
 
 def _stored_passes(station: Path, name: str) -> dict[str, "Image"]:
     """Spread over all that are kept, as one batch shows little of what varies."""
-    from edge_app.learning.stored import stored_cartons
-    from edge_app.records.database import FILE_NAME
-    from edge_app.records.reader import Reader
+    from edge_app.learning.stored import cartons_of, records_of
 
-    if not (station / FILE_NAME).exists():
-        return {}
-    with Reader(station) as reader:
-        passes = [
-            carton
-            for carton in islice(stored_cartons(station, reader), 200 * _MOST_PASSES)
-            if carton.record.inspection.reading.label_type == name
-            and carton.record.inspection.verdict == "pass"
-            and not (carton.record.is_test or carton.is_confirmed_bad)
-        ]
+    with records_of(station) as reader:
+        passes = cartons_of(station, reader, name, "pass", 200 * _MOST_PASSES) if reader else []
     frames = ((each.record.id, each.frame()) for each in passes[:: 1 + len(passes) // _MOST_PASSES])
     return {f"Record {number}": frame for number, frame in frames if frame is not None}

@@ -1,6 +1,7 @@
 """A station's cartons that still have their picture, and what people have said of them."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
@@ -11,6 +12,8 @@ from sqlalchemy import ColumnElement, select
 from edge_app.label.base import Image
 from edge_app.reader.images import BadImage, decode_image
 from edge_app.records import tables
+from edge_app.records.database import FILE_NAME
+from edge_app.records.loss import had_records
 from edge_app.records.picture_files import SMALL_FOLDER, find_picture, recent_pictures
 from edge_app.records.reader import Reader
 from edge_app.records.rows import Record, RecordDetail
@@ -54,6 +57,16 @@ class Stored:
             return decode_image(data) if is_whole else None
         except (OSError, BadImage):
             return None
+
+
+@contextmanager
+def records_of(station: Path) -> Iterator[Reader | None]:
+    """Open the station's records, or yield None in a folder where nothing has run yet."""
+    if (station / FILE_NAME).exists() or had_records(station):
+        with Reader(station) as reader:
+            yield reader
+    else:
+        yield None
 
 
 def stored_cartons(station: Path, reader: Reader) -> Iterator[Stored]:

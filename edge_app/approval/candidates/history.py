@@ -6,8 +6,7 @@ from pathlib import Path
 from edge_app.approval.candidates import files
 from edge_app.approval.candidates.files import Digests
 from edge_app.label.base import Frozen
-from edge_app.records.database import FILE_NAME
-from edge_app.records.reader import Reader
+from edge_app.learning.stored import records_of
 from edge_app.records.state import State
 
 
@@ -60,10 +59,8 @@ def objection_to(replay: Replayed | None, candidate: Digests, in_service: str) -
 def describe_candidates(station: Path) -> list[str]:
     """A line for each: what it holds, and where it stands."""
     numbers = files.candidate_numbers(station)
-    known = Candidates()
-    if (station / FILE_NAME).exists():
-        with Reader(station) as reader:
-            known = reader.state(Candidates)
+    with records_of(station) as reader:
+        known = reader.state(Candidates) if reader else Candidates()
     in_service, lines = files.in_service_digest(station), []
     for number in numbers:
         folder = files.candidate_folder(station, number)
