@@ -3,9 +3,10 @@
 import hashlib
 import shutil
 import uuid
+from collections.abc import Mapping
 from pathlib import Path
 
-from edge_app.errors import UserError
+from edge_app.errors import writing
 from edge_app.settings.yaml_file import sync_folder, write_atomically
 
 
@@ -23,19 +24,24 @@ def version_hash(station: Path, name: str, version: int) -> str | None:
     return hashlib.sha256(listing.encode(errors="replace")).hexdigest() if files else None
 
 
-def copy_version(station: Path, name: str, version: int, new_version: int) -> None:
-    source = version_folder(station, name, version)
-    draft = source.with_name(f".{uuid.uuid4().hex}")
+def create_version(folder: Path, files: Mapping[str, bytes]) -> None:
+    """The folder appears whole, with read-only files. Raises OSError if its number is taken."""
+    draft = folder.with_name(f".{uuid.uuid4().hex}")
     try:
-        for file, data in _files(source):
+        for file, data in files.items():
             (draft / file).parent.mkdir(parents=True, exist_ok=True)
             write_atomically(draft / file, data)
             (draft / file).chmod(0o444)
-        draft.rename(version_folder(station, name, new_version))
-        sync_folder(source.parent)
-    except OSError as error:
+        draft.rename(folder)
+    finally:
         shutil.rmtree(draft, ignore_errors=True)
-        raise UserError("{} cannot be written: {}", source.parent, error.strerror) from None
+    sync_folder(folder.parent)
+
+
+def copy_version(station: Path, name: str, version: int, new_version: int) -> None:
+    source = version_folder(station, name, version)
+    with writing(source.parent):
+        create_version(version_folder(station, name, new_version), dict(_files(source)))
 
 
 def _files(folder: Path) -> list[tuple[str, bytes]]:

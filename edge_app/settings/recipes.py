@@ -8,8 +8,6 @@ Kept versions lie outside the recipe's folder: deleting that must not free their
 import errno
 import hashlib
 import re
-import shutil
-import uuid
 from contextlib import suppress
 from functools import lru_cache, partial
 from pathlib import Path
@@ -24,9 +22,9 @@ from edge_app.judge.recipe_check import recipe_faults
 from edge_app.label.base import NAME_PATTERN, Image
 from edge_app.label.recipe import Recipe, TaughtLabel
 from edge_app.settings.recipe_format_1 import as_format_2, is_format_1
-from edge_app.settings.recipe_format_2 import as_format_3
-from edge_app.settings.recipe_format_3 import as_format_4
-from edge_app.settings.yaml_file import dump_yaml, load_yaml, sync_folder, write_atomically
+from edge_app.settings.recipe_format_2 import as_format_4
+from edge_app.settings.recipe_versions import create_version
+from edge_app.settings.yaml_file import dump_yaml, load_yaml, write_atomically
 
 _RECIPE = "recipe.yaml"
 _CHECKSUM = "recipe.sha256"
@@ -49,8 +47,7 @@ class RecipeFile(Recipe):
         # A file that lost its format_version must not have its areas taken for scores.
         assumed = 4 if "companions" in stored else 2
         is_format_2 = str(stored.get("format_version", assumed)) == "2"
-        stored = as_format_3(stored) if is_format_2 else stored
-        return as_format_4(stored) if str(stored.get("format_version")) == "3" else stored
+        return as_format_4(stored) if is_format_2 else stored
 
 
 def recipe_file(station: Path, name: str) -> Path:
@@ -106,7 +103,8 @@ def is_unedited(station: Path, name: str, version: int) -> bool:
 
 
 def kept_versions(station: Path, name: str) -> list[int]:
-    return _numbers(versions_folder(station, name))
+    names = (path.name for path in versions_folder(station, name).glob("*"))
+    return sorted(int(each) for each in names if each.isdecimal())
 
 
 def load_version(station: Path, name: str, version: int) -> TaughtLabel:
@@ -155,7 +153,7 @@ def _read_current(station: Path, name: str) -> tuple[RecipeFile, bytes]:
                 "There is no recipe {!r} in {}; taught so far: {}", name, station, taught
             )
     path = recipe_file(station, name)
-    file = _unedited(path, versions_folder(station, name)) or load_yaml(path, RecipeFile)
+    file = _unedited(station, name) or load_yaml(path, RecipeFile)
     if faults := recipe_faults(file):
         raise UserError("\n".join(f"{path}: {fault}" for fault in faults))
     if file.name != name:
@@ -163,9 +161,10 @@ def _read_current(station: Path, name: str) -> tuple[RecipeFile, bytes]:
     return file, _reference_bytes(path.with_name(file.reference))
 
 
-def _unedited(path: Path, versions: Path) -> RecipeFile | None:
+def _unedited(station: Path, name: str) -> RecipeFile | None:
     """The newest version, if the file is still as it was saved. That is far quicker to parse."""
-    folder = versions / str(_newest(versions))
+    path, newest = recipe_file(station, name), max(kept_versions(station, name), default=0)
+    folder = versions_folder(station, name) / str(newest)
     with suppress(OSError, UserError):
         saved = _HEADER.encode() + (folder / _RECIPE).read_bytes()
         if path.stat().st_size == len(saved) and path.read_bytes() == saved:
@@ -214,19 +213,11 @@ def _parse_kept(content: bytes) -> RecipeFile:
     return RecipeFile.model_validate(yaml.load(content, yaml.CSafeLoader))
 
 
-def _numbers(versions: Path) -> list[int]:
-    return sorted(int(path.name) for path in versions.glob("*") if path.name.isdecimal())
-
-
-def _newest(versions: Path) -> int:
-    return max(_numbers(versions), default=0)
-
-
 def _keep(station: Path, file: RecipeFile, png: bytes, always: bool = False) -> int:
     """The version with this content: the newest, or a new one."""
     versions = versions_folder(station, file.name)
     while True:
-        newest = _newest(versions)
+        newest = max(kept_versions(station, file.name), default=0)
         if newest and not always and _holds(versions / str(newest), file):
             return newest
         if _create_version(versions / str(newest + 1), file, png):
@@ -244,21 +235,14 @@ def _holds(folder: Path, file: RecipeFile) -> bool:
 
 def _create_version(folder: Path, file: RecipeFile, png: bytes) -> bool:
     """False if another process took the number first."""
-    draft = folder.with_name(f".{uuid.uuid4().hex}")
-    draft.mkdir(parents=True)
     content = _content(file).encode()
     files = {_RECIPE: content, _CHECKSUM: _digest(content).encode(), file.reference: png}
     try:
-        for name, data in files.items():
-            write_atomically(draft / name, data)
-            (draft / name).chmod(0o444)
-        draft.rename(folder)
+        create_version(folder, files)
     except OSError as error:
-        shutil.rmtree(draft, ignore_errors=True)
         if error.errno in (errno.EEXIST, errno.ENOTEMPTY):
             return False
         raise
-    sync_folder(folder.parent)
     return True
 
 

@@ -191,7 +191,7 @@ def test_limits_on_areas_become_scores_that_are_as_strict_or_as_lenient(station)
         {"check": "colour", "box": [1, 2, 9, 9], "limit": 1},
     ]
     limits = {"changed": 4.5, "doubted": 1, "added": 6, "colour": 0.2}
-    old = content | {"format_version": 3, "limits": limits, "tolerances": places}
+    old = content | {"format_version": 2, "limits": limits, "tolerances": places}
     recipe_file(station, "case").write_text(yaml.safe_dump(old))
     recipe, usual = load_recipes(station)[0].recipe, taught().recipe.limits
     assert recipe.limits == usual.model_copy(update={"added": usual.added - 1, "colour": 0.2})
