@@ -10,9 +10,9 @@ from typing import Literal
 from edge_app.approval.pictures import Quality, kept
 from edge_app.errors import UserError
 from edge_app.evaluation.dataset import Truth, load_photo
+from edge_app.evaluation.marking import canonical, role_of
+from edge_app.evaluation.trial import with_jobs
 from edge_app.inspector import Inspector
-from edge_app.judge.jobs import make_job
-from edge_app.judge.values import typed_value
 from edge_app.label.base import Image
 from edge_app.label.job import Job
 from edge_app.label.recipe import Recipe, TaughtLabel
@@ -107,18 +107,12 @@ def _stored_case(carton: Stored, frame: Image, recipe: Recipe | None) -> Case:
     )
 
 
-def dataset_cases(folder: Path, rows: Sequence[Truth], recipes: Sequence[Recipe]) -> Iterator[Case]:
-    """A plant's own samples, as `evaluate` takes them."""
-    for row in rows:
-        possible = [recipe for recipe in recipes if recipe.name == row.label_type] or recipes
-        formats = {name: spec.format for each in possible for name, spec in each.fields.items()}
-        values = {
-            name: typed_value(formats[name], true) or true
-            for name, true in row.true_values.items()
-            if name in formats
-        }
-        unread = row.fields.keys() - formats.keys()
-        job = make_job(possible, None, {n: v for n, v in row.expected.items() if n not in unread})
+def dataset_cases(
+    folder: Path, rows: Sequence[Truth], recipes: Mapping[str, Recipe]
+) -> Iterator[Case]:
+    """A plant's own samples, as `evaluate` takes them. A label that is not taught must not pass."""
+    for row, job in with_jobs(folder, rows, recipes):
         now = row.time or datetime.now().astimezone()
-        standing: Standing = "defective" if row.defect else "sound"
+        values = canonical(row, recipes, row.label_type)
+        standing: Standing = "sound" if role_of(row, recipes) == "sound" else "defective"
         yield Case("dataset", row.image, load_photo(folder, row), job, now, standing, values)

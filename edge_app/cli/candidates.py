@@ -109,7 +109,7 @@ def replay(
         against = files.in_service_digest(station)
         weights = find_weights(models or config.models, messages.print)
         trial = load_trial(station, folder, Path(scratch), config, weights, messages.print)
-        recipes = [*trial.after.recipes.values()]
+        recipes = trial.after.recipes
         every = chain(
             *(cases.dataset_cases(path, rows, recipes) for path, rows in samples.items()),
             cases.stored_cases(station, cases.recent_cartons(station, cartons)),

@@ -9,7 +9,6 @@ from edge_app.evaluation.dataset import Truth
 from edge_app.judge.values import typed_value
 from edge_app.label.formats import FieldType, same_value
 from edge_app.label.inspection import Inspection
-from edge_app.label.reading import FieldReading
 from edge_app.label.recipe import Recipe
 from edge_app.naming.untaught_values import value_of
 
@@ -63,38 +62,42 @@ class Marked:
 
 
 def mark(truth: Truth, inspection: Inspection, recipes: Mapping[str, Recipe]) -> Marked:
+    if (role := role_of(truth, recipes)) != "sound":
+        return Marked(truth, inspection, role, ())
+    true_values = canonical(truth, recipes, truth.label_type or inspection.reading.label_type)
+    return Marked(truth, inspection, role, _values(truth, true_values, inspection))
+
+
+def role_of(truth: Truth, recipes: Mapping[str, Recipe]) -> Role:
     """`truth.label_type` is a key of `recipes`, None, or a type that has not been taught."""
     if truth.label_type is not None and truth.label_type not in recipes:
-        return Marked(truth, inspection, "untaught", ())
-    if truth.defect is not None:
-        return Marked(truth, inspection, "defective", ())
-    name = truth.label_type or inspection.reading.label_type
+        return "untaught"
+    return "sound" if truth.defect is None else "defective"
+
+
+def canonical(truth: Truth, recipes: Mapping[str, Recipe], name: str | None) -> dict[str, str]:
+    """The true values of the fields that the named recipe reads, or else that any does."""
     possible = [recipes[name]] if name and name in recipes else recipes.values()
     formats = {field: spec.format for recipe in possible for field, spec in recipe.fields.items()}
-    values = tuple(
-        Value(
-            field,
-            typed_value(formats[field], true) or true,
-            inspection.reading.fields.get(field, FieldReading()).value,
-            field in truth.marginal,
-        )
-        for field, true in truth.fields.items()
-        if field in formats and true
-    )
-    return Marked(truth, inspection, "sound", values)
+    return {
+        field: typed_value(formats[field], true) or true
+        for field, true in truth.true_values.items()
+        if field in formats
+    }
 
 
 def named_values(
     truth: Truth, inspection: Inspection, types: Mapping[str, FieldType]
 ) -> tuple[Value, ...]:
     """The true and the read values of the fields that were named with no recipe."""
-    return tuple(
-        Value(
-            field,
-            true if types[field] == "code" else value_of(types[field], true) or true,
-            inspection.reading.fields.get(field, FieldReading()).value,
-            field in truth.marginal,
-        )
+    true_values = {
+        field: true if types[field] == "code" else value_of(types[field], true) or true
         for field, true in truth.true_values.items()
         if field in types
-    )
+    }
+    return _values(truth, true_values, inspection)
+
+
+def _values(truth: Truth, true: Mapping[str, str], inspection: Inspection) -> tuple[Value, ...]:
+    read = {name: field.value for name, field in inspection.reading.fields.items()}
+    return tuple(Value(name, true[name], read.get(name), name in truth.marginal) for name in true)

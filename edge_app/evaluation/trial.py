@@ -34,10 +34,8 @@ def try_dataset(
     is for that recipe, and a label of another is a wrong one.
     """
     recipes = {only: inspector.recipes[only]} if only else inspector.recipes
-    rows = _under_taught_names(rows, recipes)
-    jobs = [_checked_job(folder, row, recipes).model_copy(update={"recipe": only}) for row in rows]
-    frames = map(load_or_fault, (folder / row.image for row in rows))
-    for row, job, frame in zip(rows, jobs, frames, strict=True):
+    for row, job in with_jobs(folder, rows, recipes):
+        frame, job = load_or_fault(folder / row.image), job.model_copy(update={"recipe": only})
         inspection, findings = inspector.inspect(frame, job, row.time or "now"), None
         if namer and row.defect is None and not isinstance(frame, BadImage):
             watch = Stopwatch()
@@ -49,6 +47,13 @@ def try_dataset(
             named = named_values(row, marked.inspection, namer.tagger.spec.fields)
             marked = replace(marked, naming=outcome, values=marked.values if recipes else named)
         yield marked
+
+
+def with_jobs(
+    folder: Path, rows: Sequence[Truth], recipes: Mapping[str, Recipe]
+) -> list[tuple[Truth, Job]]:
+    """Each row with its label type as it was taught, and its job. A faulty row stops them all."""
+    return [(row, _checked_job(folder, row, recipes)) for row in _under_taught_names(rows, recipes)]
 
 
 def _under_taught_names(rows: Sequence[Truth], recipes: Mapping[str, Recipe]) -> list[Truth]:

@@ -9,11 +9,12 @@ import pytest
 import yaml
 
 from edge_app.approval.candidates import files
-from edge_app.approval.cases import Case
+from edge_app.approval.cases import Case, dataset_cases
 from edge_app.approval.defects import field_defects
 from edge_app.approval.differences import difference
 from edge_app.approval.pictures import keep
 from edge_app.engines.weights import OWN_RECOGNIZER, find_weights
+from edge_app.evaluation.dataset import Truth
 from edge_app.inspector import Inspector
 from edge_app.label.inspection import Inspection
 from edge_app.label.job import Job
@@ -211,3 +212,13 @@ def test_a_recogniser_from_paddleocr_keeps_its_dictionary(tmp_path):
     own = tmp_path / OWN_RECOGNIZER
     assert dictionary_of(own, onnx.load(own)) == dictionary
     assert str(own) in labelgate(tmp_path, "doctor", "--json").stdout
+
+
+def test_a_datasets_label_that_is_not_taught_does_not_count_as_good(station):
+    recipe, image = load_recipes(station)[0].recipe, next(station.glob("images/*/*/*.jpg"))
+    rows = [
+        Truth(image=image.name, label_type=name, fields={"batch": "K204"})
+        for name in (recipe.name.upper(), "another product")
+    ]
+    cases = dataset_cases(image.parent, rows, {recipe.name: recipe})
+    assert [case.standing for case in cases] == ["sound", "defective"]
