@@ -31,7 +31,7 @@ def backup(
         out /= f"labelgate-{station.resolve().name}-{datetime.now():%Y%m%d-%H%M%S}.zip"
     with low_priority(station):
         left_out = back_up(station, out, pictures, despite_damage)
-    console.print(f"Wrote {out}", soft_wrap=True)
+    say(f"Wrote {out}")
     for each in left_out:
         say(f"It does not hold {each}", style="yellow")
     if out.stat().st_dev == station.stat().st_dev:
@@ -50,9 +50,7 @@ def restore(
         damage = f"Restored {station}, but its records are not whole: {findings.problems[0]}"
         say(damage, style="red")
     else:
-        console.print(
-            f"Restored {station}, with {findings.records} verified records", soft_wrap=True
-        )
+        say(f"Restored {station}, with {findings.records} verified records")
 
 
 @hold.command()
@@ -105,8 +103,7 @@ def list_holds(station: StationOption = Path()) -> None:
         terms = each.matching.model_dump(exclude_none=True).items()
         given = ", ".join(f"{name.replace('made_as', 'batch')} {value}" for name, value in terms)
         placed = f"{each.who}, {each.time:%Y-%m-%d %H:%M}: {each.why}"
-        line = f"Hold {each.id}: {given or 'everything'}. {placed}"
-        say(line)
+        say(f"Hold {each.id}: {given or 'everything'}. {placed}")
     if not holds:
         console.print("Nothing is on hold")
 

@@ -63,12 +63,11 @@ def lens(
             boards.append(board)
     fitted, error_px = fit_lens(boards, counts, size)
     saved = save_lens(station, fitted)
-    console.print(
+    say(
         f"The lens moves print by up to {fitted.largest_shift_px():.1f} px. The corners in "
-        f"{len(boards)} photos fit it to {error_px:.2f} px.\n"
+        f"{len(boards)} photos fit it to {error_px:.2f} px.",
         f"Wrote {saved}, for frames of {size[0]}x{size[1]}. Restart a running station, and teach "
         "again any label that was taught with this camera.",
-        soft_wrap=True,
     )
 
 

@@ -174,7 +174,7 @@ def _cartons(folder: Path, station: Path, weights: Path | None) -> list[dict[str
 
 
 def _describe(index: "Index") -> None:
-    console.print(printable(f"{index.table.name}: {len(index.table):,} rows"))
+    say(f"{index.table.name}: {len(index.table):,} rows")
     for heading, sources in index.tying.sources_by_column().items():
         tied = f"is compared with {', '.join(sources)}" if sources else "is only carried along"
         say(f"  {heading} {tied}")

@@ -95,7 +95,7 @@ def tracked(items: Iterable[Item], stage: str, total: int | None = None) -> Iter
 
 
 def announce_candidate(number: int, then: str = "candidates replay") -> None:
-    console.print(f"Saved as candidate {number}. Next: labelgate {then} {number}", soft_wrap=True)
+    say(f"Saved as candidate {number}. Next: labelgate {then} {number}")
 
 
 def parse_pairs(option: str, pairs: list[str] | None) -> dict[str, str]:

@@ -11,6 +11,7 @@ from edge_app.cli.common import (
     StationOption,
     console,
     parse_pairs,
+    say,
     station_models,
     who,
 )
@@ -56,7 +57,7 @@ def crops(
             labels.save()
     by = Counter(row.confirmed_by for row, _ in found)
     witnesses = f"{by['barcode']} confirmed by a barcode, {by['reviewer']} by a reviewer"
-    console.print(f"Wrote {len(found)} crops to {out}: {witnesses}.", soft_wrap=True)
+    say(f"Wrote {len(found)} crops to {out}: {witnesses}.")
 
 
 def review(

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from edge_app.cli.common import ModelsOption, console, messages
+from edge_app.cli.common import ModelsOption, console, messages, say
 from edge_app.errors import UserError
 
 if TYPE_CHECKING:
@@ -94,6 +94,6 @@ def _serve_screen(
         if port is not None:
             raise
         address = serve(ScreenConfig(port=0))
-    console.print(f"The touchscreen is at {address}", style="bold", soft_wrap=True)
+    say(f"The touchscreen is at {address}", style="bold")
     console.print("Sign in as " + ", ".join(f"{user.name} (PIN {user.pin})" for user in users))
     return address

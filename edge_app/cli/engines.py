@@ -12,6 +12,7 @@ from edge_app.cli.common import (
     console,
     group,
     messages,
+    say,
     station_weights,
 )
 from edge_app.engines.choice import EngineChoice, GpuBackend
@@ -76,6 +77,6 @@ def _build(name: GpuBackend, choice: EngineChoice, weights: "Weights") -> None:
                     console.print(f"{network.name}: {precision}, agrees with ONNX Runtime")
         except EngineError as error:
             raise UserError(f"The back end {name} does not work: {error}") from error
-    console.print(f"The engines for {backend.title} are in {choice.folder}", soft_wrap=True)
+    say(f"The engines for {backend.title} are in {choice.folder}")
     if gpu is None:
         messages.print(f"They were not run or checked, because {why_not}.")

@@ -163,6 +163,5 @@ def _show(path: Path, inspection: "Inspection") -> None:
     if inspection.match:
         say(f"  Catalog {summary(inspection.match)}")
     for reason in inspection.reasons:
-        line = f"  {reason.code.value}: {reason.message}"
-        say(line, style="red")
+        say(f"  {reason.code.value}: {reason.message}", style="red")
     console.print()

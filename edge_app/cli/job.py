@@ -80,7 +80,7 @@ def show(station: StationOption = Path()) -> None:
         recipe = f"any layout with {', '.join(active.job.any_layout.require)}"
     say(f"Job {active.id}: {recipe}{order}, {started}")
     for name, value in active.job.expected.items():
-        console.print(printable(f"  {name} = {value}"))
+        say(f"  {name} = {value}")
 
 
 @line.command()

@@ -62,8 +62,7 @@ def list_recipes(station: StationOption = Path()) -> None:
         fields = ", ".join(each.fields) or "no fields"
         version = f"version {each.version}" if each.version else "not loaded yet"
         state = each.problem or ("Its file has an edit that is not approved" * each.is_edited)
-        line = f"{each.name}: {version}; {fields}" + f". {state}" * bool(state)
-        say(line)
+        say(f"{each.name}: {version}; {fields}" + f". {state}" * bool(state))
     if not listed:
         console.print("No label has been taught")
 
@@ -288,10 +287,9 @@ def upgrade(
             count += 1
             save_and_show(station, result, "edited", loaded, "Upgraded", yes, plain)
         if label.recipe.awaits_upgrade:
-            console.print(
+            say(
                 f"It was tried on {len(passes)} stored passes. If good labels are rejected, "
-                f"show it some: labelgate teach {name} PHOTO... --add",
-                soft_wrap=True,
+                f"show it some: labelgate teach {name} PHOTO... --add"
             )
     if not count:
         console.print("No recipe needs it.")

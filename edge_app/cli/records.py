@@ -50,7 +50,7 @@ def export(
                 written = [delivery.export(reader, out, Filter(since=start, before=end), settings)]
     for manifest in written:
         files = out / f"{Path(manifest.files[0].name).stem}.*"
-        console.print(f"Wrote {manifest.records} records to {files}", soft_wrap=True)
+        say(f"Wrote {manifest.records} records to {files}")
         if manifest.pictures_missing:
             console.print(f"{manifest.pictures_missing} pictures are no longer on the station")
 
@@ -82,6 +82,6 @@ def verify(
     if head is None:
         raise typer.Exit(1)
     console.print(f"The records are whole: {findings.records} cartons, none missing.")
-    console.print(f"The head of the chain is link {head.position}, {head.hash}", soft_wrap=True)
+    say(f"The head of the chain is link {head.position}, {head.hash}")
     if not manifests:
         console.print("To rule out a cut-off or rewritten chain too, add --manifest.")

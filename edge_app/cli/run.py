@@ -18,6 +18,7 @@ from edge_app.cli.common import (
     messages,
     warn,
 )
+from edge_app.errors import UserError
 
 if TYPE_CHECKING:
     from edge_app.cameras.camera import Camera
@@ -110,7 +111,6 @@ def _overridden(config: "Config", source: Path | None, no_plc: bool, port: Path 
 
 def _camera(config: "Config", station: Path, is_simulated: bool) -> Callable[[], "Camera"]:
     from edge_app.cameras.open import open_camera
-    from edge_app.errors import UserError
     from edge_app.maintenance.doctor_devices import UNMEASURED, UNMEASURED_REMEDY
     from edge_app.simulator.belt_camera import BeltCamera, belt_folder
 

@@ -158,11 +158,8 @@ def save_and_show(
         console.print(_summary(result))
     say(*describe_parts(recipe))
     say(*result.notes, *twins, style="yellow")
-    console.print(
-        f"Saved {recipe.name} version {version}: {recipe_file(station, recipe.name)}",
-        soft_wrap=True,
-    )
-    console.print(f"What it learned: {picture_file(station, recipe.name)}", soft_wrap=True)
+    say(f"Saved {recipe.name} version {version}: {recipe_file(station, recipe.name)}")
+    say(f"What it learned: {picture_file(station, recipe.name)}")
 
 
 def _refuse_together(option: str, is_given: bool, others: Mapping[str, object]) -> None:
