@@ -6,11 +6,10 @@ from random import Random
 import cv2
 import numpy as np
 
-from edge_app.simulator.labels.dots import dot_pattern
-from edge_app.simulator.labels.odd_faces import FIVE_ROWS
+from edge_app.simulator.labels.dots import FIVE_ROWS, SEVEN_ROWS, dot_pattern
 from edge_app.simulator.labels.typefaces import FontFile, Glyph, dotted
 
-# The ways to draw a character. A row is a digit in base 32 whose highest bit is the left dot.
+# The ways to draw a character, each written as in simulator/labels/dots.py.
 _WAYS = {
     7: {
         "0": "ehhhhhe ehjlphe 4ahhha4 ehhlhhe", "1": "4c4444e 4ck444v 4c44444 26a2222",
@@ -67,15 +66,8 @@ class Coder:
     def _pattern(self, character: str, random: Random) -> Glyph:
         if self.rows == 5:
             character = character.upper()
-        if ways := _WAYS[self.rows].get(character):
-            return _unpacked(random.choice(ways.split()))
-        if character.isupper() and self.rows == 5:
-            return _unpacked(FIVE_ROWS[character])
-        if character.isupper() and (pattern := dot_pattern(character)) is not None:
-            return Glyph(pattern, 0, -7, 6)
+        ways = _WAYS[self.rows].get(character)
+        usual = character.isupper() and (FIVE_ROWS if self.rows == 5 else SEVEN_ROWS).get(character)
+        if rows := random.choice(ways.split()) if ways else usual:
+            return Glyph(dot_pattern(rows), 0, -self.rows, 6)
         return self.others.glyph(character)
-
-
-def _unpacked(rows: str) -> Glyph:
-    bits = np.array([[int(row, 32)] for row in rows], np.uint8)
-    return Glyph(np.unpackbits(bits, axis=1)[:, 3:], 0, -len(rows), 6)

@@ -1,31 +1,38 @@
-"""The 5x7 characters of an ink-jet coder."""
+"""The characters of an ink-jet coder, five dots wide.
+
+Each is written as its rows from the top. A row is a digit in base 32 whose highest bit is the left
+dot. An eighth row lies below the baseline.
+"""
 
 import numpy as np
 
 from edge_app.label.base import Image
 
-ROWS = 7
-# Five columns a character, left to right; the lowest bit is the top dot.
-_COLUMNS = {
-    "0": "3e4141413e", "1": "00427f4000", "2": "4261514946", "3": "2241494936",
-    "4": "1814127f10", "5": "2745454539", "6": "3c4a494930", "7": "0171090503",
-    "8": "3649494936", "9": "064949291e", "A": "7e0909097e", "B": "7f49494936",
-    "C": "3e41414122", "D": "7f4141221c", "E": "7f49494941", "F": "7f09090901",
-    "G": "3e4149497a", "H": "7f0808087f", "I": "00417f4100", "J": "2040413f01",
-    "K": "7f08142241", "L": "7f40404040", "M": "7f020c027f", "N": "7f0408107f",
-    "O": "3e4141413e", "P": "7f09090906", "Q": "3e4151215e", "R": "7f09192946",
-    "S": "2649494932", "T": "01017f0101", "U": "3f4040403f", "V": "1f2040201f",
-    "W": "3f4038403f", "X": "6314081463", "Y": "0304780403", "Z": "6151494543",
-    ".": "0060600000", ",": "00b0700000", ":": "0036360000", "-": "0008080800",
-    "/": "2010080402", "(": "001c224100", ")": "0041221c00", "%": "2313086462",
-    " ": "0000000000",
+SEVEN_ROWS = {
+    "0": "ehhhhhe", "1": "4c4444e", "2": "eh1248v", "3": "eh161he",
+    "4": "26aiv22", "5": "vgu11he", "6": "68guhhe", "7": "v124888",
+    "8": "ehhehhe", "9": "ehhf12c", "A": "ehhvhhh", "B": "uhhuhhu",
+    "C": "ehggghe", "D": "sihhhis", "E": "vgguggv", "F": "vgguggg",
+    "G": "ehgnhhf", "H": "hhhvhhh", "I": "e44444e", "J": "72222ic",
+    "K": "hikokih", "L": "ggggggv", "M": "hrllhhh", "N": "hhpljhh",
+    "O": "ehhhhhe", "P": "uhhuggg", "Q": "ehhhlid", "R": "uhhukih",
+    "S": "ehge1he", "T": "v444444", "U": "hhhhhhe", "V": "hhhhha4",
+    "W": "hhhllla", "X": "hha4ahh", "Y": "hha4444", "Z": "v1248gv",
+    ".": "00000cc", ",": "0000cc48", ":": "0cc0cc0", "-": "000e000",
+    "/": "01248g0", "(": "2488842", ")": "8422248", "%": "op248j3",
+    " ": "0000000",
+}  # fmt: skip
+FIVE_ROWS = {
+    "0": "ejlpe", "1": "4c44e", "2": "u1egv", "3": "u1e1u", "4": "iiv22", "5": "vgu1u",
+    "6": "eguhe", "7": "v1244", "8": "ehehe", "9": "ehf1e", "A": "ehvhh", "B": "uhuhu",
+    "C": "fgggf", "D": "uhhhu", "E": "vgugv", "F": "vgugg", "G": "fgjhf", "H": "hhvhh",
+    "I": "e444e", "J": "111he", "K": "hisih", "L": "ggggv", "M": "hrlhh", "N": "hpljh",
+    "O": "ehhhe", "P": "uhugg", "Q": "ehlid", "R": "uhuih", "S": "fge1u", "T": "v4444",
+    "U": "hhhhe", "V": "hhha4", "W": "hhlrh", "X": "ha4ah", "Y": "ha444", "Z": "v248v",
+    ".": "00004", ",": "00048", ":": "04040", "-": "00e00", "/": "1248g", " ": "00000",
 }  # fmt: skip
 
 
-def dot_pattern(character: str) -> Image | None:
-    """Eight rows by five columns, the last row below the baseline. None if there is none."""
-    columns = _COLUMNS.get(character.upper())
-    if columns is None:
-        return None
-    packed = np.frombuffer(bytes.fromhex(columns), np.uint8)
-    return np.unpackbits(packed[None], axis=0, bitorder="little")
+def dot_pattern(rows: str) -> Image:
+    bits = np.array([[int(row, 32)] for row in rows], np.uint8)
+    return np.unpackbits(bits, axis=1)[:, 3:]

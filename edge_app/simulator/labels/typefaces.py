@@ -12,7 +12,7 @@ import numpy as np
 from PIL import ImageFont
 
 from edge_app.label.base import Image
-from edge_app.simulator.labels.dots import ROWS, dot_pattern
+from edge_app.simulator.labels.dots import SEVEN_ROWS, dot_pattern
 
 _FONTS = Path(__file__).with_name("fonts")
 _OUTLINE_PX = 96
@@ -61,9 +61,9 @@ class InkJet:
     """The distance between columns over that between rows."""
 
     def glyph(self, character: str) -> Glyph:
-        pattern, pitch = dot_pattern(character), _DOTTED_CAPITAL_PX / ROWS
-        if pattern is not None:
-            return dotted(Glyph(pattern, 0, -ROWS, 6), pitch, self.dot, self.spacing)
+        if rows := SEVEN_ROWS.get(character.upper()):
+            coarse = Glyph(dot_pattern(rows), 0, -7, 6)
+            return dotted(coarse, _DOTTED_CAPITAL_PX / 7, self.dot, self.spacing)
         coarse = FontFile(shipped_font("chinese_sans").path, _CHINESE_DOTS).glyph(character)
         coarse = coarse._replace(ink=coarse.ink > 0.4 * coarse.ink.max(), advance=_CHINESE_DOTS + 1)
         return dotted(coarse, 1.35 * _DOTTED_CAPITAL_PX / _CHINESE_DOTS, self.dot, self.spacing)
