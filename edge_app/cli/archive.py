@@ -6,18 +6,15 @@ from typing import Annotated
 
 import typer
 
-from edge_app.cli.common import StationOption, console, say, who
+from edge_app.cli.common import StationOption, console, group, say, who
 from edge_app.cli.moments import SinceOption, UntilOption, parse_span
 from edge_app.errors import UserError
 
-commands = typer.Typer()
-hold = typer.Typer(help="Protect pictures from automatic deletion.", no_args_is_help=True)
-commands.add_typer(hold, name="hold")
+hold = group("hold", "Protect pictures from automatic deletion.")
 
 WhyOption = Annotated[str, typer.Option(help="The reason, for the audit trail.")]
 
 
-@commands.command()
 def backup(
     out: Annotated[Path, typer.Option(help="A .zip file, or a folder for a dated one.")],
     pictures: Annotated[bool, typer.Option("--pictures", help="Add the kept pictures.")] = False,
@@ -34,14 +31,13 @@ def backup(
         out /= f"labelgate-{station.resolve().name}-{datetime.now():%Y%m%d-%H%M%S}.zip"
     with low_priority(station):
         left_out = back_up(station, out, pictures, despite_damage)
-    console.print(f"Wrote {out}", soft_wrap=True)
+    say(f"Wrote {out}")
     for each in left_out:
         say(f"It does not hold {each}", style="yellow")
     if out.stat().st_dev == station.stat().st_dev:
         console.print("That is the station's own disk: copy the file to another one")
 
 
-@commands.command()
 def restore(
     archive: Annotated[Path, typer.Argument(help="A file from `labelgate backup`.")],
     station: StationOption = Path(),
@@ -54,9 +50,7 @@ def restore(
         damage = f"Restored {station}, but its records are not whole: {findings.problems[0]}"
         say(damage, style="red")
     else:
-        console.print(
-            f"Restored {station}, with {findings.records} verified records", soft_wrap=True
-        )
+        say(f"Restored {station}, with {findings.records} verified records")
 
 
 @hold.command()
@@ -109,8 +103,7 @@ def list_holds(station: StationOption = Path()) -> None:
         terms = each.matching.model_dump(exclude_none=True).items()
         given = ", ".join(f"{name.replace('made_as', 'batch')} {value}" for name, value in terms)
         placed = f"{each.who}, {each.time:%Y-%m-%d %H:%M}: {each.why}"
-        line = f"Hold {each.id}: {given or 'everything'}. {placed}"
-        say(line)
+        say(f"Hold {each.id}: {given or 'everything'}. {placed}")
     if not holds:
         console.print("Nothing is on hold")
 

@@ -17,10 +17,7 @@ from edge_app.cli.common import (
     station_weights,
 )
 
-commands = typer.Typer()
 
-
-@commands.command()
 def bench(
     layouts: Annotated[int, typer.Option(min=1, help="How many simulated label types.")] = 2,
     frames: Annotated[int, typer.Option(min=1, help="How many good images of each type.")] = 10,
@@ -36,7 +33,7 @@ def bench(
 
     config = load_config(station)
     choice = config.engine_choice(station)
-    weights = station_weights(station, config, models)
+    weights = station_weights(station, models)
     loaded = load_models(weights, config.threads, messages.print, choice)
     if stock and not find_spec("rapidocr"):
         messages.print("Install rapidocr to time stock OCR beside it.")

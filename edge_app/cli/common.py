@@ -1,12 +1,13 @@
 """Options and error handling that the commands share."""
 
 import getpass
-from importlib.util import find_spec
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
 
 import typer
 from rich.console import Console
+from rich.progress import track
 
 from edge_app.errors import UserError
 
@@ -14,12 +15,12 @@ if TYPE_CHECKING:
     from edge_app.engines.weights import Weights
     from edge_app.label.base import Image
     from edge_app.reader.models import Models
-    from edge_app.settings.config import Config
 
 # Markup is off so that text from a label or a user stays text.
 console = Console(markup=False, highlight=False, emoji=False)
 messages = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
+Item = TypeVar("Item")
 
 ReadingOption = Annotated[
     Literal["fast", "full"] | None,
@@ -39,22 +40,43 @@ RecipeOption = Annotated[
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 
+def group(name: str, summary: str) -> typer.Typer:
+    """A command that only holds others."""
+    return typer.Typer(name=name, help=summary, no_args_is_help=True)
+
+
 def who() -> str:
     return f"{getpass.getuser()} (command line)"
 
 
-def station_weights(station: Path, config: "Config", folder: Path | None) -> "Weights":
+def station_weights(station: Path, folder: Path | None) -> "Weights":
     """The OCR weights that the station uses. `folder` is the --models option."""
+    from edge_app.settings.config import load_config
     from edge_app.settings.station_models import weights_of
 
-    return weights_of(station, config, folder, messages.print)
+    return weights_of(station, load_config(station), folder, messages.print)
 
 
-def station_models(station: Path, config: "Config", folder: Path | None) -> "Models":
+def station_models(station: Path, folder: Path | None) -> "Models":
     """Load the models with the station's back end and lens. `folder` is the --models option."""
+    from edge_app.settings.config import load_config
     from edge_app.settings.station_models import models_of
 
-    return models_of(station, config, folder, messages.print)
+    return models_of(station, load_config(station), folder, messages.print)
+
+
+def image_paths(arguments: list[Path]) -> list[Path]:
+    """The named files, and the images in the named folders."""
+    from edge_app.reader.images import image_files
+
+    paths = []
+    for argument in arguments:
+        if not argument.exists():
+            raise UserError(f"{argument} does not exist")
+        paths += image_files(argument) if argument.is_dir() else [argument]
+    if not paths:
+        raise UserError(f"There are no images in {', '.join(map(str, arguments))}")
+    return paths
 
 
 def load_photo(path: Path) -> "Image":
@@ -66,16 +88,14 @@ def load_photo(path: Path) -> "Image":
         raise UserError(f"{printable(str(path))}: {error}") from error
 
 
-def check_training(*modules: str, out: Path | None = None) -> None:
-    """Check, before training starts, that its libraries are installed and `out` is usable."""
-    if out and (out.is_dir() or not out.parent.is_dir()):
-        raise UserError(f"--out {out} is not a file in a folder that exists")
-    if missing := [module for module in modules if not find_spec(module)]:
-        raise UserError(f"Training needs {missing[0]}. In a clone: pip install '.[training]'")
+def tracked(items: Iterable[Item], stage: str, total: int | None = None) -> Iterable[Item]:
+    """The items, with a bar for their progress on a terminal."""
+    quiet = not messages.is_terminal
+    return track(items, stage, total, console=messages, transient=True, disable=quiet)
 
 
 def announce_candidate(number: int, then: str = "candidates replay") -> None:
-    console.print(f"Saved as candidate {number}. Next: labelgate {then} {number}", soft_wrap=True)
+    say(f"Saved as candidate {number}. Next: labelgate {then} {number}")
 
 
 def parse_pairs(option: str, pairs: list[str] | None) -> dict[str, str]:

@@ -11,6 +11,7 @@ from edge_app.cli.common import (
     StationOption,
     console,
     parse_pairs,
+    say,
     station_models,
     who,
 )
@@ -19,7 +20,6 @@ from edge_app.errors import UserError, writing
 if TYPE_CHECKING:
     from edge_app.records.rows import Record
 
-commands = typer.Typer()
 NOTHING_CONFIRMED = (
     "No stored picture has a field that a barcode or a reviewer confirmed. Keep more passes with "
     "`pictures.keep_every_nth_pass` in the config, or review some rejects"
@@ -27,7 +27,6 @@ NOTHING_CONFIRMED = (
 OnlyOption = Annotated[str | None, typer.Option("--recipe", help="Only from this recipe.")]
 
 
-@commands.command()
 def crops(
     out: Annotated[Path, typer.Option(help="A new or empty folder.")],
     most: Annotated[int, typer.Option(min=1, help="How many crops at most.")] = 5000,
@@ -41,12 +40,11 @@ def crops(
     """Export images of confirmed fields as OCR training data, also for PaddleOCR."""
     from edge_app.learning.collect import DetectionSet, collect_crops
     from edge_app.learning.crops import save_crops
-    from edge_app.settings.config import load_config
 
     with writing(out):
         if out.exists() and any(out.iterdir()):
             raise UserError(f"{out} is not empty; name a new folder")
-        finder = detector and station_models(station, load_config(station), models).detector
+        finder = detector and station_models(station, models).detector
         labels, found = DetectionSet(out, finder) if finder else None, []
         for each in collect_crops(station, most, recipe):
             found += each.crops
@@ -59,10 +57,9 @@ def crops(
             labels.save()
     by = Counter(row.confirmed_by for row, _ in found)
     witnesses = f"{by['barcode']} confirmed by a barcode, {by['reviewer']} by a reviewer"
-    console.print(f"Wrote {len(found)} crops to {out}: {witnesses}.", soft_wrap=True)
+    say(f"Wrote {len(found)} crops to {out}: {witnesses}.")
 
 
-@commands.command()
 def review(
     record: Annotated[int, typer.Argument(min=1, max=2**62, help="The record's number.")],
     sound: Annotated[

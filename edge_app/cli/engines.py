@@ -6,14 +6,22 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from edge_app.cli.common import ModelsOption, StationOption, console, messages, station_weights
+from edge_app.cli.common import (
+    ModelsOption,
+    StationOption,
+    console,
+    group,
+    messages,
+    say,
+    station_weights,
+)
 from edge_app.engines.choice import EngineChoice, GpuBackend
 from edge_app.errors import UserError
 
 if TYPE_CHECKING:
     from edge_app.engines.weights import Weights
 
-commands = typer.Typer(help="Compile the networks for an NVIDIA GPU.", no_args_is_help=True)
+commands = group("engines", "Compile the networks for an NVIDIA GPU.")
 
 
 @commands.command()
@@ -40,7 +48,7 @@ def build(
             "There is nothing to compile with: install TensorRT or TensorRT-RTX, and name it "
             "with --backend or `backend` in the config. ONNX Runtime needs no engines."
         )
-    _build(choice.gpu_backends[0], choice, station_weights(station, config, models))
+    _build(choice.gpu_backends[0], choice, station_weights(station, models))
 
 
 def _build(name: GpuBackend, choice: EngineChoice, weights: "Weights") -> None:
@@ -69,6 +77,6 @@ def _build(name: GpuBackend, choice: EngineChoice, weights: "Weights") -> None:
                     console.print(f"{network.name}: {precision}, agrees with ONNX Runtime")
         except EngineError as error:
             raise UserError(f"The back end {name} does not work: {error}") from error
-    console.print(f"The engines for {backend.title} are in {choice.folder}", soft_wrap=True)
+    say(f"The engines for {backend.title} are in {choice.folder}")
     if gpu is None:
         messages.print(f"They were not run or checked, because {why_not}.")

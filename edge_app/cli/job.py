@@ -12,19 +12,15 @@ from edge_app.cli.common import (
     ModelsOption,
     StationOption,
     console,
+    group,
     parse_pairs,
     printable,
     say,
     who,
 )
 
-commands = typer.Typer()
-job = typer.Typer(help="Start, change, end and show the job.", no_args_is_help=True)
-line = typer.Typer(
-    help="Show the status, reset a stop, and acknowledge alarms.", no_args_is_help=True
-)
-commands.add_typer(job, name="job")
-commands.add_typer(line, name="line")
+job = group("job", "Start, change, end and show the job.")
+line = group("line", "Show the status, reset a stop, and acknowledge alarms.")
 
 
 @job.command()
@@ -70,14 +66,10 @@ def end(why: WhyOption = "", station: StationOption = Path()) -> None:
 @job.command()
 def show(station: StationOption = Path()) -> None:
     """Show the current job."""
-    from edge_app.records.database import FILE_NAME
-    from edge_app.records.loss import had_records
-    from edge_app.records.reader import Reader
+    from edge_app.learning.stored import records_of
 
-    active = None
-    if (station / FILE_NAME).exists() or had_records(station):
-        with Reader(station) as reader:
-            active = reader.active_job()
+    with records_of(station) as reader:
+        active = reader.active_job() if reader else None
     if active is None:
         console.print("No job is running")
         return
@@ -88,7 +80,7 @@ def show(station: StationOption = Path()) -> None:
         recipe = f"any layout with {', '.join(active.job.any_layout.require)}"
     say(f"Job {active.id}: {recipe}{order}, {started}")
     for name, value in active.job.expected.items():
-        console.print(printable(f"  {name} = {value}"))
+        say(f"  {name} = {value}")
 
 
 @line.command()

@@ -1,7 +1,6 @@
 """labelgate recipes"""
 
 import json
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -22,6 +21,7 @@ from edge_app.cli.common import (
     ModelsOption,
     StationOption,
     console,
+    group,
     load_photo,
     messages,
     printable,
@@ -34,9 +34,7 @@ from edge_app.errors import UserError, writing
 if TYPE_CHECKING:
     from edge_app.label.base import Image
 
-commands = typer.Typer(
-    help="List, prove, compare, approve and roll back recipes.", no_args_is_help=True
-)
+commands = group("recipes", "List, prove, compare, approve and roll back recipes.")
 
 _MOST_PASSES = 24
 _PARTS = {
@@ -55,8 +53,8 @@ NameArgument = Annotated[str, typer.Argument(help="As `recipes list` shows it.")
 @commands.command("list")
 def list_recipes(station: StationOption = Path()) -> None:
     """Show each recipe with its version in service."""
-    from edge_app.approval.into_service import records_of
     from edge_app.approval.recipe_history import standings
+    from edge_app.learning.stored import records_of
 
     with records_of(station) as reader:
         listed = standings(station, reader)
@@ -64,8 +62,7 @@ def list_recipes(station: StationOption = Path()) -> None:
         fields = ", ".join(each.fields) or "no fields"
         version = f"version {each.version}" if each.version else "not loaded yet"
         state = each.problem or ("Its file has an edit that is not approved" * each.is_edited)
-        line = f"{each.name}: {version}; {fields}" + f". {state}" * bool(state)
-        say(line)
+        say(f"{each.name}: {version}; {fields}" + f". {state}" * bool(state))
     if not listed:
         console.print("No label has been taught")
 
@@ -73,8 +70,8 @@ def list_recipes(station: StationOption = Path()) -> None:
 @commands.command()
 def show(name: NameArgument, station: StationOption = Path()) -> None:
     """Show every part of the label by kind, the rules, and the versions."""
-    from edge_app.approval.into_service import records_of
     from edge_app.approval.recipe_history import good_readings, versions
+    from edge_app.learning.stored import records_of
     from edge_app.settings.recipes import peek_recipe
     from edge_app.teaching.changes import describe_item
     from edge_app.teaching.report import describe_format, describe_link, describe_parts
@@ -129,7 +126,6 @@ def prove(
     from edge_app.approval.page import proof_page
     from edge_app.approval.replay import inspections
     from edge_app.inspector import Inspector
-    from edge_app.settings.config import load_config
     from edge_app.settings.recipes import peek_label, recipe_file
     from edge_app.teaching.report import describe_parts
 
@@ -137,7 +133,7 @@ def prove(
         label = peek_label(station, name)
         if label.recipe.awaits_upgrade:
             raise UserError(f"First run: labelgate recipes upgrade {name}")
-        loaded = station_models(station, load_config(station), models)
+        loaded = station_models(station, models)
         proof = proofs.prove((label, loaded), None, good_photos(station, label), rounds, progress)
         inspector, page = (
             Inspector([label], loaded),
@@ -191,7 +187,8 @@ def diff(
     station: StationOption = Path(),
 ) -> None:
     """Show what differs from version A to B. By default: an unapproved edit, or the last change."""
-    from edge_app.approval.into_service import in_service, records_of, unapproved_edit
+    from edge_app.approval.into_service import in_service, unapproved_edit
+    from edge_app.learning.stored import records_of
     from edge_app.settings.recipes import kept_versions, load_version, peek_label
     from edge_app.teaching.changes import changes
 
@@ -219,11 +216,10 @@ def rollback(
     models: ModelsOption = None,
 ) -> None:
     """Put an earlier version back into service, under a new version number."""
-    from edge_app.settings.config import load_config
     from edge_app.settings.recipes import load_version
 
     reason, label = given_reason(why), load_version(station, name, version)
-    loaded = station_models(station, load_config(station), models)
+    loaded = station_models(station, models)
     saved = approve(station, label, "restored", loaded, reason, yes)
     console.print(f"Version {version} of {name} is back in service as version {saved}")
 
@@ -250,9 +246,8 @@ def widen(
     models: ModelsOption = None,
 ) -> None:
     """Widen the tolerances to accept the false rejects that a reviewer has found."""
-    from edge_app.approval.into_service import records_of
     from edge_app.approval.recipe_history import overturned_rejects
-    from edge_app.settings.config import load_config
+    from edge_app.learning.stored import records_of
     from edge_app.settings.recipes import peek_label
     from edge_app.teaching.teach import add_photos
 
@@ -263,7 +258,7 @@ def widen(
     photos = {key: frame for key, frame in frames.items() if frame is not None}
     if not photos:
         raise UserError(f"No reject of {name} with a picture was overturned as right")
-    loaded = station_models(station, load_config(station), models)
+    loaded = station_models(station, models)
     with messages.status("Learning from the overturned rejects"):
         result = add_photos(label, photos, loaded)
     save_and_show(station, result, "widened", loaded, why, yes)
@@ -277,13 +272,11 @@ def upgrade(
     models: ModelsOption = None,
 ) -> None:
     """Upgrade recipes of an earlier release. Those of 0.1.0 pass nothing until then."""
-    from edge_app.settings.config import load_config
     from edge_app.settings.recipes import load_recipes, recipe_names
     from edge_app.teaching.upgrade import upgraded, with_what_often_varies
 
-    config = load_config(station)
     labels = [load_recipes(station, name)[0] for name in names or recipe_names(station)]
-    loaded, count = station_models(station, config, models), 0
+    loaded, count = station_models(station, models), 0
     for label in labels:
         name = label.recipe.name
         with messages.status(f"Upgrading {name}"):
@@ -294,10 +287,9 @@ def upgrade(
             count += 1
             save_and_show(station, result, "edited", loaded, "Upgraded", yes, plain)
         if label.recipe.awaits_upgrade:
-            console.print(
+            say(
                 f"It was tried on {len(passes)} stored passes. If good labels are rejected, "
-                f"show it some: labelgate teach {name} PHOTO... --add",
-                soft_wrap=True,
+                f"show it some: labelgate teach {name} PHOTO... --add"
             )
     if not count:
         console.print("No recipe needs it.")
@@ -305,19 +297,9 @@ def upgrade(
 
 def _stored_passes(station: Path, name: str) -> dict[str, "Image"]:
     """Spread over all that are kept, as one batch shows little of what varies."""
-    from edge_app.learning.stored import stored_cartons
-    from edge_app.records.database import FILE_NAME
-    from edge_app.records.reader import Reader
+    from edge_app.learning.stored import cartons_of, records_of
 
-    if not (station / FILE_NAME).exists():
-        return {}
-    with Reader(station) as reader:
-        passes = [
-            carton
-            for carton in islice(stored_cartons(station, reader), 200 * _MOST_PASSES)
-            if carton.record.inspection.reading.label_type == name
-            and carton.record.inspection.verdict == "pass"
-            and not (carton.record.is_test or carton.is_confirmed_bad)
-        ]
+    with records_of(station) as reader:
+        passes = cartons_of(station, reader, name, "pass", 200 * _MOST_PASSES) if reader else []
     frames = ((each.record.id, each.frame()) for each in passes[:: 1 + len(passes) // _MOST_PASSES])
     return {f"Record {number}": frame for number, frame in frames if frame is not None}

@@ -10,10 +10,7 @@ from edge_app.cli.common import StationOption, console, say
 from edge_app.cli.moments import SinceOption, UntilOption, parse_span
 from edge_app.errors import UserError
 
-commands = typer.Typer()
 
-
-@commands.command()
 def export(
     out: Annotated[Path | None, typer.Option(help="The folder to write to.")] = None,
     since: SinceOption = None,
@@ -53,12 +50,11 @@ def export(
                 written = [delivery.export(reader, out, Filter(since=start, before=end), settings)]
     for manifest in written:
         files = out / f"{Path(manifest.files[0].name).stem}.*"
-        console.print(f"Wrote {manifest.records} records to {files}", soft_wrap=True)
+        say(f"Wrote {manifest.records} records to {files}")
         if manifest.pictures_missing:
             console.print(f"{manifest.pictures_missing} pictures are no longer on the station")
 
 
-@commands.command()
 def verify(
     manifest: Annotated[
         list[Path] | None,
@@ -86,6 +82,6 @@ def verify(
     if head is None:
         raise typer.Exit(1)
     console.print(f"The records are whole: {findings.records} cartons, none missing.")
-    console.print(f"The head of the chain is link {head.position}, {head.hash}", soft_wrap=True)
+    say(f"The head of the chain is link {head.position}, {head.hash}")
     if not manifests:
         console.print("To rule out a cut-off or rewritten chain too, add --manifest.")

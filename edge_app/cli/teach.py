@@ -33,8 +33,6 @@ if TYPE_CHECKING:
     from edge_app.teaching.request import FieldRequest
     from edge_app.teaching.teach import TeachResult
 
-commands = typer.Typer()
-
 
 def _texts(metavar: str, help: str) -> typer.models.OptionInfo:
     option: typer.models.OptionInfo = typer.Option(metavar=metavar, help=help)
@@ -44,7 +42,6 @@ def _texts(metavar: str, help: str) -> typer.models.OptionInfo:
 Texts = list[str] | None
 
 
-@commands.command()
 def teach(
     name: Annotated[str, typer.Argument(help="The recipe's name.")],
     photos: Annotated[
@@ -96,7 +93,7 @@ def teach(
 ) -> None:
     """Make a recipe from a photo of a good label."""
     from edge_app.library.teaching import Lesson
-    from edge_app.settings.config import ensure_config, load_config
+    from edge_app.settings.config import ensure_config
     from edge_app.settings.recipes import recipe_names
     from edge_app.teaching.options import parse_box, parse_fields, parse_outline
     from edge_app.teaching.request import Choices, Pick, check_name, understand
@@ -129,8 +126,8 @@ def teach(
         unlinked=tuple(unlink or ()),
     )
     corners = parse_outline(outline) if outline else None
-    config, pictures = load_config(station), {str(path): load_photo(path) for path in photos}
-    loaded = station_models(station, config, models)
+    pictures = {str(path): load_photo(path) for path in photos}
+    loaded = station_models(station, models)
     seen = None
     if not (add or code_only or requests or no_fields):
         seen, requests = _proposed(pictures[str(photos[0])], corners, patterns, loaded, station)
@@ -161,11 +158,8 @@ def save_and_show(
         console.print(_summary(result))
     say(*describe_parts(recipe))
     say(*result.notes, *twins, style="yellow")
-    console.print(
-        f"Saved {recipe.name} version {version}: {recipe_file(station, recipe.name)}",
-        soft_wrap=True,
-    )
-    console.print(f"What it learned: {picture_file(station, recipe.name)}", soft_wrap=True)
+    say(f"Saved {recipe.name} version {version}: {recipe_file(station, recipe.name)}")
+    say(f"What it learned: {picture_file(station, recipe.name)}")
 
 
 def _refuse_together(option: str, is_given: bool, others: Mapping[str, object]) -> None:
