@@ -16,13 +16,12 @@ _CAVEATS: dict[Caveat, str] = {
 }
 _OF_SHAPE: set[Parameter] = {"quiet_zone", "axial_nonuniformity"}
 _OF_TONE: set[Parameter] = {"contrast", "minimum_reflectance"}
-_OF_EDGES: set[Parameter] = {"decodability", "grid_nonuniformity", "unused_error_correction"}
 _STILL_GRADED: dict[Caveat, set[Parameter]] = {
     "too_few_pixels": _OF_SHAPE | _OF_TONE,
     "blur": _OF_SHAPE | _OF_TONE,
-    "uneven_light": _OF_SHAPE | _OF_EDGES,
+    "uneven_light": _OF_SHAPE,
 }
-"""Blur leaves wide bars as dark as they are, and uneven light leaves edges where they are."""
+"""Blur leaves wide bars as dark as they are. Glare pales them, and moves their edges too."""
 
 
 def print_grade(barcode: BarcodeReading) -> float | None:

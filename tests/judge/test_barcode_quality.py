@@ -20,7 +20,7 @@ def graded(overall, caveat=None, weakest="quiet_zone"):
         ({"taught_quality": 4}, graded(0, "blur"), "weakest in quiet zone"),
         ({"taught_quality": 4}, graded(1, "too_few_pixels", "contrast"), "weakest in contrast"),
         ({"taught_quality": 4}, graded(1, "uneven_light", "contrast"), None),
-        ({"taught_quality": 4}, graded(1, "uneven_light", "decodability"), "in decodability"),
+        ({"taught_quality": 4}, graded(1, "uneven_light"), "weakest in quiet zone"),
         ({"taught_quality": 2}, graded(0), None),
         ({}, graded(0), None),
         ({"taught_quality": 4, "min_quality": 0}, graded(0), None),
