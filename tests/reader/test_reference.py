@@ -4,9 +4,11 @@ import cv2
 import numpy as np
 import pytest
 
+from edge_app.label.base import Box
 from edge_app.reader.register.blocks import rules_in
 from edge_app.reader.register.solids import reference_ink
 from edge_app.reader.template import Template
+from edge_app.teaching.request import Choices
 from tests.drawn import VALUE_X, faults_of, frame, inspect, label, lesson, row_y, values_of
 
 Y, X = np.mgrid[:300, :400]
@@ -63,3 +65,17 @@ def test_a_label_on_a_white_box_keeps_its_narrow_dark_border_as_an_edge(flour, m
     photo = frame(label())
     photo[:, 1000:] = photo[:, :240] = 236
     assert inspect(photo, flour, models).reasons == ()
+
+
+def test_a_rivet_may_reach_a_little_out_of_its_ignored_area_and_a_blot_may_not(models):
+    def riveted(x, blot=None):
+        artwork = label()
+        cv2.circle(artwork, (x, 330), 24, 60, -1, cv2.LINE_AA)
+        if blot:
+            cv2.circle(artwork, blot, 14, 25, -1, cv2.LINE_AA)
+        return frame(artwork)
+
+    choices = Choices(ignore=(Box(805, 500, 880, 590),))
+    template = Template(lesson(riveted(590), models, choices=choices).taught)
+    assert inspect(riveted(604), template, models).reasons == ()
+    assert (None, "added_print") in faults_of(inspect(riveted(604, (545, 330)), template, models))

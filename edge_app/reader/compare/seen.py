@@ -34,6 +34,7 @@ from edge_app.reader.register.golden import Golden
 from edge_app.reader.register.layout import Layout, offset_at
 
 _IN_PLACE = 0.5
+_AT_THE_RIM = 4.0
 _PALEST_TEXT = 0.6
 """Of the darkest in its block."""
 _STROKE = np.ones((9, 9), np.uint8)
@@ -107,6 +108,10 @@ class SeenLabel:
     def print_limits(self) -> Image:
         # One stroke makes another letter, whereas a speck or a nick in a rule changes nothing.
         usual = np.where(self.lettered, self.recipe.limits.changed, self.recipe.limits.added)
+        # Glare or a rivet that the rim cuts off looks like a piece of a letter.
+        inner = _boxes([self.layout.known.grown(-TEXT_PX, -TEXT_PX)], self.fixed)
+        inner &= ~_boxes([box.grown(TEXT_PX, TEXT_PX) for box in self.golden.ignored], inner)
+        usual += _AT_THE_RIM * ((inner[2::STEP_PX, 2::STEP_PX] == 0) & ~self.lettered)
         return np.maximum(usual, self.tolerances("print", STEP_PX))
 
     @cached_property

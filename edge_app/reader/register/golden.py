@@ -135,7 +135,8 @@ class Golden:
             crop(self.varies, tail.box)[tail.ink > 0] = True
         inner = self.label.grown(-self.rim_px - 2, -self.rim_px - 2)
         blocks = [
-            replace(each, is_text=False) if _is_a_scrap(each, inner) else each for each in blocks
+            replace(each, is_text=False) if _is_a_scrap(each, inner, self.ignored) else each
+            for each in blocks
         ]
         self.blocks = sorted(_with_slides(blocks, self.slots), key=lambda each: each.box.centre[1])
         self.neighbours = {slot: _neighbours(slot, self.blocks) for slot in self.slots}
@@ -229,9 +230,10 @@ def _is_a_tail(block: Block, values: list[Box]) -> bool:
     return is_small and any(box.grown(2, TEXT_PX / 3).contains(block.box.centre) for box in values)
 
 
-def _is_a_scrap(block: Block, inner: Box) -> bool:
-    """A small piece of something that runs on beyond the label's rim."""
+def _is_a_scrap(block: Block, inner: Box, ignored: list[Box]) -> bool:
+    """A small piece of something that runs on beyond the label's rim, or into an ignored area."""
     is_cut = not all(map(inner.contains, block.box.corners))
+    is_cut |= any(map(block.box.grown(4, 4).meets, ignored))
     return is_cut and block.box.width < min(2 * block.box.height, 3 * TEXT_PX)
 
 
