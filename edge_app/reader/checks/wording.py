@@ -19,7 +19,7 @@ from edge_app.reader.ocr.recognizer import Glyph
 from edge_app.reader.register.blocks import TEXT_PX
 
 _SURE = 0.8
-_MOST_ALIKE = 0.3
+_MOST_ALIKE = 0.5
 
 
 def check(label: SeenLabel) -> Iterator[Flaw]:
