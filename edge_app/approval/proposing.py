@@ -63,7 +63,7 @@ def add_recipe(draft: Draft, station: Path, path: Path) -> None:
 def _onnx_file(path: Path) -> Path:
     file = path / "inference.onnx" if path.is_dir() else path
     if not file.is_file():
-        raise UserError(f"{file} does not exist")
+        raise UserError("{} does not exist", file)
     return file
 
 
@@ -71,4 +71,4 @@ def _content(path: Path) -> bytes:
     try:
         return path.read_bytes()
     except OSError as error:
-        raise UserError(f"{path} cannot be read: {error.strerror}") from error
+        raise UserError("{} cannot be read: {}", path, error.strerror) from error

@@ -11,6 +11,7 @@ from edge_app.judge.proposals import unlinked_in
 from edge_app.label.barcodes import BarcodeReading, BarcodeSpec, Charset, syntax_of
 from edge_app.label.base import Box
 from edge_app.label.recipe import FieldSpec
+from edge_app.messages.message import Message
 from edge_app.reader.barcodes.decode import place_of
 from edge_app.reader.barcodes.lookalikes import symbol_like
 from edge_app.reader.geometry import bounds, project
@@ -37,8 +38,10 @@ def teach_barcodes(
         if not any(other.contains(box.centre) or box.contains(other.centre) for other in settled):
             place = ",".join(f"{x:.0f}" for x in bounds(project(survey.to_photo, box.corners)))
             raise UserError(
-                f"What looks like a barcode at {place} cannot be read. Teach from a sharp photo "
-                f"of a good label, or leave it unchecked with --ignore {place}"
+                "What looks like a barcode at {} cannot be read. Teach from a sharp photo of a "
+                "good label, or leave it unchecked with --ignore {}",
+                place,
+                place,
             )
     kept = [pair for pair in placed if not any(zone.contains(pair[1].centre) for zone in ignored)]
     named = {f"barcode_{n}" if n > 1 else "barcode": pair for n, pair in enumerate(kept, 1)}
@@ -49,8 +52,8 @@ def teach_barcodes(
     untaught = [spec.model_copy(update={"elements": ()}) for spec in specs.values()]
     faults = [*filter(None, map(symbol_fault, barcodes.values(), untaught))]
     for fault in faults or label_faults([*barcodes.values()], untaught):
-        reason = f"The barcode is not valid: {fault}"
-        raise Refusal(f"The recipe would reject its own photo: {reason}")
+        reason = Message("The barcode is not valid: {}", fault)
+        raise Refusal("The recipe would reject its own photo: {}", reason)
     return barcodes, specs
 
 
@@ -61,10 +64,14 @@ def barcode_notes(
     barcodes = {each.name: each for each in seen if each.name}
     for key, barcode in barcodes.items():
         if barcode.syntax is None and syntax_of(barcode.symbology, barcode.raw):
-            yield f"Not checked: the parts of {key}, which looks like HIBC or ISO 15434 and is not."
+            yield Message(
+                "Not checked: the parts of {}, which looks like HIBC or ISO 15434 and is not.", key
+            )
     for name, spec in fields.items():
         for key in unlinked_in(spec.format, values[name], spec.link, barcodes):
-            yield f"Not checked: {name} also stands in {key}, and the two are not compared."
+            yield Message(
+                "Not checked: {} also stands in {}, and the two are not compared.", name, key
+            )
 
 
 def _spec(barcode: BarcodeReading, box: Box, printed: str) -> BarcodeSpec:

@@ -76,7 +76,9 @@ def code_recipe(
         raise UserError("--code-only needs each value as printed, as in --field date=2027/03/14")
     if prose := next((each.name for each in wanted if each.format.type == "text"), None):
         raise UserError(
-            f"{prose}: --code-only finds a value by its form, and text has none. Write {prose}:code"
+            "{}: --code-only finds a value by its form, and text has none. Write {}:code",
+            prose,
+            prose,
         )
     search, places = _best_search(photo, wanted, models)
     first = places[0].row
@@ -118,7 +120,7 @@ def with_place(taught: TaughtLabel, photo: Image, models: Models) -> TaughtLabel
     """A recipe that was taught without its place, with that of the code on a good photo."""
     seen = read_code(photo, Template(taught.anywhere()), models).values()
     if not (corners := [field.corners for field in seen if field.corners]):
-        raise Refusal(f"The photo does not show the code {taught.recipe.name}")
+        raise Refusal("The photo does not show the code {}", taught.recipe.name)
     return replace(taught, recipe=_placed(taught.recipe, photo, np.array(bounds(corners).centre)))
 
 
@@ -191,8 +193,10 @@ def _best_search(
         given = " and ".join(repr(field.printed) for field in wanted)
         nearest = max(texts, key=lambda text: fuzz.ratio(text, wanted[0].printed), default="")
         raise Refusal(
-            f"{given} could not be read on the photo. The nearest print reads {nearest!r}. "
-            "Type each value exactly as it is printed, or take a sharper photo."
+            "{} could not be read on the photo. The nearest print reads {!r}. Type each "
+            "value exactly as it is printed, or take a sharper photo.",
+            given,
+            nearest,
         )
     return best[1:]
 

@@ -119,7 +119,7 @@ def edited(
     """Apply one edit. `lines` are the reference's, and `good` the photos with their names."""
     recipe = taught.recipe
     if isinstance(edit, Rename | SetLink | SetFormat) and edit.field not in recipe.fields:
-        raise UserError(f"There is no field {edit.field!r}")
+        raise UserError("There is no field {!r}", edit.field)
     if recipe.code and isinstance(edit, Mark | AddField):
         raise UserError("A code with no label has no other parts. Teach it again")
     match edit:
@@ -247,7 +247,7 @@ def _with_field(
     spec = field_spec(_survey(taught, lines), understand(FieldRequest(**dict(tapped))), models)
     for other, each in recipe.fields.items():
         if overlaps(each.box, spec.box):
-            raise UserError(f"{name} and {other} are the same print on the photo")
+            raise UserError("{} and {} are the same print on the photo", name, other)
     spec = _linked(taught, name, spec)
     format = with_unit(name, spec.format, printed_unit(lines, spec.box), spec.link)
     fields = {**recipe.fields, name: spec.model_copy(update={"format": format})}
@@ -286,7 +286,7 @@ def _with_limit(recipe: Recipe, edit: SetLimit) -> Recipe:
     elif edit.of is None or edit.of in recipe.fields:
         path = ["fields", edit.of, "limits"] if edit.of else ["limits"]
     else:
-        raise UserError(f"There is no field {edit.of!r}")
+        raise UserError("There is no field {!r}", edit.of)
     limits = content
     for step in path:
         inner = limits[step]

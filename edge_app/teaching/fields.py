@@ -82,7 +82,7 @@ def _place(survey: Survey, wanted: ParsedRequest, models: Models) -> Occurrence 
     else:
         box = _on_flat(survey, wanted.box)
         if not whole(survey.flat).contains(box.centre):
-            raise UserError(f"{wanted.name}: the place {list(wanted.box)} is not on the label")
+            raise UserError("{}: the place {} is not on the label", wanted.name, list(wanted.box))
         lines = lines_in(survey.frame, survey.to_photo, survey.flat, [box], models)
         found = find_occurrences(survey, lines, wanted)[:1]
     if len(found) > 1 and not found[0].errors:

@@ -53,8 +53,11 @@ def explain_absence(survey: Survey, wanted: ParsedRequest) -> UserError:
     texts = [line.text for line in survey.lines]
     nearest = [repr(text) for text, _, _ in process.extract(given, texts, limit=3)]
     return UserError(
-        f"{wanted.name}: {given!r} was not found on the photo. The nearest print reads "
-        f"{', '.join(nearest)}. Type the value exactly as it is printed, or take a sharper photo."
+        "{}: {!r} was not found on the photo. The nearest print reads {}. Type the "
+        "value exactly as it is printed, or take a sharper photo.",
+        wanted.name,
+        given,
+        ", ".join(nearest),
     )
 
 
@@ -71,8 +74,12 @@ def explain_tie(survey: Survey, wanted: ParsedRequest, tied: Sequence[Occurrence
             f"{wanted.name} '{text}'" if is_option else f"--field '{wanted.name}={text}'"
         )
     return UserError(
-        f"{wanted.name}: {wanted.printed!r} is printed {len(tied)} times. Choose one by the print "
-        f"around it: {' or '.join(choices)}; or use a photo on which the values differ."
+        "{}: {!r} is printed {} times. Choose one by the print around it: {}; or use a "
+        "photo on which the values differ.",
+        wanted.name,
+        wanted.printed,
+        len(tied),
+        " or ".join(choices),
     )
 
 

@@ -20,6 +20,7 @@ from edge_app.label.formats import (
     unit_named,
 )
 from edge_app.label.months import BILINGUAL
+from edge_app.messages.message import Message
 
 _NUMBER = r"-?[0-9]+(?:[.,' ][0-9]+)*"
 _DATE_NAME = r"date|expir|best_?before|use_?by|日期"
@@ -82,19 +83,23 @@ class ParsedRequest:
 class AmbiguousFormat(UserError):
     def __init__(self, field: str, text: str, patterns: list[str]) -> None:
         choices = " or ".join(f"--format '{field}={pattern}'" for pattern in patterns)
-        super().__init__(f"{field}: {text} can be read in more than one way. Add {choices}")
+        super().__init__(
+            Message("{}: {} can be read in more than one way. Add {}", field, text, choices)
+        )
         self.field = field
         self.patterns = patterns
 
 
 def check_name(what: str, name: str) -> None:
     if not re.fullmatch(NAME_PATTERN, name):
-        raise UserError(f"The {what} name {name!r} must be 1 to 64 letters, digits, _ or -")
+        raise UserError("The {} name {!r} must be 1 to 64 letters, digits, _ or -", what, name)
 
 
 def field_type(name: str, text: str) -> FieldType:
     if text not in get_args(FieldType):
-        raise UserError(f"{name}: {text!r} is not a type; use {', '.join(get_args(FieldType))}")
+        raise UserError(
+            "{}: {!r} is not a type; use {}", name, text, ", ".join(get_args(FieldType))
+        )
     return cast(FieldType, text)
 
 
@@ -190,9 +195,12 @@ def _date_pattern(request: FieldRequest, printed: str) -> str:
     patterns = [p for p in patterns if not re.match(r"YY\W*MMM\W*D", p)] or patterns
     if not patterns:
         raise UserError(
-            f"{request.name}: {printed!r} is not a date in a usual form. "
-            f"Spell it with --format, as in '{request.name}=DD-MMM-YY', "
-            f"or write {request.name}:text if it is not a date"
+            "{}: {!r} is not a date in a usual form. Spell it with --format, as in "
+            "'{}=DD-MMM-YY', or write {}:text if it is not a date",
+            request.name,
+            printed,
+            request.name,
+            request.name,
         )
     if len(patterns) > 1:
         raise AmbiguousFormat(request.name, printed, patterns)
@@ -206,8 +214,11 @@ def _thousands(
     marks = re.findall("[.,']", printed)
     if request.type is None and re.fullmatch("[1-9][0-9]{0,2},[0-9]{3}", printed):
         raise UserError(
-            f"{request.name}: {printed} may be whole or have decimals. "
-            f"Write {request.name}:integer or {request.name}:decimal"
+            "{}: {} may be whole or have decimals. Write {}:integer or {}:decimal",
+            request.name,
+            printed,
+            request.name,
+            request.name,
         )
     grouping = marks if kind == "integer" else marks[:-1]
     return cast(Literal[",", ".", "'"], grouping[0]) if grouping else None

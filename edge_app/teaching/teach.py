@@ -19,6 +19,7 @@ from edge_app.label.formats import same_value
 from edge_app.label.inspection import Inspection
 from edge_app.label.reasons import Code
 from edge_app.label.recipe import FieldSpec, Recipe, TaughtLabel, Zone
+from edge_app.messages.message import Message
 from edge_app.naming.review import tag_lines
 from edge_app.reader.geometry import mapped
 from edge_app.reader.lines import Line, Word
@@ -114,7 +115,7 @@ def add_photos(
     }
     taught = replace(taught, recipe=taught.recipe.model_copy(update={"fields": fields}))
     if taught.recipe.awaits_upgrade:
-        raise UserError(f"First run: labelgate recipes upgrade {taught.recipe.name}")
+        raise UserError("First run: labelgate recipes upgrade {}", taught.recipe.name)
     inspector = Inspector([taught], models)
     # A photo that passes as it is gives no reason to check less.
     rejected = {key: each for key, each in photos.items() if inspector.inspect(each).reasons}
@@ -141,13 +142,16 @@ def _verified(
         seen = trial.reading.fields.get(field.name)
         if seen and not (seen.value and same_value(field.format.type, seen.value, field.value)):
             raise Refusal(
-                f"{field.name}: {field.printed!r} was not found on the photo. The nearest print "
-                f"reads {seen.text!r}. Type the value exactly as it is printed, put braces round "
-                "it if it is part of something longer, or take a sharper photo."
+                "{}: {!r} was not found on the photo. The nearest print reads {!r}. Type the "
+                "value exactly as it is printed, put braces round it if it is part of something"
+                " longer, or take a sharper photo.",
+                field.name,
+                field.printed,
+                seen.text,
             )
     for reason in trial.reasons:
         if not (reason.taught_box and any(map(reason.taught_box.meets, flaws))):
-            raise Refusal(f"The recipe would reject its own photo: {reason.message}")
+            raise Refusal("The recipe would reject its own photo: {}", reason.message)
     return result
 
 
@@ -173,15 +177,18 @@ def tried(
 
 
 def _differs(photo: str, message: str, field: str) -> str:
-    return (
-        f"{photo} differs from its barcode: {message}. Leave it out if the label is wrong. "
-        f"If the two need not agree, add --unlink {field}"
+    return Message(
+        "{} differs from its barcode: {}. Leave it out if the label is wrong. If the "
+        "two need not agree, add --unlink {}",
+        photo,
+        message,
+        field,
     )
 
 
 def _check_unlinked(unlinked: Sequence[str], fields: Set[str]) -> None:
     if unknown := set(unlinked) - fields:
-        raise UserError(f"--unlink names {', '.join(sorted(unknown))}, which is not a field")
+        raise UserError("--unlink names {}, which is not a field", ", ".join(sorted(unknown)))
 
 
 def _check_fixed_print(taught: TaughtLabel) -> None:
@@ -206,11 +213,13 @@ def _recipe(
     for field in wanted:
         spec = field_spec(survey, field, models)
         if twin := next((n for n, other in fields.items() if overlaps(other.box, spec.box)), None):
-            raise UserError(f"{field.name} and {twin} are the same print on the photo")
+            raise UserError("{} and {} are the same print on the photo", field.name, twin)
         link = propose_link(field.name, field.format, field.value, barcodes, values)
         element = contradicted_element(field.name, field.format, field.value, barcodes, values)
         if element and not link and field.name not in choices.unlinked:
-            says = f"{field.name} reads {field.value}; ({element.ai}) says {element.value}"
+            says = Message(
+                "{} reads {}; ({}) says {}", field.name, field.value, element.ai, element.value
+            )
             raise Refusal(_differs(_FIRST, says, field.name))
         learned = {
             "link": None if field.name in choices.unlinked else link,
@@ -222,7 +231,7 @@ def _recipe(
         fields[field.name] = spec.model_copy(update=learned)
     for zone in zones:
         if twin := next((n for n, spec in fields.items() if overlaps(spec.box, zone.box)), None):
-            raise UserError(f"{twin} is a field, so it cannot also be {zone.kind}")
+            raise UserError("{} is a field, so it cannot also be {}", twin, zone.kind)
     taken = [
         *(box for spec in fields.values() for box in spec.boxes),
         *(zone.box for zone in zones),

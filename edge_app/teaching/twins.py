@@ -7,6 +7,7 @@ from pathlib import Path
 from edge_app.errors import UserError
 from edge_app.inspector import Inspector
 from edge_app.label.recipe import TaughtLabel
+from edge_app.messages.message import Message
 from edge_app.reader.identify import alike
 from edge_app.reader.models import Models
 from edge_app.reader.template import Template, on_a_carton
@@ -20,9 +21,14 @@ def twin_notes(station: Path, taught: TaughtLabel, models: Models) -> list[str]:
         with suppress(UserError):
             others += [] if name == taught.recipe.name else load_recipes(station, name)
     return [
-        f"Warning: {taught.recipe.name} and {twin} cannot be told apart by their fixed print: with "
-        "a job, either may be taken for the job's recipe, and with none, it is an unknown label. "
-        "Keep one recipe, teach what differs as a field, and have the job expect its value."
+        Message(
+            "Warning: {} and {} cannot be told apart by their fixed print: with a job, "
+            "either may be taken for the job's recipe, and with none, it is an unknown "
+            "label. Keep one recipe, teach what differs as a field, and have the job expect"
+            " its value.",
+            taught.recipe.name,
+            twin,
+        )
         for twin in twins_of(taught, others, models)
     ]
 

@@ -149,7 +149,7 @@ def _found(
 ) -> tuple[Layout, list[Points]]:
     layouts, sheets, _ = find_labels(photo, [template], models)
     if not layouts:
-        raise Refusal(f"{name} does not show the label {template.recipe.name}")
+        raise Refusal("{} does not show the label {}", name, template.recipe.name)
     return max(layouts, key=lambda layout: (layout.registration.is_in_view, layout.fit)), sheets
 
 

@@ -98,7 +98,7 @@ def test_every_message_of_the_station_has_its_chinese():
 
 
 def test_no_reason_alarm_or_refusal_of_a_table_loses_its_id_in_an_f_string():
-    packages = ("cameras", "catalog", "judge", "plc", "reader")
+    packages = ("cameras", "catalog", "judge", "plc", "reader", "teaching")
     paths = (path for name in packages for path in STATIC.parents[1].glob(f"{name}/**/*.py"))
     nodes = (node for path in paths for node in ast.walk(ast.parse(path.read_bytes())))
     ids = {next(texts_in(node)) for node in nodes if isinstance(node, ast.JoinedStr)}

@@ -124,7 +124,7 @@ def _hold_against_job(context: CommandContext, candidate: Path) -> None:
     for name in set(recipe_names(candidate)) & set(recipe_names(context.folder)):
         old, new = (peek_label(folder, name).recipe for folder in (context.folder, candidate))
         if conflict := active and conflict_with(active.job, old, new):
-            raise UserError(f"The running job could not continue: {conflict}")
+            raise UserError("The running job could not continue: {}", conflict)
 
 
 def _switch(context: CommandContext, wanted: Digests, command: ApproveCandidate | RollBack) -> None:

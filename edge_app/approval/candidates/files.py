@@ -85,7 +85,7 @@ def digests(folder: Path, parts: list[str]) -> dict[str, str | None]:
     try:
         return {part: _digest(folder / part) for part in parts}
     except OSError as error:
-        raise UserError(f"{error.filename} cannot be read: {error.strerror}") from error
+        raise UserError("{} cannot be read: {}", error.filename, error.strerror) from error
 
 
 def in_service_digest(station: Path) -> str:
