@@ -24,7 +24,8 @@ def check(label: SeenLabel) -> Iterator[Flaw]:
     darkness, whole = label.alignment.darkness, label.golden.label
     if darkness < _FADED:
         yield label.finding(Code.FADED, "the whole label is faint", whole, darkness, _FADED)
-    for box, score, limit in over_limit(label.scores, label.print_limits, STEP_PX):
+    # The top and the foot of one letter are one finding.
+    for box, score, limit in over_limit(label.scores, label.print_limits, STEP_PX, rows=3):
         yield finding(label, label.change_in(box), box, score, limit)
 
 

@@ -7,15 +7,18 @@ from edge_app.label.base import Box, Image
 from edge_app.reader.ink import spread
 
 
-def over_limit(scores: Image, limits: Image, step_px: int) -> list[tuple[Box, float, float]]:
+def over_limit(
+    scores: Image, limits: Image, step_px: int, rows: int = 1
+) -> list[tuple[Box, float, float]]:
     """The box, worst score and limit of each place over its limit, the worst first.
 
-    The maps have one value for every `step_px` of the canvas.
+    The maps have one value for every `step_px` of the canvas. Values within so many `rows` are
+    one place.
     """
     excess = scores / limits
     if excess.max() <= 1:
         return []
-    count, owners = cv2.connectedComponents(spread((excess > 1).astype(np.uint8), 3, 1))
+    count, owners = cv2.connectedComponents(spread((excess > 1).astype(np.uint8), 3, rows))
     places = []
     for number in range(1, count):
         own = (owners == number) & (excess > 1)
