@@ -27,7 +27,7 @@ _LOOSE = str.maketrans("ILO", "110")
 _SETTLERS: dict[str, Callable[[str], str]] = {
     "9": lambda character: character.translate(_AS_DIGIT),
     "A": lambda character: character.translate(_AS_LETTER),
-    "M": lambda character: character.replace("0", "O").upper(),
+    "M": lambda character: plain(character.replace("0", "O")) or character,
     ".": lambda character: re.sub("[,。·、]", ".", character.translate(_AS_DIGIT)),
     ":": lambda character: re.sub("[.,;·]", ":", character.translate(_AS_DIGIT)),
     "-": lambda character: re.sub("[一_]", "-", character),
@@ -68,7 +68,7 @@ def _slots(text: str, format: FieldFormat) -> str:
 def _month_in(text: str, pattern: str) -> tuple[int, int]:
     """Where the longest month name stands, if the pattern has one."""
     token = next((each for each in pattern_tokens(pattern) if each in ("MMM", "MMMM", "MMB")), None)
-    letters = "".join((plain(_SETTLERS["M"](character)) or "?")[0] for character in text)
+    letters = "".join(_SETTLERS["M"](character)[0] for character in text)
     spans = [
         (start, start + length)
         for length in range(10, 1, -1)
@@ -87,6 +87,13 @@ def _settled(glyph: Glyph, slot: str) -> Glyph:
         return glyph
     merged: dict[str, float] = {}
     for character, probability in glyph.choices:
-        settled = _SETTLERS[slot](character)
+        # Among small letters, an upright stroke is an l.
+        is_an_l = slot == "M" and glyph.character == "l" and character in f"1{_UPRIGHT}"
+        # The recogniser guesses at accents from the words that it knows.
+        is_accented = slot == "A" and character.isupper() and plain(character) == glyph.character
+        settled = _SETTLERS[slot](glyph.character if is_an_l or is_accented else character)
         merged[settled] = min(1.0, merged.get(settled, 0) + probability)
-    return Glyph(glyph.x, tuple(sorted(merged.items(), key=lambda choice: -choice[1])))
+    (best, chance), *rivals = sorted(merged.items(), key=lambda choice: -choice[1])
+    # A month's letter keeps its case and accent, since the ink is held against it for damage.
+    is_own = slot == "M" and best == plain(glyph.character)
+    return Glyph(glyph.x, ((glyph.character if is_own else best, chance), *rivals))
