@@ -109,7 +109,7 @@ def _outlined(photo: Image, outline: Corners) -> tuple[Matrix, Box, bool]:
     scene = Scene(photo)
     # A stock's own outline is not found where it is tiny, or on a bottle nearly as pale.
     is_stock = any(overlap(corners, stock) > 0.9 for stock in scene.stock())
-    return box_to_quad(extent, corners), extent, is_stock or scene.is_near_four_edges(corners)
+    return box_to_quad(extent, corners), extent, is_stock or scene.has_four_edges(corners, 0.12)
 
 
 def _planes(photo: Image, grey: Pyramid, models: Models) -> Iterator[tuple[Matrix, Box, bool]]:

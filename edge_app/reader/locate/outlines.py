@@ -80,16 +80,17 @@ class Scene:
                 )
         return sorted(patches, key=lambda p: -p.inked * shared_area(p.outline, p.outline) ** 0.75)
 
-    def has_four_edges(self, outline: Points) -> bool:
-        """Whether each side has a step in brightness. Uneven light can draw a side with none."""
-        return bool(_edge_steps(self._paper, outline * self._zoom - 0.5).min() > _LEAST_STEP)
+    def has_four_edges(self, outline: Points, slack: float = 0) -> bool:
+        """Whether each side has a step in brightness. Uneven light can draw a side with none.
 
-    def is_near_four_edges(self, outline: Points) -> bool:
-        """The same for an outline that a person drew, and so with a clear step near each side."""
+        An outline that a person drew may miss a clear step by a `slack`, as a share of its size.
+        """
         quad = outline * self._zoom - 0.5
-        sizes = np.linspace(-0.12, 0.12, 1 + 2 * round(max(side_lengths(quad)) / 30))
-        steps = [_edge_steps(self._paper, quad + k * (quad - quad.mean(axis=0))) for k in sizes]
-        return bool(np.max(steps, axis=0).min() > 4 * _LEAST_STEP)
+        steps = _edge_steps(self._paper, quad)
+        for share in np.linspace(-slack, slack, 2 * round(slack * max(side_lengths(quad)) / 3.6)):
+            near = _edge_steps(self._paper, quad + share * (quad - quad.mean(axis=0)))
+            steps = np.maximum(steps, near / 4)
+        return bool(steps.min() > _LEAST_STEP)
 
     def ink_inside(self, outline: Points) -> int:
         return _ink_inside(self._ink, outline * self._zoom)
