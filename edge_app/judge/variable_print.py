@@ -1,4 +1,4 @@
-"""Variable print that is not free: a barcode's text line, and an optional line of one wording."""
+"""Variable print: none may be blotted, and a barcode's text or an optional line must agree."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -23,6 +23,9 @@ def variable_reasons(
     """A barcode that is not among the sound `barcodes` has its own reason."""
     for line in seen:
         zone = recipe.zones[line.zone]
+        if line.is_blotted:
+            message, place = "A blot covers variable print", line.corners
+            yield Reason(code=Code.ADDED_PRINT, message=message, corners=place, taught_box=zone.box)
         if zone.reads == "anything" or (zone.reads != "text" and zone.barcode not in barcodes):
             continue
         wanted = zone.text if zone.reads == "text" else barcodes[zone.barcode or ""].text

@@ -68,6 +68,7 @@ class VariablePrint(Frozen):
     text: str
     unsure: dict[int, str] = {}
     """By index in `text`, the characters that were not read surely, and what else each may be."""
+    is_blotted: bool = False
     corners: Corners | None = None
 
 

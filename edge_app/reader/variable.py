@@ -17,6 +17,8 @@ from edge_app.reader.ocr.strip import TEXT_PX, Character, Strip, cut_strip, text
 
 _SURE = 0.97
 _CREDIBLE = 0.005
+_A_BLOT = 3
+"""A logit of damage. Other damage is not judged, since this print may be tiny and rough."""
 _DRIFT = 0.2
 _SPACE = 0.4
 """In text heights."""
@@ -42,10 +44,15 @@ def read_variable(label: SeenLabel, span: Span, models: Models) -> VariablePrint
         for index, glyph in enumerate(glyphs[len(glyphs) - len(text) :])
         if glyph and _chance(glyph) < _SURE
     }
+    letters = [each.letter for each in line]
+    worst = damage.judge_strip(
+        models.damage, damage.cut_strip(strip.without_shade, strip.line, letters)
+    )
     return VariablePrint(
         zone=label.recipe.zones.index(zone),
         text=text,
         unsure=unsure,
+        is_blotted=worst.kind == "blot" and worst.logit > _A_BLOT,
         corners=registration.corners(ink),
     )
 
