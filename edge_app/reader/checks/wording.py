@@ -29,6 +29,8 @@ def check(label: SeenLabel) -> Iterator[Flaw]:
     # A tolerance forgives wear, and never another letter, so worn places are read like the rest.
     is_plain = spread((scores > label.print_limits).astype(np.uint8), 7) > 0
     doubts = scores * (label.lettered & ~is_plain)
+    # On a clean label another digit may score very little, and still the most.
+    limit = float(np.clip(0.9 * doubts.max(), limit / 4, limit))
     places = over_limit(doubts, np.full_like(doubts, limit), STEP_PX)
     pairs = zip(label.golden.blocks, label.layout.boxes, strict=True)
     texts = [box for block, box in pairs if block.is_text]

@@ -13,8 +13,8 @@ from edge_app.reader.geometry import crop
 from edge_app.reader.ink import shrunk, spread
 
 NETWORK = "comparison"
-_SOUND = -6.0
-"""The logit that scores 0."""
+_EVEN_ODDS = 6
+"""The score of a logit of 0."""
 _LEVELS = 40
 """Grey levels for the contrast of usual print."""
 _GRAIN = 7
@@ -33,7 +33,7 @@ def compare(planes: Image, engine: Engine) -> Image:
     The network is spared the places where the two pictures are plainly alike.
     """
     doubted = spread((unlikeness(planes) > _ALIKE).astype(np.uint8), 3)
-    answers = np.full(doubted.shape, _SOUND, np.float32)
+    answers = np.full(doubted.shape, -np.inf, np.float32)
     for cells, own in _windows(doubted):
         left, top, right, bottom = map(round, cells.scaled(STEP_PX))
         window = np.ascontiguousarray(planes[None, :, top:bottom, left:right])
@@ -41,7 +41,9 @@ def compare(planes: Image, engine: Engine) -> Image:
         crop(answers, cells)[own] = np.nan_to_num(found[own], nan=99)
     # The network takes any wide dark area for shade, but no shade is as deep as ink.
     depth = -planes[2, ::STEP_PX, ::STEP_PX]
-    return np.asarray(np.maximum(answers - _SOUND, _A_BLOT * (depth - _DEEPEST_SHADE)).clip(0))
+    # The least doubts tail off toward 0, so that they can still be ranked.
+    scores = np.logaddexp(0, answers + _EVEN_ODDS)
+    return np.asarray(np.maximum(scores, _A_BLOT * (depth - _DEEPEST_SHADE)))
 
 
 def unlikeness(planes: Image) -> Image:
