@@ -67,5 +67,9 @@ class Box(NamedTuple):
     def meets(self, other: "Box") -> bool:
         return min(self.overlap_x(other), self.overlap_y(other)) > 0
 
+    def within(self, other: "Box") -> "Box":
+        """The part of this box that lies in the other."""
+        return Box(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
+
     def contains(self, point: Point) -> bool:
         return self.left <= point[0] <= self.right and self.top <= point[1] <= self.bottom

@@ -132,6 +132,8 @@ class Recipe(Frozen):
     dark_stock: bool = False
     text_height_px: float = Field(default=20, ge=4, le=400)
     """Of the label's small print, which sets how finely it is compared."""
+    lines: tuple[Box, ...] = ()
+    """Where text was read on the reference, which tells it from artwork and glare."""
     fields: dict[Name, FieldSpec] = {}
     barcodes: dict[Name, BarcodeSpec] = {}
     zones: tuple[Zone, ...] = ()

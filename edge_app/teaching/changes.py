@@ -124,6 +124,8 @@ def describe(change: Change) -> str:
         what = f"the {key} of {rest[0]}" if key else f"the {part[:-1]} {rest[0]}"
     elif part == "limits":
         what = f"the {rest[0]} limit of the label"
+    elif part == "lines":
+        return "the places of the text are other ones"
     elif part == "reference":
         return "the taught picture is another"
     else:
@@ -244,7 +246,7 @@ class _Comparison:
             elif key == "code" and bool(was) != bool(now):
                 yield from _change(key, was, now, bool(now))
             elif key not in _OWN_PARTS and not self.taught_again:
-                yield from _change(key, was, now, True)
+                yield from _change(key, was, now, key != "lines" or bool(was))
 
     def _field(self, path: str, old: FieldSpec | None, new: FieldSpec | None) -> Iterator[Change]:
         if old is None or new is None:

@@ -245,12 +245,18 @@ def _recipe(
         has_edge=survey.has_edge,
         dark_stock=survey.dark_stock,
         text_height_px=small_print(survey.lines),
+        lines=worded(survey.lines),
         fields=fields,
         barcodes=barcode_specs,
         zones=tuple(zones),
         rules=propose_rules(formats, values),
         serials=propose_serials(formats, barcodes),
     )
+
+
+def worded(lines: Sequence[Line]) -> tuple[Box, ...]:
+    """The boxes of the lines with a letter or a digit. A rivet reads as a dot."""
+    return tuple(line.box.rounded() for line in lines if any(map(str.isalnum, line.text)))
 
 
 def small_print(lines: Sequence[Line]) -> float:

@@ -12,7 +12,7 @@ from edge_app.reader.geometry import shifting
 from edge_app.reader.models import Models
 from edge_app.reader.template import Template, on_a_carton
 from edge_app.teaching.fields import printed_unit
-from edge_app.teaching.teach import TeachResult, small_print, tried
+from edge_app.teaching.teach import TeachResult, small_print, tried, worded
 from edge_app.teaching.widen import Photos, taught_lines, with_tolerances, with_what_varies
 from edge_app.teaching.zones import evident_zones, overlaps
 
@@ -21,7 +21,7 @@ _USUAL = 0.25
 
 
 def upgraded(taught: TaughtLabel, models: Models) -> TaughtLabel:
-    """From its reference alone: the units, and for format 1 the check of the whole label."""
+    """From its reference alone: units, lines of text, and for format 1 the check of it all."""
     recipe, lines = taught.recipe, [] if taught.recipe.code else taught_lines(taught, models)
     fields = {
         name: spec.model_copy(
@@ -31,7 +31,7 @@ def upgraded(taught: TaughtLabel, models: Models) -> TaughtLabel:
         )
         for name, spec in recipe.fields.items()
     }
-    recipe = recipe.model_copy(update={"fields": fields})
+    recipe = recipe.model_copy(update={"fields": fields, "lines": recipe.lines or worded(lines)})
     if not recipe.awaits_upgrade:
         return replace(taught, recipe=recipe)
     template, same = Template(taught), shifting(0, 0)

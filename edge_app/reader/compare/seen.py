@@ -97,7 +97,7 @@ class SeenLabel:
         for block, box in zip(self.golden.blocks, self.layout.boxes, strict=True):
             under = crop(strokes, box)
             if block.is_text and under.shape == block.ink.shape:
-                under |= _letters(block)
+                under |= _letters(block, self.golden)
         return spread(shrunk(strokes, STEP_PX), 3) > 0
 
     def change_in(self, box: Box) -> Change:
@@ -109,9 +109,10 @@ class SeenLabel:
         # One stroke makes another letter, whereas a speck or a nick in a rule changes nothing.
         usual = np.where(self.lettered, self.recipe.limits.changed, self.recipe.limits.added)
         # Glare or a rivet that the rim cuts off looks like a piece of a letter.
-        inner = _boxes([self.layout.known.grown(-TEXT_PX, -TEXT_PX)], self.fixed)
-        inner &= ~_boxes([box.grown(TEXT_PX, TEXT_PX) for box in self.golden.ignored], inner)
-        usual += _AT_THE_RIM * ((inner[2::STEP_PX, 2::STEP_PX] == 0) & ~self.lettered)
+        inner = _cells([self.layout.known.grown(-TEXT_PX, -TEXT_PX)], usual)
+        inner &= ~_cells([box.grown(TEXT_PX, TEXT_PX) for box in self.golden.ignored], usual)
+        # Not so in line with text, where one more letter may stand.
+        usual += _AT_THE_RIM * ~(inner | (spread(self.lettered.view(np.uint8), 9, 1) > 0))
         return np.maximum(usual, self.tolerances("print", STEP_PX))
 
     @cached_property
@@ -128,7 +129,7 @@ class SeenLabel:
         due = (box.moved(*offset_at(layout, box)) for box in self.golden.symbols.values())
         unknown = _boxes([box.grown(4, 4) for box in due], self.fixed)
         mask: Image = self.bare | (near & self._text & ~self._ignored & ~unknown)
-        mask &= layout.in_view
+        mask &= layout.in_view & _boxes([self.golden.label.moved(0, layout.top_shift)], mask)
         # The sharper of the two is blurred as the other is.
         seen = alignment.blurred(layout.as_seen, -1)
         # Within a solid there is no detail by which to measure the contrast.
@@ -259,12 +260,20 @@ def examine(picture: Image, layout: Layout, models: Models) -> SeenLabel:
 
 
 @lru_cache(maxsize=1024)
-def _letters(block: Block) -> Image:
+def _letters(block: Block, golden: Golden) -> Image:
     """A mask of a block's thin strokes, dark or light. A solid's ground and rim are no letters."""
     ink = np.pad(above(block.ink, _PALEST_TEXT * quantile(block.ink, 0.99)), TEXT_PX)
     solid = cv2.morphologyEx(ink, cv2.MORPH_OPEN, _STROKE)
     holes = cv2.morphologyEx(solid, cv2.MORPH_BLACKHAT, _STROKE)
-    return np.asarray((ink & ~spread(solid, 5)) | holes)[TEXT_PX:-TEXT_PX, TEXT_PX:-TEXT_PX]
+    thin = np.asarray((ink & ~spread(solid, 5)) | holes)[TEXT_PX:-TEXT_PX, TEXT_PX:-TEXT_PX]
+    # A scratch or a logo beside a line of text may be in one block with it.
+    lines = [box.moved(-block.box.left, -block.box.top) for box in golden.lines]
+    read = _boxes([box.grown(box.height / 2, box.height / 4) for box in lines], thin)
+    return thin & read if read.any() else thin
+
+
+def _cells(boxes: Iterable[Box], scores: Image) -> Image:
+    return _boxes([box.scaled(1 / STEP_PX) for box in boxes], scores) > 0
 
 
 def _is_in_place(seen: Box, due: Box) -> bool:

@@ -32,7 +32,7 @@ CELL_PX = 8
 _MOST_PIXELS = 700_000
 _MARGIN = 0.05
 _RIM = 0.01
-"""Both of the label's long side. The rim shows some of the carton, so it is not compared."""
+"""Both of the label's long side. The rim may show the carton, so only text is compared there."""
 _CHAIN_GAP = 2.5
 """In text heights. Print that is nearer than this on a row may be pushed along by a value."""
 _WIDEST_BLANK = 1.7
@@ -89,7 +89,9 @@ class Golden:
 
         picture = template.reference.sample(np.eye(3), self.canvas, zoom)
         inside = np.zeros_like(picture)
-        crop(inside, self.label.grown(-self.rim_px, -self.rim_px))[:] = 255
+        self.lines = [self.on_canvas(box).grown(2, 2) for box in recipe.lines]
+        for box in (self.label.grown(-self.rim_px, -self.rim_px), *self.lines):
+            crop(inside, box.within(self.label.grown(-1, -1)))[:] = 255
         self.stock = printed_ink(picture, TEXT_PX)[1]
         ink, self.panels = reference_ink(picture, inside)
         self.grey, self.is_inverted = picture, recipe.dark_stock
@@ -133,10 +135,8 @@ class Golden:
         for tail in [block for block in blocks if _is_a_tail(block, values)]:
             blocks.remove(tail)
             crop(self.varies, tail.box)[tail.ink > 0] = True
-        inner = self.label.grown(-self.rim_px - 2, -self.rim_px - 2)
         blocks = [
-            replace(each, is_text=False) if _is_a_scrap(each, inner, self.ignored) else each
-            for each in blocks
+            replace(each, is_text=False) if self._is_a_scrap(each.box) else each for each in blocks
         ]
         self.blocks = sorted(_with_slides(blocks, self.slots), key=lambda each: each.box.centre[1])
         self.neighbours = {slot: _neighbours(slot, self.blocks) for slot in self.slots}
@@ -158,6 +158,13 @@ class Golden:
 
     def on_label(self, box: Box) -> Box:
         return mapped(self.to_label, box)
+
+    def _is_a_scrap(self, box: Box) -> bool:
+        """A small piece of what runs on beyond the rim or into an ignored area, and is no text."""
+        inner = self.label.grown(-self.rim_px - 2, -self.rim_px - 2)
+        is_cut = box.within(inner) != box or any(map(box.grown(4, 4).meets, self.ignored))
+        is_read = not self.lines or any(map(box.grown(-3, -3).meets, self.lines))
+        return is_cut and not is_read and box.width < min(2 * box.height, 3 * TEXT_PX)
 
     def _slot(self, name: str | None, part: FieldSpec | Zone, ink: Image) -> Slot:
         box = self.on_canvas(part.box)
@@ -228,13 +235,6 @@ def _is_a_tail(block: Block, values: list[Box]) -> bool:
     """The end of a bracket or a comma, which hung out of its value's box."""
     is_small = block.box.height < TEXT_PX and not block.is_rule
     return is_small and any(box.grown(2, TEXT_PX / 3).contains(block.box.centre) for box in values)
-
-
-def _is_a_scrap(block: Block, inner: Box, ignored: list[Box]) -> bool:
-    """A small piece of something that runs on beyond the label's rim, or into an ignored area."""
-    is_cut = not all(map(inner.contains, block.box.corners))
-    is_cut |= any(map(block.box.grown(4, 4).meets, ignored))
-    return is_cut and block.box.width < min(2 * block.box.height, 3 * TEXT_PX)
 
 
 def _neighbours(slot: Slot, blocks: list[Block]) -> list[tuple[int, float]]:
