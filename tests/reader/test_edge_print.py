@@ -21,14 +21,22 @@ def with_words(words, at, ink=25, size=28):
     return np.array(picture)
 
 
-@pytest.mark.parametrize(
-    ("at", "taught", "other"),
-    [((560, 450), "NET IN KG", "NET IN LB"), ((-1, 378), "I year only", " year only")],
-)
-def test_text_in_the_rim_is_compared(at, taught, other, models):
-    template = Template(lesson(frame(with_words(taught, at)), models).taught)
-    assert inspect(frame(with_words(taught, at), left=280), template, models).reasons == ()
-    assert inspect(frame(with_words(other, at)), template, models).verdict == "reject"
+def small_print(word):
+    """Its last line stands on the stock's edge."""
+    picture, font = PIL.Image.new("L", (720, 480), 255), PIL.ImageFont.load_default(18)
+    pen = PIL.ImageDraw.Draw(picture)
+    for row, words in enumerate(("HARBOUR MILLS FINE FLOUR", "Keep dry", "Store off the floor")):
+        pen.text((30 + 200 * row, 40 + 120 * row), words, 25, font)
+    pen.text((30, 380), "BATCH:   K4072-118", 25, font)
+    pen.text((500, 459), f"SEE {word} SIDE", 25, font)
+    return np.array(picture)
+
+
+@pytest.mark.parametrize("other", ["OTHFR", "OTHEP"])
+def test_the_foot_of_a_letter_in_the_rim_is_compared(other, models):
+    template = Template(lesson(frame(small_print("OTHER")), models, batch="K4072-118").taught)
+    assert inspect(frame(small_print("OTHER"), left=280), template, models).reasons == ()
+    assert inspect(frame(small_print(other)), template, models).verdict == "reject"
 
 
 def test_a_short_word_against_an_ignored_area_is_still_text(models):
