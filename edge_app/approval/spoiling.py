@@ -118,7 +118,7 @@ class Sheet:
         # Strokes stand out from the median round them, and a wide streak of glare does not.
         wide = crop(self.grey, box.grown(*[3 * box.height] * 2))
         detail = wide.astype(int) - cv2.medianBlur(wide, 2 * round(min(box.height, 100)) + 1)
-        grey = grey if np.quantile(detail, (0.03, 0.97)).sum() < 0 else ~grey
+        grey = grey if np.quantile(detail, (0.08, 0.92)).sum() < 0 else ~grey
         low, middle, high = np.quantile(grey, (0.03, 0.65, 0.95))
         stock, ink = (grey >= middle) & (grey <= high), grey <= low
         return np.median(pixels[stock], axis=0), np.median(pixels[ink], axis=0)
