@@ -41,6 +41,7 @@ class Matches(NamedTuple):
     """The same number for all print that closes up together."""
     slides: Points
     is_band: Points
+    is_rule: Points
     scores: Image
     """Its correlation at each of the STEPS down and across."""
 
@@ -63,7 +64,8 @@ def match_pieces(layout: Layout) -> Matches | None:
         scores.append(cv2.matchTemplate(window, piece.patch, cv2.TM_CCOEFF_NORMED))
     taught = np.array([each.box.centre for each in pieces])
     rows = np.searchsorted(golden.closings, taught[:, 1]) + 100 * moves[:, 1]
-    return Matches(taught + moves, parts, rows, slides[parts], is_band, np.array(scores))
+    is_rule = np.isin(parts, [n for n, block in enumerate(golden.blocks) if block.is_a_line])
+    return Matches(taught + moves, parts, rows, slides[parts], is_band, is_rule, np.array(scores))
 
 
 @lru_cache(maxsize=8)

@@ -14,7 +14,7 @@ from edge_app.reader.register.pieces import REACH_PX, STEPS, Matches
 # Standard deviations of what a piece's offset is made of.
 _BEND_PX, _ROWS_PX, _WANDER_PX, _SLIP_PX, _ERROR_PX = 20, 25, 0.7, 3, 0.6
 _BEND_OVER_PX, _TILT_OVER_PX = 180, 300
-_ROUNDS = 3
+_ROUNDS = 4
 
 
 class SmoothBend(NamedTuple):
@@ -41,7 +41,8 @@ def fit_bend(matches: Matches) -> SmoothBend:
     variances = np.full_like(means, _BEND_PX**2)
     for turn in range(_ROUNDS):
         targets, weights, trust = _choose(matches.scores, means, variances)
-        # One band is much like the next, so they wait for the fixed print.
+        # One band or rule is much like the next, so they wait for the text.
+        weights[:, matches.is_rule] *= bool(turn)
         weights[:, matches.is_band] *= [[0], [0.15 * bool(turn)]]
         surprise = ((targets - means) ** 2 - 4 * variances).clip(0)
         errors = _ERROR_PX**2 / (weights + 1e-5) + surprise
