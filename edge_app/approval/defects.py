@@ -14,6 +14,7 @@ from edge_app.approval.spoiling import Kind, Letter, Patch, Sheet, stand_in
 from edge_app.label.base import Box, Corners, Image, Point
 from edge_app.label.reading import Reading
 from edge_app.label.recipe import TaughtLabel
+from edge_app.messages.message import Message
 from edge_app.reader.geometry import Pyramid, bounds, box_to_quad, crop, project, whole
 from edge_app.reader.lines import Line, find_lines, lines_in, recognised
 from edge_app.reader.models import Models
@@ -200,8 +201,6 @@ def _between(
             is_bare or np.std(crop(sheet.grey, cell)) > np.std(crop(sheet.grey, model)) / 2
         ):
             across, down = np.divide(cell.centre, sheet.box[2:])
-            place, is_chosen = (
-                f"{across:.0%} across, {down:.0%} down",
-                part in ("variable", "ignored"),
-            )
+            place = Message("{:.0%} across, {:.0%} down", across, down)
+            is_chosen = part in ("variable", "ignored")
             yield Defect(kind, "bare" if is_bare else "mark", place, patch, is_chosen)

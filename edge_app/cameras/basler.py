@@ -13,7 +13,7 @@ from edge_app.settings.camera_config import CameraConfig
 _EMULATOR_SERIALS = "0815-"
 _NO_BLOCK_ID = 2**64 - 1
 _DRIVER_ERRORS = (genicam.GenericException,)
-_reporting = partial(raising, CameraError, _DRIVER_ERRORS, "The Basler camera failed: ")
+_reporting = partial(raising, CameraError, _DRIVER_ERRORS, "The Basler camera failed: {}")
 
 
 class BaslerDevice:

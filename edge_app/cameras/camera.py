@@ -8,6 +8,7 @@ from typing import Protocol
 from edge_app.errors import UserError
 from edge_app.label.base import Image
 from edge_app.label.reading import Flaw
+from edge_app.messages.message import Message
 
 
 class CameraError(UserError):
@@ -20,13 +21,13 @@ class EndOfSource(Exception):
 
 @contextmanager
 def raising(
-    kind: type[Exception], errors: tuple[type[Exception], ...], prefix: str = ""
+    kind: type[Exception], errors: tuple[type[Exception], ...], template: str = "{}"
 ) -> Iterator[None]:
     """Turn the errors of a maker's library into one of ours."""
     try:
         yield
     except errors as error:
-        raise kind(f"{prefix}{error}") from None
+        raise kind(Message(template, error)) from None
 
 
 @dataclass(frozen=True)

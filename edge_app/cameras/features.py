@@ -106,7 +106,7 @@ def _require(features: Features, key: str, **alternatives: object) -> None:
         features.set(name, alternatives[name])
     except Refused as refusal:
         raise CameraError(
-            f"camera.{key}: the camera refuses {name} = {alternatives[name]}: {refusal}"
+            "camera.{}: the camera refuses {} = {}: {}", key, name, alternatives[name], refusal
         ) from None
 
 
@@ -125,4 +125,4 @@ def choose_serial(present: list[str], wanted: str | None) -> int:
         return 0
     if not present:
         raise CameraError("No camera was found; check its cable and power")
-    raise CameraError(f"camera.source: give one of these serial numbers: {', '.join(present)}")
+    raise CameraError("camera.source: give one of these serial numbers: {}", ", ".join(present))

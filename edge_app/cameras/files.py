@@ -20,7 +20,7 @@ class FolderCamera:
         except OSError as error:
             raise CameraError("{} cannot be read: {}", folder, error.strerror) from None
         if not paths:
-            raise CameraError(f"{folder} holds no image files")
+            raise CameraError("{} holds no image files", folder)
         self._paths = iter(paths)
         self._latest: Image | None = None
 
@@ -47,17 +47,17 @@ class FolderCamera:
 class VideoFile:
     def __init__(self, path: Path) -> None:
         if not path.is_file():
-            raise CameraError(f"The video {path} does not exist")
+            raise CameraError("The video {} does not exist", path)
         self._capture = cv2.VideoCapture(str(path.resolve()), cv2.CAP_FFMPEG)
         # Phones store video on its side, and some releases of OpenCV leave it so unless asked.
         self._capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
         width = self._capture.get(cv2.CAP_PROP_FRAME_WIDTH)
         if width * self._capture.get(cv2.CAP_PROP_FRAME_HEIGHT) > MAX_PIXELS:
-            raise CameraError(f"{path} is larger than {MAX_PIXELS // 1_000_000} megapixels")
+            raise CameraError("{} is larger than {} megapixels", path, MAX_PIXELS // 1_000_000)
         # The first frame is the empty belt, so a still picture would show no carton at all.
         self._ahead = [self._read(), self._read()]
         if any(image is None for image in self._ahead):
-            raise CameraError(f"{path} is not a video that can be played; put stills in a folder")
+            raise CameraError("{} is not a video that can be played; put stills in a folder", path)
 
     def _read(self) -> Image | None:
         is_read, image = self._capture.read()

@@ -21,7 +21,7 @@ from edge_app.settings.camera_config import CameraConfig
 _BUFFERS = 10
 _SHORTEST_WAIT_S = 0.001  # To harvesters, 0 means for ever.
 _DRIVER_ERRORS = (gentl.GenericException, genapi.GenericException)
-_reporting = partial(raising, CameraError, _DRIVER_ERRORS, "The GenICam camera failed: ")
+_reporting = partial(raising, CameraError, _DRIVER_ERRORS, "The GenICam camera failed: {}")
 # Bytes a pixel, and the conversion. OpenCV names a Bayer pattern by its second row.
 _PIXEL_FORMATS: dict[str, tuple[int, int | None]] = {
     "Mono8": (1, None),
@@ -48,14 +48,15 @@ class _IncompleteFrames:
 class GenTlDevice:
     def __init__(self, config: CameraConfig, producer: Path) -> None:
         if not producer.is_file():
-            raise CameraError(f"camera.gentl_producer: {producer} does not exist")
+            raise CameraError("camera.gentl_producer: {} does not exist", producer)
         try:
             # harvesters passes over a producer that does not load, and then finds no camera.
             ctypes.CDLL(str(producer.resolve()))
         except OSError as error:
             raise CameraError(
-                f"camera.gentl_producer does not load ({error}); install its maker's SDK for this "
-                "computer, and put the SDK's libraries in LD_LIBRARY_PATH"
+                "camera.gentl_producer does not load ({}); install its maker's SDK for this "
+                "computer, and put the SDK's libraries in LD_LIBRARY_PATH",
+                error,
             ) from None
         self._harvester = Harvester()
         self._incomplete = _IncompleteFrames()

@@ -184,4 +184,4 @@ def _configure(capture: cv2.VideoCapture, config: CameraConfig) -> None:
     for key, prop, value in given:
         if abs(capture.get(prop) - value) > 0.02 * value + 0.5:
             capture.release()
-            raise CameraError(f"camera.{key}: the camera does not take {getattr(config, key)}")
+            raise CameraError("camera.{}: the camera does not take {}", key, getattr(config, key))

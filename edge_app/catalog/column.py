@@ -16,7 +16,7 @@ from edge_app.catalog.wording import spelling
 from edge_app.judge.spellings import in_printed_case, written_value
 from edge_app.judge.units import WrongUnit
 from edge_app.label.formats import FieldFormat, normalise
-from edge_app.messages.message import Message
+from edge_app.messages.message import Message, listed
 
 Rows = NDArray[np.int32]
 """Indices into the table."""
@@ -65,7 +65,9 @@ def cell_key(kind: Kind, formats: Sequence[FieldFormat], cell: str) -> str:
         except ValueError as error:
             faults.append(error)
     if len(keys) > 1:
-        raise ValueError(Message("could be {}; write it in that way", " or ".join(sorted(keys))))
+        raise ValueError(
+            Message("could be {}; write it in that way", listed("{} or {}", sorted(keys)))
+        )
     if not keys:
         raise faults[0]
     return keys.pop()
@@ -105,7 +107,7 @@ class Column:
                 key = key_of(kind, cell) if cell in exact else cell_key(kind, formats, cell)
             except ValueError as error:
                 row = table.numbers[self.cells.index(cell)]
-                self.faults.append((row, f"row {row}, {heading}: {cell!r} {error}"))
+                self.faults.append((row, Message("row {}, {}: {!r} {}", row, heading, cell, error)))
                 if len(self.faults) > MOST_FAULTS:
                     break
                 continue

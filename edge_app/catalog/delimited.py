@@ -26,6 +26,7 @@ from edge_app.catalog.table import (
     tidy,
 )
 from edge_app.errors import UserError
+from edge_app.messages.message import Message
 
 _DELIMITERS = ",;\t|"
 _CHARACTERS_SEARCHED = 200_000
@@ -34,6 +35,7 @@ _MAX_ROW_CHARACTERS = MAX_COLUMNS * (MAX_CELL_CHARACTERS + 3)
 _MAX_LINES = 2 * MAX_ROWS
 """Empty ones too."""
 _MAX_STRAY_QUOTES = 100
+_LONG_CELL, _STRAY_QUOTE = "row {} has a very long cell ({})", "row {} has a stray quote mark ({})"
 
 
 def read_delimited(
@@ -122,8 +124,8 @@ class _Rows:
                     return
                 yield number, cells
             except csv.Error as error:
-                cause = "a very long cell" if "limit" in str(error) else "a stray quote mark"
-                self.faults.append((number, f"row {number} has {cause} ({error})"))
+                fault = _LONG_CELL if "limit" in str(error) else _STRAY_QUOTE
+                self.faults.append((number, Message(fault, number, error)))
                 if len(self.faults) > _MAX_STRAY_QUOTES:
                     refuse_faults(self._name, self.faults)
                 self._again.extendleft(reversed(self._row[1:]))
@@ -142,8 +144,8 @@ class _Rows:
             self._row.append(line)
             self.row_length += len(line)
             if self.row_length > _MAX_ROW_CHARACTERS:
-                limit = f"{_MAX_ROW_CHARACTERS:,} characters"
-                raise UserError(f"{self._name} is not a table: it has a row of more than {limit}")
+                template = "{} is not a table: it has a row of more than {:,} characters"
+                raise UserError(template, self._name, _MAX_ROW_CHARACTERS)
             yield line
 
 

@@ -39,7 +39,7 @@ def read_file(path: Path) -> bytes:
 def parse_table(name: str, data: bytes, config: CatalogConfig, known: Collection[str]) -> Table:
     suffix = Path(name).suffix.lower()
     if suffix in (".xls", ".xlsb", ".ods"):
-        raise UserError(f"{name}: save it as XLSX or CSV UTF-8")
+        raise UserError("{}: save it as XLSX or CSV UTF-8", name)
     if suffix in (".xlsx", ".xlsm"):
         # Imported late: openpyxl is slow to load, and most stations never need it.
         from edge_app.catalog.workbook import read_workbook

@@ -10,7 +10,7 @@ from edge_app.catalog.cells import UNCALCULATED
 from edge_app.errors import UserError
 from edge_app.label.formats import normalise
 from edge_app.label.match import CatalogRow
-from edge_app.messages.message import Message
+from edge_app.messages.message import Message, listed
 
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 200
@@ -71,9 +71,9 @@ def long_cell(number: int) -> tuple[int, str]:
 def refuse_faults(name: str, faults: Collection[tuple[int, str]]) -> None:
     """Raises UserError for any, and names the first few so that they are mended together."""
     if faults:
-        named = [f"{name}: {fault}" for _, fault in sorted(faults)[:MOST_FAULTS]]
+        named = [Message("{}: {}", name, fault) for _, fault in sorted(faults)[:MOST_FAULTS]]
         more = ["There are more faulty rows"] * (len(faults) > MOST_FAULTS)
-        raise UserError("\n".join(named + more))
+        raise UserError(listed("{}\n{}", [*named, *more]))
 
 
 def folded(name: str) -> str:
@@ -167,4 +167,4 @@ def _check_headings(name: str, headings: Sequence[str]) -> None:
     check_columns(name, len(headings))
     counts = Counter(map(folded, headings))
     if twice := [heading for heading in headings if counts[folded(heading)] > 1]:
-        raise UserError(f"{name}: the column {twice[0]!r} is named twice")
+        raise UserError("{}: the column {!r} is named twice", name, twice[0])

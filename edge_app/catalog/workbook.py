@@ -27,6 +27,7 @@ from edge_app.catalog.table import (
 )
 from edge_app.catalog.workbook_size import check_size
 from edge_app.errors import ChoiceNeeded, UserError
+from edge_app.messages.message import Message
 
 
 def read_workbook(name: str, data: bytes, sheet: str | None, known: Collection[str]) -> Table:
@@ -56,7 +57,8 @@ def _choose(name: str, book: Any, title: str | None, known: Collection[str]) -> 
     }
     best = [title for title, count in named.items() if count == max(named.values())]
     if len(best) > 1:
-        raise ChoiceNeeded(f"{name}: name the sheet to use, one of {', '.join(best)}", best)
+        message = Message("{}: name the sheet to use, one of {}", name, ", ".join(best))
+        raise ChoiceNeeded(message, best)
     return book[best[0]] if best else book.worksheets[0]
 
 

@@ -19,7 +19,7 @@ from edge_app.label.rules import (
     TareRule,
     element_named,
 )
-from edge_app.messages.message import Message
+from edge_app.messages.message import Message, listed
 
 _DATE = ("date",)
 
@@ -83,7 +83,10 @@ def rule_fault(rule: Rule, formats: Mapping[str, FieldFormat]) -> str | None:
             return Message("there is no field {!r}; the fields are {}", name, ", ".join(formats))
         if formats[name].type not in types:
             return Message(
-                "{} is of type {}; this rule needs {}", name, formats[name].type, " or ".join(types)
+                "{} is of type {}; this rule needs {}",
+                name,
+                formats[name].type,
+                listed("{} or {}", types),
             )
     own, *others = rule_fields(rule)
     if own in others:

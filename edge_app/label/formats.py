@@ -10,6 +10,7 @@ from pydantic import model_validator
 
 from edge_app.label.base import Frozen
 from edge_app.label.dates import check_pattern, parse_date
+from edge_app.messages.message import Message
 
 FieldType = Literal["code", "integer", "decimal", "date", "time", "text"]
 
@@ -61,7 +62,9 @@ class FieldFormat(Frozen):
         if self.type in ("integer", "decimal"):
             for example in self.examples:
                 if not re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", example):
-                    raise ValueError(f"the example {example!r} is not a number such as 12.5")
+                    raise ValueError(
+                        Message("the example {!r} is not a number such as 12.5", example)
+                    )
         return self
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 from edge_app.label.barcodes import BarcodeReading
 from edge_app.label.base import Box, Corners, Frozen, Point
 from edge_app.label.reasons import Code
-from edge_app.label.wording import Said
+from edge_app.label.wording import Clause
 
 Depth = Literal["fast", "full"]
 Winner = Literal["both", "text", "image", "neither"]
@@ -15,7 +15,7 @@ class Flaw(Frozen):
     """Something wrong with the picture or the print. Every flaw rejects the carton."""
 
     code: Code
-    detail: Said
+    detail: Clause
     """A clause with no capital and no full stop, such as "a blot covers part of it"."""
     corners: Corners | None = None
     taught_box: Box | None = None

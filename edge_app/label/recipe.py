@@ -11,6 +11,7 @@ from edge_app.label.base import Box, Frozen, Image, Name, Point
 from edge_app.label.formats import FieldFormat
 from edge_app.label.limits import LabelLimits, Limits, PlacementLimits, Tolerance
 from edge_app.label.rules import Rule, Serial
+from edge_app.messages.message import Message
 
 Alignment = Literal["left", "centre", "right"]
 
@@ -50,7 +51,7 @@ class FieldSpec(Frozen):
         length = self.box.height if self.turns else self.box.width
         if not (length >= 1 and 4 <= self.height < length * 20 < self.height * 4000):
             raise ValueError(
-                f"{list(self.box)} is not the left, top, right and bottom of some text"
+                Message("{} is not the left, top, right and bottom of some text", list(self.box))
             )
         return self
 
@@ -76,7 +77,7 @@ class Zone(Frozen):
     @model_validator(mode="after")
     def _has_area(self) -> "Zone":
         if min(self.box.width, self.box.height) < 1:
-            raise ValueError(f"{list(self.box)} is not a left, top, right and bottom")
+            raise ValueError(Message("{} is not a left, top, right and bottom", list(self.box)))
         return self
 
 

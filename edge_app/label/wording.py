@@ -4,18 +4,28 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from typing import Annotated, Any
 
-from pydantic import JsonValue, PlainSerializer, WrapValidator, computed_field, model_validator
+from pydantic import (
+    JsonValue,
+    PlainSerializer,
+    ValidationInfo,
+    WrapValidator,
+    computed_field,
+    model_validator,
+)
 
 from edge_app.label.base import Frozen
-from edge_app.messages.message import Message, as_json, from_json
+from edge_app.messages.message import Message, as_json, from_json, without_id
 
 WORDING: ContextVar[Callable[[str], Any]] = ContextVar("wording", default=str.__str__)
 """What becomes of a message in JSON. It stays English unless a request asks for translations."""
 
+Clause = Annotated[
+    str, WrapValidator(lambda text, check: text if isinstance(text, Message) else check(text))
+]
+"""Part of a message that is yet to be made. It keeps its ID until then, and is English in JSON."""
+
 Said = Annotated[
-    str,
-    WrapValidator(lambda text, check: text if isinstance(text, Message) else check(text)),
-    PlainSerializer(lambda text: WORDING.get()(text), return_type=Any, when_used="json"),
+    Clause, PlainSerializer(lambda text: WORDING.get()(text), return_type=Any, when_used="json")
 ]
 """Text that the station has worded, as against a value or what a person typed."""
 
@@ -37,8 +47,11 @@ class Worded(Frozen):
 
     @model_validator(mode="before")
     @classmethod
-    def _restore(cls, given: Any) -> Any:
-        if not (isinstance(given, dict) and {"message_id", "arguments"} <= given.keys()):
+    def _restore(cls, given: Any, info: ValidationInfo) -> Any:
+        if not (isinstance(given, dict) and isinstance(given.get("message"), str)):
             return given
+        if not {"message_id", "arguments"} <= given.keys():
+            is_stored = info.mode == "json"
+            return given | {"message": without_id(given["message"])} if is_stored else given
         rest = {key: each for key, each in given.items() if key not in ("message_id", "arguments")}
         return rest | {"message": from_json(given)}

@@ -14,13 +14,9 @@ from edge_app.maintenance.users import (
     store_user,
     subject_of,
 )
-from edge_app.records.rows import Role, User
+from edge_app.records.rows import MACHINES, Role, User
 from edge_app.station.command_context import CommandContext, Handlers
 from edge_app.station.commands import Change, Done
-from edge_app.station.modes import STATION
-from edge_app.station.plc_jobs import PLC
-
-_MACHINES = (STATION, PLC)
 
 
 def _checked_name(name: str) -> str:
@@ -62,7 +58,7 @@ class NoteRecall(Change[Done]):
 
 
 def add_user(context: CommandContext, command: AddUser) -> None:
-    if folded(command.name) in map(folded, _MACHINES):
+    if folded(command.name) in map(folded, MACHINES):
         raise UserError("The audit trail uses that name for a machine")
     if find_user(context.records.reader, command.name):
         raise UserError("There is already a user of that name")

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal, get_args
 
-from edge_app.messages.message import Message, capitalised
+from edge_app.messages.message import Message, capitalised, without_id
 
 Language = Literal["en", "zh"]
 FOLDER = Path(__file__).parent
@@ -27,20 +27,23 @@ def catalog(language: Language) -> dict[str, str]:
 
 def translate(text: str, language: Language) -> str:
     """In a translation `{0}` is an argument, and `{0:words}` one that is no value but words."""
-    if not (isinstance(text, Message) and text.arguments):
-        if "\n" in text:
-            return "\n".join(translate(line, language) for line in text.split("\n"))
-        if known := _look_up(text, language) or _look_up(text.replace("_", " "), language):
-            return known
-    message = text if isinstance(text, Message) and text.arguments else _recognised(text)
-    if message is None:
-        return text
+    id, arguments = (text.id, text.arguments) if isinstance(text, Message) else (text, ())
+    is_old = not id
+    if is_old and "\n" in text:
+        return "\n".join(translate(without_id(line), language) for line in text.split("\n"))
+    if not arguments:
+        known = _look_up(text, language) or _look_up(text.replace("_", " "), language)
+        if known or not (is_old and (message := _recognised(text))):
+            return known or text
+        id, arguments = message.id, message.arguments
 
     def argument(place: re.Match[str]) -> str:
-        value = message.arguments[int(place[1])]
-        return translate(value, language) if place[2] or isinstance(value, Message) else value
+        value = arguments[int(place[1])]
+        if not (place[2] or isinstance(value, Message)):
+            return value
+        return translate(without_id(value) if is_old else value, language)
 
-    wording = _look_up(message.id, language)
+    wording = _look_up(id, language)
     return _PLACE.sub(argument, wording) if wording else text
 
 
@@ -66,7 +69,7 @@ def _look_up(id: str, language: Language) -> str | None:
 
 @lru_cache(maxsize=4096)
 def _recognised(text: str) -> Message | None:
-    """The message behind bare text, as in the audit trail and in records of 0.2.0 and before."""
+    """The message behind text that was stored with no ID, found by matching its English."""
     folded = text.lower()
     for id, literals, pattern in _templates():
         if all(each in folded for each in literals) and (found := re.fullmatch(pattern, text)):

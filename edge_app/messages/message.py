@@ -45,6 +45,11 @@ def _made(text: str, id: str, arguments: tuple[str, ...]) -> Message:
     return message
 
 
+def without_id(text: str) -> Message:
+    """English text as releases up to 0.2.0 stored it. Its ID is empty."""
+    return _made(text, "", ())
+
+
 def capitalised(clause: str) -> str:
     text = clause[:1].upper() + clause[1:]
     return _made(text, clause.id, clause.arguments) if isinstance(clause, Message) else text

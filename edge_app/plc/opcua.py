@@ -167,7 +167,9 @@ class OpcUaServer:
         advice = "check the address in the PLC, and plc.host"
         if self._gate.trusted is not None:
             certificate = self._config.certificates / "certificate.der"
-            advice += f"; the PLC must use Sign & Encrypt, and trust {certificate}"
+            advice = Message(
+                "{}; the PLC must use Sign & Encrypt, and trust {}", advice, certificate
+            )
         raise LinkError("it does not poll {}: {}", self._url, advice)
 
     async def _serve(self) -> None:

@@ -90,15 +90,14 @@ def decode_image(data: bytes) -> Image:
 
 
 def check_size(width: int, height: int) -> None:
+    size = f"{width}x{height}"
     if width * height > MAX_PIXELS:
         raise BadImage(_TOO_LARGE)
     if min(width, height) < MIN_SIDE_PX:
-        raise BadImage(f"the image is {width}x{height} pixels, too small to hold a label")
+        raise BadImage("the image is {} pixels, too small to hold a label", size)
     if max(width, height) > min(MAX_SIDE_PX, MAX_ASPECT * min(width, height)):
-        raise BadImage(
-            f"the image is {width}x{height} pixels; a side may have {MAX_SIDE_PX:,}, "
-            f"and {MAX_ASPECT} times as many as the other"
-        )
+        template = "the image is {} pixels; a side may have {:,}, and {} times as many as the other"
+        raise BadImage(template, size, MAX_SIDE_PX, MAX_ASPECT)
 
 
 def _decode(file: BinaryIO) -> Image:

@@ -36,8 +36,11 @@ class StorageError(UserError):
 class Damaged(StorageError):
     def __init__(self, path: Path, detail: object) -> None:
         super().__init__(
-            f"{path} is damaged ({detail}). It has been left as it is. Restore a backup, or set "
-            f"it aside and start a new one with {ACCEPT_LOSS}"
+            "{} is damaged ({}). It has been left as it is. Restore a backup, or set "
+            "it aside and start a new one with {}",
+            path,
+            detail,
+            ACCEPT_LOSS,
         )
 
 
@@ -69,7 +72,7 @@ def transaction(engine: Engine, path: Path) -> Iterator[Connection]:
         # The driver raises the bare base class for a corrupt file, and for nothing else.
         if type(error.orig) is sqlite3.DatabaseError:
             raise Damaged(path, error.orig) from error
-        raise StorageError(f"{path}: {error.orig}") from error
+        raise StorageError("{}: {}", path, error.orig) from error
 
 
 def stored_revision(connection: Connection, path: Path) -> str | None:
@@ -78,7 +81,7 @@ def stored_revision(connection: Connection, path: Path) -> str | None:
     if not names:
         return None
     if "alembic_version" not in names:
-        raise StorageError(f"{path} is not a Labelgate database. It has been left as it is")
+        raise StorageError("{} is not a Labelgate database. It has been left as it is", path)
     revision = str(connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar())
     if revision not in REVISIONS:
         raise StorageError(

@@ -4,6 +4,7 @@ A file of an older format is migrated first, as the writer would.
 """
 
 import itertools
+import json
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -161,7 +162,7 @@ class Reader(AbstractContextManager["Reader"]):
         table = tables.states
         newest = select(table.c.value).filter_by(name=kind.NAME).order_by(table.c.id.desc())
         try:
-            return kind.model_validate(self.scalar(newest.limit(1)) or {})
+            return kind.model_validate_json(json.dumps(self.scalar(newest.limit(1)) or {}))
         except ValueError as error:
             raise StorageError(f"The stored state {kind.NAME!r} is damaged: {error}") from error
 

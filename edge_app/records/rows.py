@@ -3,12 +3,13 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from pydantic import AwareDatetime, JsonValue, computed_field, field_serializer
+from pydantic import AwareDatetime, JsonValue, computed_field, field_serializer, model_validator
 
 from edge_app.label.base import Frozen
 from edge_app.label.inspection import Inspection
 from edge_app.label.job import Job
 from edge_app.label.wording import WORDING, Said
+from edge_app.messages.message import from_json, without_id
 
 Outcome = Literal["passed_exit", "reject_confirmed", "reject_failed", "lost", "late"]
 """What became of the carton. `late` is a pass that the PLC did not acknowledge in time."""
@@ -150,6 +151,10 @@ class User(Frozen):
     is_active: bool = True
 
 
+MACHINES = {"station": "The station", "PLC": "PLC"}
+"""What those who are no person are called, by their names in the audit trail."""
+
+
 class AuditEntry(Frozen):
     id: int
     time: datetime
@@ -160,8 +165,21 @@ class AuditEntry(Frozen):
     new: JsonValue
     why: Said
 
+    @model_validator(mode="before")
+    @classmethod
+    def _restore(cls, given: Any) -> Any:
+        """The station's own reason for a change has its ID in `new`, unless it is an old one."""
+        if _is_message(given["new"]) and given["new"]["message"] == given["why"]:
+            return {**given, "new": None, "why": from_json(given["new"])}
+        return {**given, "why": without_id(given["why"])} if given["who"] in MACHINES else given
+
     @field_serializer("old", when_used="json")
-    def _worded(self, old: JsonValue) -> Any:
+    def _worded(self, old: Any) -> Any:
         """A reload of the recipes names the doubt that it settled."""
-        is_doubt = self.action == "recipes_reloaded" and isinstance(old, str)
-        return WORDING.get()(str(old)) if is_doubt else old
+        if self.action != "recipes_reloaded" or old is None:
+            return old
+        return WORDING.get()(from_json(old) if _is_message(old) else without_id(old))
+
+
+def _is_message(stored: JsonValue) -> bool:
+    return isinstance(stored, dict) and stored.keys() == {"message", "message_id", "arguments"}

@@ -14,6 +14,7 @@ from sqlalchemy import Connection, Table, func, select
 
 from edge_app.label.inspection import Inspection
 from edge_app.label.job import Job
+from edge_app.messages.message import Message, as_json
 from edge_app.records import chain, database, loss, opening, queries, tables
 from edge_app.records.history import StoredHistory
 from edge_app.records.lookups import lookups
@@ -210,7 +211,9 @@ class Writer(AbstractContextManager["Writer"]):
         new: Any = None,
         why: str = "",
     ) -> None:
-        """`old` and `new` are anything that JSON can hold."""
+        """`old` and `new` are anything that JSON can hold. With no `new`, a `why` that is a
+        message keeps its ID there."""
+        new = as_json(why) if new is None and isinstance(why, Message) else new
         entry = {"who": who, "action": action, "subject": subject, "why": why}
         self.append(tables.audit, old=old, new=new, **entry)
 

@@ -21,6 +21,7 @@ from edge_app.errors import UserError, writing
 from edge_app.judge.recipe_check import recipe_faults
 from edge_app.label.base import NAME_PATTERN, Image
 from edge_app.label.recipe import Recipe, TaughtLabel
+from edge_app.messages.message import Message, listed
 from edge_app.settings.recipe_format_1 import as_format_2, is_format_1
 from edge_app.settings.recipe_format_2 import as_format_4
 from edge_app.settings.recipe_versions import create_version
@@ -155,9 +156,9 @@ def _read_current(station: Path, name: str) -> tuple[RecipeFile, bytes]:
     path = recipe_file(station, name)
     file = _unedited(station, name) or load_yaml(path, RecipeFile)
     if faults := recipe_faults(file):
-        raise UserError("\n".join(f"{path}: {fault}" for fault in faults))
+        raise UserError(listed("{}\n{}", [Message("{}: {}", path, fault) for fault in faults]))
     if file.name != name:
-        raise UserError(f"{path}: name: must be {name!r}, like its folder, not {file.name!r}")
+        raise UserError("{}: name: must be {!r}, like its folder, not {!r}", path, name, file.name)
     return file, _reference_bytes(path.with_name(file.reference))
 
 

@@ -18,7 +18,7 @@ from pydantic_core import ErrorDetails
 
 from edge_app.errors import UserError
 from edge_app.label.base import NAME_PATTERN
-from edge_app.messages.message import Message
+from edge_app.messages.message import Message, listed
 
 MAX_BYTES = 256 * 1024
 _NOTHING = ("", "~", "null")
@@ -51,7 +51,9 @@ def parse_yaml(text: str, model: type[Model], origin: str) -> Model:
         if lookalike := _LOOKALIKE.search(text):
             line = text.count("\n", 0, lookalike.end()) + 1
             hint = "has a no-break or full-width space or colon; retype it as a plain one"
-            raise UserError(f"{error}\n{origin}, line {line}: {hint}") from None
+            raise UserError(
+                "{}\n{}", error, Message("{}, line {}: {}", origin, line, hint)
+            ) from None
         raise
 
 
@@ -61,7 +63,7 @@ def _parse(text: str, model: type[Model], origin: str) -> Model:
         return _validate(root, model, origin)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
-        problem = ", ".join(filter(None, [error.context, error.problem]))
+        problem = listed("{}, {}", [each for each in (error.context, error.problem) if each])
         if "'\\t'" in problem:
             problem = "YAML allows no tab here; use spaces"
         raise UserError("{}, line {}: {}", origin, mark.line + 1 if mark else 1, problem) from None
@@ -99,7 +101,7 @@ def _validate(root: yaml.Node, model: type[Model], origin: str) -> Model:
         }
         if not meanings:
             lines = [_describe(root, error, origin) for error in _causes(errors)]
-            raise UserError("\n".join(lines[:_MAX_ERRORS_SHOWN]))
+            raise UserError(listed("{}\n{}", lines[:_MAX_ERRORS_SHOWN]))
         settled.update(meanings)
 
 
@@ -115,7 +117,7 @@ def _plain(node: yaml.Node, settled: dict[yaml.Node, object]) -> object:
         if not isinstance(key, yaml.ScalarNode):
             raise _refusal("a key must be a plain word", key.start_mark)
         if key.value in mapping:
-            raise _refusal(f"{key.value}: this key is given twice", key.start_mark)
+            raise _refusal(Message("{}: this key is given twice", key.value), key.start_mark)
         mapping[key.value] = _plain(value, settled)
     return mapping
 
@@ -153,7 +155,7 @@ def _follow(node: yaml.Node, location: Sequence[int | str]) -> tuple[yaml.Node, 
 
 def _describe(root: yaml.Node, error: ErrorDetails, origin: str) -> str:
     node, key, line = _follow(root, error["loc"])
-    problem = error["msg"].removeprefix("Value error, ")
+    problem = str(error["ctx"]["error"]) if error["type"] == "value_error" else error["msg"]
     if error["type"] == "extra_forbidden":
         problem = "unknown key"
     elif error["type"] == "missing":
@@ -167,8 +169,9 @@ def _describe(root: yaml.Node, error: ErrorDetails, origin: str) -> str:
     elif isinstance(node, yaml.ScalarNode):
         if error.get("ctx", {}).get("pattern") == NAME_PATTERN:
             problem = "use only letters, digits, _ and -, and at most 64 of them"
-        problem += f" (found {node.value[:40]!r})"
-    return Message("{}, line {}: {}", origin, line, f"{key}: {problem}" if key else problem)
+        problem = Message("{} (found {!r})", problem, node.value[:40])
+    problem = Message("{}: {}", key, problem) if key else problem
+    return Message("{}, line {}: {}", origin, line, problem)
 
 
 def dump_yaml(model: BaseModel, exclude: set[str] | None = None) -> str:

@@ -73,7 +73,8 @@ class Jobs:
 
     @property
     def _refused(self) -> str | None:
-        return self._refusal.message if self._refusal.after_job == self._latest_id else None
+        refusal = self._refusal
+        return refusal.message if refusal.message and refusal.after_job == self._latest_id else None
 
     def refuse(self, who: str, message: str) -> None:
         """Judge nothing until another job is started, whatever the disk does."""
@@ -84,7 +85,7 @@ class Jobs:
         with self._records.together():
             active = self._records.reader.active_job()
             if active and active.id == refusal.after_job:
-                self._records.add_job_step(active.id, "ended", who, why=refusal.message or "")
+                self._records.add_job_step(active.id, "ended", who, why=refusal.message)
             self._records.store(refusal)
 
     def refresh(self) -> bool:

@@ -11,7 +11,7 @@ from functools import partial
 from edge_app.errors import UserError
 from edge_app.judge.any_layout import STAND_IN
 from edge_app.label.reasons import Code
-from edge_app.messages.message import Message
+from edge_app.messages.message import Message, as_json
 from edge_app.plc.registers import PlcBit
 from edge_app.records.database import StorageError
 from edge_app.records.rows import Record
@@ -147,7 +147,7 @@ class Line:
     def _announce(self, held: Hold | None) -> None:
         if (code := held.code if held else None) != self._announced:
             self._announced = code
-            log.info("%s", f"Not ready. {held.message}" if held else "Ready")
+            log.info("%s", Message("Not ready. {}", held.message) if held else "Ready")
 
     def status(self, now: float) -> Status:
         facts, flow, plc, stored = self._facts(now), self._flow, self._plc, self._jobs.stored
@@ -336,7 +336,9 @@ class Line:
             raise UserError(problem)
         doubt = self._set_up.doubt if confirm else None
         versions = {name: applied.version for name, applied in self._set_up.applied.items()}
-        self._records.audit(who, "recipes_reloaded", old=doubt, new=versions, why=why)
+        self._records.audit(
+            who, "recipes_reloaded", old=doubt and as_json(doubt), new=versions, why=why
+        )
         if confirm:
             self._set_up.confirm()
 

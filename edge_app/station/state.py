@@ -1,7 +1,7 @@
 """What the line must still know after a restart, beside its job and its records."""
 
 from edge_app.label.base import Frozen
-from edge_app.label.wording import Said
+from edge_app.label.wording import Said, Worded
 from edge_app.plc.interlock import Stop
 from edge_app.records.state import State
 from edge_app.station.status import Alarm
@@ -33,12 +33,12 @@ class LastPlcCommand(State):
     sequence: int = 0
 
 
-class JobRefusal(State):
+class JobRefusal(State, Worded):
     """Why the line has moved on from a job to none. It lapses when another job starts."""
 
     NAME = "job_refusal"
     after_job: int = 0
-    message: Said | None = None
+    message: Said = ""
 
 
 class AppliedRecipe(Frozen):

@@ -11,6 +11,7 @@ from typing import Any, Protocol
 
 from edge_app.errors import UserError
 from edge_app.label.base import Frozen
+from edge_app.messages.message import Message
 from edge_app.plc.wakeup import Wakeup
 from edge_app.reader.images import encode_jpeg
 from edge_app.records.writer import Writer
@@ -107,7 +108,7 @@ class Supervisor:
         line.step(time.monotonic())
         self._background.step(time.monotonic(), line.is_inspecting)
         hold = line.publish(time.monotonic())
-        summary = f"Not ready. {hold.message}" if hold else "Ready"
+        summary = Message("Not ready. {}", hold.message) if hold else "Ready"
         self._service_manager.report(time.monotonic(), line.has_started, summary)
 
     def _is_finished(self) -> bool:

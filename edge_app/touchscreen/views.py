@@ -11,6 +11,7 @@ from edge_app.label.match import CatalogRow
 from edge_app.label.reading import Reading
 from edge_app.label.reasons import Code, Kind, Reason
 from edge_app.label.wording import Said
+from edge_app.messages.message import without_id
 from edge_app.records.picture_files import find_picture, small_path
 from edge_app.records.rows import Outcome, RecordDetail, Review
 
@@ -62,6 +63,8 @@ class Carton(Judged):
 def _finding(reason: Reason) -> Finding:
     phrases = (*getattr(reason.message, "arguments", ()), reason.expected)
     phrase = next(each for each in phrases if each == reason.expected)
+    if phrase and not reason.message_id:
+        phrase = without_id(phrase)
     return Finding(
         **dict(reason),
         remedy=reason.code.remedy,

@@ -3,6 +3,8 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
+from edge_app.messages import catalogs
+from edge_app.messages.message import Message, without_id
 from tests.touchscreen.office import Office
 from tests.touchscreen.panel import Panel
 
@@ -14,6 +16,23 @@ _QUIET = [
     "--disable-component-update",
     "--disable-sync",
 ]
+
+
+@pytest.fixture(autouse=True)
+def messages_keep_their_ids(monkeypatch):
+    """Fails a test in which the screen got text that only matching its English would translate."""
+    translate, lost = catalogs.translate, set()
+
+    def checked(text, language):
+        said = translate(text, language)
+        has_id = isinstance(text, Message) and (text.arguments or not text.id)
+        if text and not has_id and said != translate(without_id(text), language):
+            lost.add(text)
+        return said
+
+    monkeypatch.setattr(catalogs, "translate", checked)
+    yield
+    assert lost == set(), "make each a Message, and keep it one on its way"
 
 
 @pytest.fixture(scope="module")

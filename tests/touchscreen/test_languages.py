@@ -17,10 +17,12 @@ from edge_app.label.reading import FieldReading
 from edge_app.label.reasons import Code, Reason
 from edge_app.label.recipe import FieldSpec
 from edge_app.messages.catalogs import translate
-from edge_app.messages.message import Message
+from edge_app.messages.message import Message, without_id
 from edge_app.records import tables
 from edge_app.records.database import REVISIONS
 from edge_app.records.verify import verify
+from edge_app.station.state import JobRefusal
+from edge_app.station.status import Hold
 from tests.records.cartons import carton, labelgate, rows_of
 from tests.touchscreen.office import Office
 
@@ -139,7 +141,38 @@ WITHOUT_IDS = {
 
 
 def test_sentences_without_an_id_are_chinese_and_their_values_stay():
-    assert {text: translate(text, "zh") for text in WITHOUT_IDS} == WITHOUT_IDS
+    assert {text: translate(without_id(text), "zh") for text in WITHOUT_IDS} == WITHOUT_IDS
+
+
+def test_the_audit_trail_keeps_the_id_of_the_stations_own_reason(office):
+    why = Message("Job {} could not be loaded: {}", "4: a", Message("the config has no job {}", 4))
+    office.records.audit("PLC", "job_ended", "job 3", why=why)
+    # As 0.2.0 stored it.
+    office.records.audit("PLC", "job_ended", "job 2", why="Job 5 could not be loaded: No job")
+    office.records.audit("Li", "catalog_loaded", "test 1 to 2.csv")
+    quality = office.browser("quality")
+
+    old, new = quality.get("/api/audit?who=PLC", headers=TRANSLATED).json()
+    chinese = f"无法加载作业 4: a：{translate(why.arguments[1], 'zh')}"
+    assert (new["why"], new["new"]) == ({"en": why, "zh": chinese}, None)
+    assert old["why"]["zh"].startswith("无法加载作业 5：")
+
+    text = quality.get("/api/audit/download?language=zh").content.decode("utf-8-sig")
+    whys = {entry[4]: entry[7] for entry in csv.reader(io.StringIO(text))}
+    wanted = {"作业 3": chinese, "作业 2": old["why"]["zh"], "test 1 to 2.csv": ""}
+    assert wanted.items() <= whys.items()
+
+
+def test_a_refused_job_keeps_its_id_over_a_restart_and_an_old_one_stays_readable(office):
+    why = Message("Job {} could not be loaded: {}", "4: a", "No job")
+    office.records.store(JobRefusal(message=why))
+    assert office.reader.state(JobRefusal).message.arguments == ("4: a", "No job")
+
+    old = {"after_job": 0, "message": "Job 5 could not be loaded: No job"}
+    office.records.append(tables.states, name=JobRefusal.NAME, value=old)
+    hold = Hold(code="no_job", message=office.reader.state(JobRefusal).message)
+    sent = Hold.model_validate_json(hold.model_dump_json())
+    assert translate(sent.message, "zh").startswith("无法加载作业 5：")
 
 
 @pytest.mark.parametrize("revision", REVISIONS)

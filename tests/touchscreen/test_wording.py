@@ -6,8 +6,8 @@ import re
 from typing import get_args
 
 from edge_app.label.reasons import Code
-from edge_app.messages.catalogs import NAMES, catalog
-from edge_app.messages.message import id_of
+from edge_app.messages.catalogs import NAMES, catalog, translate
+from edge_app.messages.message import id_of, without_id
 from edge_app.plc.interlock import StopCause
 from edge_app.station.quality import challenge
 from edge_app.station.status import AlarmCode
@@ -97,22 +97,53 @@ def test_every_message_of_the_station_has_its_chinese():
     assert sorted(missing) == [], "add them to zh.po"
 
 
-def test_no_reason_alarm_or_refusal_of_a_table_loses_its_id_in_an_f_string():
-    packages = ("cameras", "catalog", "judge", "plc", "reader", "teaching")
-    paths = (path for name in packages for path in STATIC.parents[1].glob(f"{name}/**/*.py"))
-    nodes = (node for path in paths for node in ast.walk(ast.parse(path.read_bytes())))
-    ids = {next(texts_in(node)) for node in nodes if isinstance(node, ast.JoinedStr)}
-    assert {id for id in ids if id in CHINESE and re.search("[a-z]{2}", id)} == set()
+# What only the command line, the library or a log says, which are in English.
+ENGLISH = (
+    r"(cli|engines|evaluation|learning|library|simulator|training|approval/candidates)/"
+    r"|maintenance/(doctor|control|archive)|records/(backup|verify|export/manifest)"
+    r"|settings/(config|camera_config)|teaching/(changes|options|report)|touchscreen/process"
+)
+# Keys, such as an audit entry's subject.
+KEYS = r"(after record|record|job|test|recipe|user) \{\}"
+# These are still f-strings.
+TEACHING = ("teaching/request.py", "teaching/teach.py")
+
+
+def test_no_new_message_is_translated_by_matching_its_english():
+    def needs_matching(template):
+        text = template.replace("{}", "7")
+        matched = translate(without_id(text), "zh")
+        is_chinese = re.search("[\u4e00-\u9fff]", matched)
+        return is_chinese and matched != translate(text, "zh") and not text.isupper()
+
+    lost = set()
+    for path in STATIC.parents[1].rglob("*.py"):
+        name = path.relative_to(STATIC.parents[1]).as_posix()
+        if re.match(ENGLISH, name) or name in TEACHING:
+            continue
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            texts = [node] if isinstance(node, ast.JoinedStr) else []
+            if is_worded(node) and len(node.args) == 1 and isinstance(node.args[0], ast.Constant):
+                texts = node.args
+            for template in (next(texts_in(each)) for each in texts):
+                if needs_matching(template) and not re.fullmatch(KEYS, template):
+                    lost.add(f"{name}: {template}")
+    assert sorted(lost) == [], "make each a Message, with its entry in zh.po"
+
+
+def is_worded(node):
+    name = getattr(getattr(node, "func", None), "id", "")
+    return re.fullmatch(
+        "Message|Refusal|BadImage|Unfit|PortLost|(User|Camera|Link|Storage)Error", name
+    )
 
 
 def test_every_message_with_arguments_has_its_id_in_the_catalog():
     ids = {
         id_of(node.args[0].value)
         for path in STATIC.parents[1].rglob("*.py")
-        if re.search("Message|UserError", source := path.read_text(encoding="utf-8"))
-        for node in ast.walk(ast.parse(source))
-        if getattr(getattr(node, "func", None), "id", "") in ("Message", "UserError")
-        if node.args[1:] and isinstance(node.args[0], ast.Constant)
+        for node in ast.walk(ast.parse(path.read_bytes()))
+        if is_worded(node) and node.args[1:] and isinstance(node.args[0], ast.Constant)
     }
     assert len(ids) > 150
     assert {id for id in ids if not CHINESE.keys() & {id, id[0].lower() + id[1:]}} == set()

@@ -3,14 +3,17 @@
 In English they keep their codes and keys, which programs rely on.
 """
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
 from sqlalchemy import Row
 
 from edge_app.messages.catalogs import Language, name_of, translate, word
+from edge_app.messages.message import Message
 from edge_app.records.belonging import Found
 from edge_app.records.export.columns import TRACE_HEADINGS, Cell, audit_cells, trace_cells
+from edge_app.records.rows import MACHINES, AuditEntry
 
 _KINDS = {
     "verdict": "verdict",
@@ -19,7 +22,8 @@ _KINDS = {
     "outcome": "outcome",
     "review": "decision",
 }
-_MACHINES = {"station": "The station", "PLC": "PLC"}
+_SUBJECT = re.compile("(after record|record|job|test|hold|candidate|user|recipe) (.+)")
+"""A subject is a key that entries are looked up by: a kind and which one, or else a name."""
 
 
 def headings_in(language: Language, headings: Sequence[str]) -> Sequence[str]:
@@ -54,8 +58,11 @@ def audit_cells_in(language: Language, entry: Row[Any]) -> list[Cell]:
         return audit_cells(entry)
     key, time, _, _, _, old, new, _ = audit_cells(entry)
     who = entry.who.replace("(command line)", word("(command line)", language))
-    why = word(entry.why, language)
-    if who in _MACHINES:
-        who, why = word(_MACHINES[who], language), translate(entry.why, language)
-    action, subject = name_of("action", entry.action, language), translate(entry.subject, language)
-    return [key, time, who, action, subject, old, new, why]
+    why, subject = word(entry.why, language), entry.subject
+    if who in MACHINES:
+        who = word(MACHINES[who], language)
+        why = translate(AuditEntry(**entry._mapping).why, language)
+    if not entry.action.startswith("catalog_"):
+        parts = _SUBJECT.fullmatch(subject)
+        subject = translate(Message(parts[1] + " {}", parts[2]) if parts else subject, language)
+    return [key, time, who, name_of("action", entry.action, language), subject, old, new, why]
