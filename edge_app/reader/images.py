@@ -27,6 +27,8 @@ MAX_SIDE_PX = 32_000
 MAX_ASPECT = 50
 """A longer strip has no pixels left across it once it is scaled down."""
 _METADATA_BYTES = 50_000_000
+_BAND_PX = 64
+_PNG_LAYOUTS = {"RGB": "RGBX", "RGBA": "RGBA", "I;16": "I;16"}
 _FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "PPM")
 _SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm"}
 _FLIPS: dict[object, int] = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}
@@ -110,8 +112,7 @@ def _decode(file: BinaryIO) -> Image:
             check_size(*picture.size)
             if (pixels := _usual_jpeg(picture, file)) is not None:
                 return pixels
-            PIL.ImageOps.exif_transpose(picture, in_place=True)
-            return _to_bgr(picture)
+            return _deep(picture) if picture.mode.startswith(("I", "F")) else _to_bgr(picture)
     except PIL.Image.DecompressionBombError as error:
         raise BadImage(_TOO_LARGE) from error
     except PIL.UnidentifiedImageError as error:
@@ -141,21 +142,48 @@ def _usual_jpeg(picture: PIL.Image.Image, file: BinaryIO) -> Image | None:
     return cv2.flip(pixels, _FLIPS[orientation], pixels) if orientation in _FLIPS else pixels
 
 
+def _deep(picture: PIL.Image.Image) -> Image:
+    """Cameras put 10 or 12 bits into 16, so the range in use is what counts."""
+    _load(picture)
+    most = max(float(np.asarray(band).max()) for _, band in _bands(picture))
+    grey = np.empty((picture.height, picture.width), np.uint8)
+    for rows, band in _bands(picture):
+        grey[rows] = cv2.convertScaleAbs(np.asarray(band, np.float32), alpha=255 / (most or 1))
+    picture.close()
+    return cv2.cvtColor(grey, cv2.COLOR_GRAY2BGR)
+
+
 def _to_bgr(picture: PIL.Image.Image) -> Image:
-    if picture.mode.startswith(("I", "F")):
-        # Cameras put 10 or 12 bits into 16, so the range in use is what counts.
-        deep = np.asarray(picture, np.float32)
-        grey = cv2.convertScaleAbs(deep, alpha=255 / (float(deep.max()) or 1))
-        return cv2.cvtColor(grey, cv2.COLOR_GRAY2BGR)
-    pixels = np.empty((picture.height, picture.width, 3), np.uint8)
-    # In bands, because converting a 24 MP photo at once would hold it four times over.
-    for top in range(0, picture.height, 256):
-        band = picture.crop((0, top, picture.width, min(top + 256, picture.height)))
+    """Three bytes a pixel overwrite the four that have been read, so it is never held twice."""
+    memory = _load(picture)
+    shape = picture.height, picture.width, 3
+    for rows, band in _bands(picture):
         if picture.has_transparency_data:
             white = PIL.Image.new("RGBA", band.size, "white")
             band = PIL.Image.alpha_composite(white, band.convert("RGBA"))
-        pixels[top : top + 256] = cv2.cvtColor(np.asarray(band.convert("RGB")), cv2.COLOR_RGB2BGR)
-    return pixels
+        bgr = cv2.cvtColor(np.asarray(band.convert("RGB")), cv2.COLOR_RGB2BGR)
+        np.ndarray(shape, np.uint8, memory)[rows] = bgr
+    picture.close()
+    memory.resize(shape, refcheck=False)
+    return memory
+
+
+def _load(picture: PIL.Image.Image) -> Image:
+    """Decode it upright. Returns four bytes for each pixel, in which a usual PNG now lies."""
+    # Pages that are never written take no memory.
+    memory = np.zeros(4 * picture.width * picture.height, np.uint8)
+    layout = _PNG_LAYOUTS.get(picture.mode)
+    if picture.format == "PNG" and layout and "transparency" not in picture.info:
+        picture.im = PIL.Image.frombuffer(layout, picture.size, memory, "raw", layout, 0, 1).im
+    PIL.ImageOps.exif_transpose(picture, in_place=True)
+    return memory
+
+
+def _bands(picture: PIL.Image.Image) -> Iterator[tuple[slice, PIL.Image.Image]]:
+    """Converting a whole picture at once would hold it four times over."""
+    for top in range(0, picture.height, _BAND_PX):
+        bottom = min(top + _BAND_PX, picture.height)
+        yield slice(top, bottom), picture.crop((0, top, picture.width, bottom))
 
 
 def save_image(path: Path, image: Image) -> None:

@@ -45,6 +45,31 @@ def test_what_is_transparent_is_white():
     assert decode_image(saved(PIL.Image.new("RGBA", (40, 40), (0, 0, 0, 0)))).min() == 255
 
 
+@pytest.mark.parametrize("format", ["PNG", "TIFF"])
+@pytest.mark.parametrize("mode", ["RGB", "RGBA", "LA", "P"])
+@pytest.mark.parametrize("orientation", [1, 3, 6])
+def test_a_picture_of_many_bands_is_what_pillow_shows_on_white(format, mode, orientation):
+    exif = PIL.Image.Exif()
+    exif[0x0112] = orientation
+    noise = np.random.default_rng(0).integers(256, size=(301, 167, 4), dtype=np.uint8)
+    data = saved(PIL.Image.fromarray(noise).convert(mode), format, exif=exif)
+    shown = PIL.ImageOps.exif_transpose(PIL.Image.open(io.BytesIO(data))).convert("RGBA")
+    on_white = PIL.Image.alpha_composite(PIL.Image.new("RGBA", shown.size, "white"), shown)
+    assert np.array_equal(decode_image(data), np.asarray(on_white)[..., 2::-1])
+
+
+def test_a_colour_that_is_declared_transparent_is_white():
+    picture = PIL.Image.new("RGB", (40, 40), (1, 2, 3))
+    assert decode_image(saved(picture, transparency=(1, 2, 3))).min() == 255
+
+
+def test_a_deep_picture_is_scaled_by_its_brightest_band():
+    deep = np.full((300, 40), 1000, np.uint16)
+    deep[-1] = 5000
+    grey = decode_image(saved(PIL.Image.fromarray(deep)))
+    assert (grey[:-1] == 51).all() and (grey[-1] == 255).all()
+
+
 def test_exif_rotation_is_applied():
     exif = PIL.Image.Exif()
     exif[0x0112] = 6
