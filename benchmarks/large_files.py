@@ -27,19 +27,22 @@ _MAIN = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
 _STRINGS = "application/vnd.openxmlformats-officedocument.spreadsheetml.sharedStrings+xml"
 
 
-def _rows(count: int, columns: int, note_length: int = 16) -> Iterator[list[str]]:
-    """Every cell differs. One has a Chinese letter, which doubles the size of a Python string."""
+def _rows(count: int, columns: int, note_length: int = 16, last: int = 0) -> Iterator[list[str]]:
+    """Every cell differs. One has a Chinese letter, which doubles the size of a Python string.
+
+    `last` is the length of a cell in one more row.
+    """
     yield ["batch", "box_number", *(f"备注 {n}" for n in range(2, columns))]
     for row in range(count):
         notes = (f"n{row}-{n}".ljust(note_length, "x") for n in range(2, columns))
         yield [f"K{row:07}", f"{row % 100_000:05}", *notes]
+    if last:
+        yield ["K", "1", *["x"] * (columns - 3), "x" * last]
 
 
 def csv(folder: Path, count: int, columns: int = 3, note_length: int = 16, last: int = 0) -> Path:
-    """`last` is the length of a cell in one more row."""
     with (path := folder / "products.csv").open("w", encoding="utf-8") as file:
-        file.writelines(",".join(row) + "\n" for row in _rows(count, columns, note_length))
-        file.write(f"K,1,{'x' * last}\n" if last else "")
+        file.writelines(",".join(row) + "\n" for row in _rows(count, columns, note_length, last))
     return path
 
 
@@ -48,21 +51,21 @@ def repeated(folder: Path, text: str, count: int) -> Path:
     return path
 
 
-def sqlite(folder: Path, count: int, columns: int = 3) -> str:
-    rows, path = _rows(count, columns), folder / "erp.db"
+def sqlite(folder: Path, count: int, columns: int = 3, last: int = 0) -> str:
+    rows, path = _rows(count, columns, last=last), folder / "erp.db"
     with closing(sqlite3.connect(path)) as erp, erp:
         erp.execute(f"CREATE TABLE products ({','.join(map(repr, next(rows)))})")
         erp.executemany(f"INSERT INTO products VALUES ({','.join('?' * columns)})", rows)
     return f"sqlite:///{path}"
 
 
-def xlsx(folder: Path, count: int, columns: int = 3, merges: int = 0) -> Path:
+def xlsx(folder: Path, count: int, columns: int = 3, merges: int = 0, last: int = 0) -> Path:
     """As Excel saves one, with its text in a part of its own. openpyxl would take minutes."""
     letters = [get_column_letter(n + 1) for n in range(columns)]
 
     def sheet() -> Iterator[str]:
         yield f"<worksheet {_MAIN}><sheetData>"
-        for row in range(count + 1):
+        for row in range(count + 1 + bool(last)):
             cells = (
                 f'<c r="{letter}{row + 1}" t="s"><v>{row * columns + n}</v></c>'
                 for n, letter in enumerate(letters)
@@ -71,7 +74,7 @@ def xlsx(folder: Path, count: int, columns: int = 3, merges: int = 0) -> Path:
         areas = "".join(f'<mergeCell ref="C{2 * n + 2}:C{2 * n + 3}"/>' for n in range(merges))
         yield f"</sheetData><mergeCells>{areas}</mergeCells></worksheet>"
 
-    texts = ("".join(f"<si><t>{c}</t></si>" for c in row) for row in _rows(count, columns, 0))
+    texts = ("".join(f"<si><t>{c}</t></si>" for c in row) for row in _rows(count, columns, 0, last))
     parts = _small_workbook()
     listed = f'<Override PartName="/xl/texts.xml" ContentType="{_STRINGS}"/><Override'
     return _zipped(

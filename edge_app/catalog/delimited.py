@@ -21,6 +21,7 @@ from edge_app.catalog.table import (
     check_rows,
     find_headings,
     from_grid,
+    is_long,
     long_cell,
     refuse_faults,
     tidy,
@@ -157,7 +158,7 @@ def _check_size(name: str, rows: _Rows, known: Collection[str], whole: bool) -> 
     for number, cells in chain(top, lines):
         count += any(cells)
         may_be_long = rows.row_length > MAX_CELL_CHARACTERS or count <= len(top)
-        if whole and may_be_long and any(len(c.strip()) > MAX_CELL_CHARACTERS for c in cells):
+        if whole and may_be_long and any(map(is_long, cells)):
             faults.append(long_cell(number))
     check_rows(name, count)
     refuse_faults(name, faults)

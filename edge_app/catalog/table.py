@@ -62,6 +62,10 @@ def check_columns(name: str, count: int) -> None:
         raise UserError("{} has more than {} columns", name, MAX_COLUMNS)
 
 
+def is_long(cell: str) -> bool:
+    return len(_bare(cell.strip())) > MAX_CELL_CHARACTERS
+
+
 def long_cell(number: int) -> tuple[int, str]:
     return number, Message(
         "row {} has a cell of more than {:,} characters", number, MAX_CELL_CHARACTERS

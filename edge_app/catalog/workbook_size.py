@@ -3,21 +3,32 @@
 Tags are counted in the bytes, because an XML parser alone would take ten times as long.
 """
 
+import html
 import io
 import re
 import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import IO
 
-from edge_app.catalog.table import ROWS_SEARCHED, check_columns, check_rows
+from edge_app.catalog.table import (
+    MAX_CELL_CHARACTERS,
+    MOST_FAULTS,
+    ROWS_SEARCHED,
+    check_columns,
+    check_rows,
+    is_long,
+    long_cell,
+    refuse_faults,
+)
 from edge_app.errors import UserError
 
 _MOST_UNPACKED_BYTES = 500_000_000
 _CHUNK_BYTES = 1_000_000
 # Excel's own limits, so that no workbook that it saved is refused.
 _MOST_ROWS, _MOST_CELLS_A_ROW, _MOST_STYLES = 1_048_576, 16_384, 65_536
+_SHORT_SHEET_ROWS = 1000
+_TEXT = re.compile(rb"<(?:\w+:)?[tv](?:\s[^>]*)?>([^<]*)")
 _ROOT = re.compile(rb"<(\w+:|)(worksheet|styleSheet|sst)[\s>]")
 
 
@@ -26,33 +37,56 @@ def check_size(name: str, data: bytes) -> None:
         # zipfile reads no further than a part claims to reach.
         if sum(part.file_size for part in archive.infolist()) > _MOST_UNPACKED_BYTES:
             raise UserError("{} unpacks to more than 500 MB; save it as CSV", name)
-        parts = (archive.open(each) for each in archive.namelist() if each.endswith(".xml"))
-        widths = [_check_part(name, _chunks(part)) for part in parts]
+        widths, long_texts = [], set()
+        for kind, prefix, part in sorted(_parts(archive)):  # The sheets come last.
+            pieces = _with_whole_tags(name, _chunks(archive, part))
+            if kind == b"sst":
+                long_texts = set(_long_texts(pieces, prefix))
+            elif kind == b"styleSheet":
+                _check_styles(name, pieces, prefix)
+            else:
+                widths.append(_check_sheet(name, pieces, prefix, long_texts))
     # A wide sheet does no harm beside a narrow one, which may be the one that is read.
     check_columns(name, min(filter(None, widths), default=0))
 
 
-def _chunks(part: IO[bytes]) -> Iterator[bytes]:
-    with part:
-        while chunk := part.read(_CHUNK_BYTES):
+def _parts(archive: zipfile.ZipFile) -> Iterator[tuple[bytes, bytes, str]]:
+    """Those that can be large: each one's root tag, the prefix of its tags, and its name."""
+    for part in archive.namelist():
+        if part.endswith(".xml") and (root := _ROOT.search(next(_chunks(archive, part), b""))):
+            yield root[2], root[1], part
+
+
+def _chunks(archive: zipfile.ZipFile, part: str) -> Iterator[bytes]:
+    with archive.open(part) as file:
+        while chunk := file.read(_CHUNK_BYTES):
             yield chunk.replace(b"\0", b"")  # UTF-16 then has the tags of UTF-8.
 
 
-def _check_part(name: str, chunks: Iterator[bytes]) -> int:
-    """Returns the width of a sheet, and 0 for any other part."""
-    if not (root := _ROOT.search(first := next(chunks, b""))):
-        return 0
-    (prefix, kind), pieces = root.groups(), _with_whole_tags(name, chain([first], chunks))
-    if kind == b"worksheet":
-        return _check_sheet(name, pieces, prefix)
+def _long_texts(pieces: Iterable[bytes], prefix: bytes) -> Iterator[bytes]:
+    """The numbers by which cells refer to the shared texts that are too long."""
+    count, unfinished = -1, b""
+    for piece in chain(pieces, [tag := b"<%bsi" % prefix]):
+        *whole, unfinished = (unfinished + piece).split(tag)
+        if max(map(len, whole), default=0) > MAX_CELL_CHARACTERS:
+            yield from (b"%d" % n for n, item in enumerate(whole, count) if _has_long_text(item))
+        count += len(whole)
+
+
+def _has_long_text(xml: bytes) -> bool:
+    if len(xml) <= MAX_CELL_CHARACTERS:
+        return False
+    return is_long(html.unescape(b"".join(_TEXT.findall(xml)).decode(errors="ignore")))
+
+
+def _check_styles(name: str, pieces: Iterable[bytes], prefix: bytes) -> None:
     style = re.compile(rb"<%b(xf|font|fill|border|cellStyle|dxf|numFmt)[\s/>]" % prefix)
     styles: Counter[bytes] = Counter()
     for piece in pieces:
-        styles.update(style.findall(piece) if kind == b"styleSheet" else ())
+        styles.update(style.findall(piece))
         # A cell's format and a named style are both an xf.
         if max(styles.values(), default=0) > 2 * _MOST_STYLES:
             raise UserError("{} has more styles than Excel allows; save it as CSV", name)
-    return 0
 
 
 def _with_whole_tags(name: str, chunks: Iterable[bytes]) -> Iterator[bytes]:
@@ -67,15 +101,17 @@ def _with_whole_tags(name: str, chunks: Iterable[bytes]) -> Iterator[bytes]:
     yield rest
 
 
-def _check_sheet(name: str, pieces: Iterable[bytes], prefix: bytes) -> int:
+def _check_sheet(name: str, pieces: Iterable[bytes], prefix: bytes, long_texts: set[bytes]) -> int:
     """Returns the most values that one of its first rows has."""
     high_number = re.compile(rb"""<%brow\b[^>]*?\sr=["']([^"']{7,})""" % prefix)
     row_tag, value_end, text_end = (tag % prefix for tag in (b"<%brow", b"</%bv>", b"</%bis>"))
     rows = filled = width = 0
-    unfinished = b""
+    unfinished, faults = b"", list[tuple[int, str]]()
     for piece in pieces:
         piece, is_last, _ = piece.partition(b"</%bsheetData>" % prefix)
         *whole, unfinished = (unfinished + piece + row_tag * bool(is_last)).split(row_tag)
+        if len(faults) <= MOST_FAULTS:
+            faults += map(long_cell, _long_rows(whole, rows, prefix, long_texts))
         rows += len(whole)
         # What stands before the first row is counted too.
         if max([rows - 1, *map(float, high_number.findall(piece))]) > _MOST_ROWS:
@@ -89,4 +125,21 @@ def _check_sheet(name: str, pieces: Iterable[bytes], prefix: bytes) -> int:
         check_rows(name, filled := filled + len(with_values))
         if is_last:
             break
+    # A short sheet may hold remarks beside the table's, and is quickly read if it is the table.
+    refuse_faults(name, faults if filled > _SHORT_SHEET_ROWS else [])
     return width
+
+
+def _long_rows(
+    rows: list[bytes], first: int, prefix: bytes, long_texts: set[bytes]
+) -> Iterator[int]:
+    """The numbers of those with a long cell, shared or its own. `first` is the first one's."""
+    shared = re.compile(rb"""t=["']s["'][^>]*>\s*<%bv>(\d+)""" % prefix)
+    may_refer = bool(long_texts) and not long_texts.isdisjoint(shared.findall(b"".join(rows)))
+    if not may_refer and max(map(len, rows), default=0) <= MAX_CELL_CHARACTERS:
+        return
+    for number, row in enumerate(rows, first):
+        refers = may_refer and not long_texts.isdisjoint(shared.findall(row))
+        if refers or any(map(_has_long_text, row.split(b"</%bc>" % prefix))):
+            stated = re.match(rb"""[^>]*\sr=["'](\d+)""", row)
+            yield int(stated[1]) if stated else number

@@ -18,6 +18,12 @@ def test_a_view_is_read_by_value_and_the_password_stays_unsaid(tmp_path):
         query(url, f"CREATE SCHEMA erp; CREATE VIEW erp.items AS SELECT {columns}")
         config = CatalogConfig(source=url, table="erp.items")
         table = read_table(config, tmp_path, ())
+        photo = "repeat('x', 3000)::bytea photo"
+        query(url, f"CREATE VIEW short AS SELECT 1 batch, {photo}, repeat('华', 2000) note")
+        query(url, "CREATE VIEW long AS SELECT 1 batch, repeat('华', 2001) note")
+        assert len(read_table(CatalogConfig(source=url, table="short"), tmp_path, ())) == 1
+        with pytest.raises(UserError, match="row 1 has a cell of more than 2,000"):
+            read_table(CatalogConfig(source=url, table="long"), tmp_path, ())
     assert table.name == "erp.items (postgresql)"
     assert [*table.row(0).cells.values()] == ["4012345678901", "12.50", "2028-03-14", "", "华南"]
     with pytest.raises(UserError, match="cannot be read") as refusal:

@@ -4,14 +4,17 @@ import csv
 import io
 import re
 import sqlite3
+import sys
 import zipfile
 from contextlib import closing
 from datetime import datetime
+from itertools import count
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook
+from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
 from edge_app.catalog import table as tables
 from edge_app.catalog.shelf import Shelf
@@ -145,6 +148,54 @@ def test_each_limit_is_exact(read, tmp_path, monkeypatch):
     ):
         with pytest.raises(UserError, match=words):
             read(tmp_path, rows)
+
+
+def with_shared_texts(folder, rows):
+    """As Excel saves it."""
+    with zipfile.ZipFile(io.BytesIO(workbook(A=rows))) as source:
+        parts = {name: source.read(name).decode() for name in source.namelist()}
+    sheet, inline, numbers = "xl/worksheets/sheet1.xml", 't="inlineStr"><is>(.*?)</is>', count()
+    texts = "".join(f"<si>{text}</si>" for text in re.findall(inline, parts[sheet]))
+    assert texts
+    parts[sheet] = re.sub(inline, lambda _: f't="s"><v>{next(numbers)}</v>', parts[sheet])
+    parts["xl/texts.xml"] = f'<sst xmlns="{SHEET_MAIN_NS}">{texts}</sst>'
+    listed = f'<Override PartName="/xl/texts.xml" ContentType="{SHARED_STRINGS}"/><Override'
+    parts["[Content_Types].xml"] = parts["[Content_Types].xml"].replace("<Override", listed, 1)
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as target:
+        for name, text in parts.items():
+            target.writestr(name, text)
+    return table_of(data.getvalue(), "a.xlsx")
+
+
+@pytest.mark.parametrize("read", [from_workbook, with_shared_texts, from_database])
+def test_a_long_cell_in_a_large_table_is_refused_before_a_row_is_read(read, tmp_path, monkeypatch):
+    monkeypatch.setattr("edge_app.catalog.workbook_size._CHUNK_BYTES", 20_000)
+    rows = [["batch", "note", "more"], *([f"K{n}", f"n{n}", "m"] for n in range(1100))]
+    rows[5][1:] = "<&>" * 666, "华" * 2000
+    rows[9][1] = f"  {'x' * 2000}  "
+    assert len(read(tmp_path, rows)) == 1100
+
+    rows[700][1], rows[-1][2] = "华" * 2001, "x" * 2001
+    monkeypatch.setattr("edge_app.catalog.workbook.load_workbook", None)
+    monkeypatch.setattr("edge_app.catalog.database.from_rows", None)
+    with pytest.raises(UserError) as refusal:
+        read(tmp_path, rows)
+    named = re.findall(r"row (\d+) has a cell of more than 2,000", str(refusal.value))
+    assert named == (["700", "1100"] if read is from_database else ["701", "1101"])
+
+
+@pytest.mark.skipif(sys.version_info < (3, 11), reason="sqlite3 cannot set its limits")
+def test_a_huge_cell_of_a_database_is_not_loaded(tmp_path, monkeypatch):
+    monkeypatch.setattr("edge_app.catalog.database._MOST_LOADED_BYTES", 10_000)
+    with pytest.raises(UserError, match="it has a cell of more than 2,000 characters"):
+        from_database(tmp_path, [["batch"], ["x" * 20_000]])
+
+
+def test_a_long_remark_on_another_sheet_and_a_stored_picture_are_no_long_cells(tmp_path):
+    rows = [["batch", "photo"], *([f"K{n}", "a"] for n in range(1100))]
+    assert len(table_of(workbook(Terms=[["x" * 3000]], Products=rows), "a.xlsx")) == 1100
+    rows[1][1] = b"x" * 3000
+    assert len(from_database(tmp_path, rows)) == 1100
 
 
 def test_empty_rows_line_breaks_and_a_wide_sheet_that_is_not_read_do_not_count(monkeypatch):
