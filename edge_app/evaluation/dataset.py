@@ -14,6 +14,7 @@ from edge_app.settings.yaml_file import read_text
 
 TRUTH_NAME = "truth.jsonl"
 MAX_TRUTH_BYTES = 64 * 2**20
+_FORM = 'each line must be one object, such as {"image": "1.jpg", "fields": {}}'
 
 
 class Transcript(Frozen):
@@ -101,7 +102,7 @@ def _parse(line: str) -> Truth:
     # Numbers stay text: 20.10 has printed digits that a float would lose.
     row = json.loads(line, parse_int=str, parse_float=str, object_pairs_hook=_unique)
     if not isinstance(row, dict):
-        raise ValueError('each line must be one object, such as {"image": "1.jpg", "fields": {}}')
+        raise ValueError(_FORM)
     for key in row.keys() - Truth.model_fields.keys():
         # Other keys are welcome, but a misspelt "defect" would turn an escape into a pass.
         scored = Truth.model_fields.keys() - {"lines"}
@@ -129,5 +130,5 @@ def _cause(error: Exception) -> str:
         first = error.errors()[0]
         return f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
     if isinstance(error, json.JSONDecodeError):
-        return f"not one whole JSON object ({error.msg}, column {error.colno})"
+        return f"not one whole JSON object ({error.msg}, column {error.colno}): {_FORM}"
     return str(error)

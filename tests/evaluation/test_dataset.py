@@ -36,6 +36,7 @@ def test_other_spellings_of_a_row_mean_the_same(load, content):
         (f"{ROW}\n{ROW}", "line 2: '1.jpg' is listed twice"),
         (ROW.replace("1.jpg", "2.jpg"), "line 1: there is no image '2.jpg'"),
         (ROW[:-1], "line 1: not one whole JSON object"),
+        (f"[\n{ROW}\n]", "line 1: .* each line must be one object"),
         (f"[{ROW}]", "line 1: each line must be one object"),
         ('{"fields": {"a": "1"}}', "line 1: image: Field required"),
         ('{"image": "1.jpg"}', "needs its fields, or a defect"),

@@ -45,7 +45,7 @@ def naming_the_folder(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise UserError(f"Cannot export to {folder}: {error.strerror or error}") from error
+        raise UserError("Cannot export to {}: {}", folder, error.strerror or error) from error
 
 
 def prepare(reader: Reader, contents: Contents, config: ExportConfig, draft: Path) -> Manifest:
@@ -53,7 +53,7 @@ def prepare(reader: Reader, contents: Contents, config: ExportConfig, draft: Pat
     is_our_disk = draft.parent.stat().st_dev == reader.path.stat().st_dev
     needed = _BYTES_A_RECORD * sum(map(len, reader.keys(contents.matching)))
     if is_our_disk and shutil.disk_usage(draft.parent).free < needed + RESERVE_BYTES:
-        raise UserError(f"Cannot export to {draft.parent}: the room is needed for new records")
+        raise UserError("Cannot export to {}: the room is needed for new records", draft.parent)
     draft.mkdir()
     try:
         manifest = write_files(reader, contents, config, draft)
