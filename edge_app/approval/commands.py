@@ -8,7 +8,7 @@ from edge_app.label.job import Job
 from edge_app.label.reasons import Code
 from edge_app.label.recipe import Recipe
 from edge_app.settings.recipes import file_digest
-from edge_app.station.command_context import CommandContext, Handlers
+from edge_app.station.command_context import CommandContext
 from edge_app.station.commands import Change, Done
 from edge_app.station.recipe_edits import accept
 from edge_app.teaching import changes
@@ -67,9 +67,3 @@ def _job_fault(job: Job, recipe: Recipe) -> str | None:
         return str(error)
     reasons = rule_reasons(expected, recipe, None)
     return next((each.message for each in reasons if each.code is not Code.CLOCK_UNTRUSTED), None)
-
-
-HANDLERS: Handlers = {
-    ApproveRecipe: approve_recipe,
-    UseRecipe: use_recipe,
-}

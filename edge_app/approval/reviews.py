@@ -6,7 +6,7 @@ from edge_app.learning.stored import CONFIRMED
 from edge_app.records import tables
 from edge_app.records.picture_files import find_picture
 from edge_app.records.rows import Decision
-from edge_app.station.command_context import CommandContext, Handlers
+from edge_app.station.command_context import CommandContext
 from edge_app.station.commands import Change, Done, Text
 
 
@@ -49,6 +49,3 @@ def review_carton(context: CommandContext, command: ReviewCarton) -> None:
 def confirm_values(context: CommandContext, command: ConfirmValues) -> None:
     subject = f"record {command.record_id}"
     context.records.audit(command.who, CONFIRMED, subject, new=command.printed, why=command.why)
-
-
-HANDLERS: Handlers = {ReviewCarton: review_carton, ConfirmValues: confirm_values}

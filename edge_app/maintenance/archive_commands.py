@@ -8,7 +8,7 @@ from edge_app.records import retention, tables
 from edge_app.records.queries import Filter
 from edge_app.records.rows import Mark
 from edge_app.records.state import LastNight
-from edge_app.station.command_context import CommandContext, Handlers
+from edge_app.station.command_context import CommandContext
 from edge_app.station.commands import Change, Command, Done, Text
 from edge_app.station.modes import STATION
 
@@ -78,12 +78,3 @@ def release_hold(context: CommandContext, command: ReleaseHold) -> None:
             raise UserError(f"There is no hold {key} in force")
         records.append(tables.releases, hold_id=key, who=command.who, why=command.why)
         records.audit(command.who, "hold_released", f"hold {key}", why=command.why)
-
-
-HANDLERS: Handlers = {
-    NoteExport: note_export,
-    NoteNight: note_night,
-    NotePurge: note_purge,
-    PlaceHold: place_hold,
-    ReleaseHold: release_hold,
-}

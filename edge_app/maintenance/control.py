@@ -1,5 +1,6 @@
 """Carrying out a command, whether or not the station is running."""
 
+from inspect import getmembers, isfunction, signature
 from pathlib import Path
 from typing import cast
 
@@ -16,15 +17,22 @@ from edge_app.station.command_context import CommandContext, Handlers
 from edge_app.station.commands import Command, Done, Reply
 from edge_app.station.quality import commands as quality_commands
 
+_MODULES = (
+    handlers,
+    quality_commands,
+    recipe_commands,
+    reviews,
+    archive_commands,
+    candidate_commands,
+    user_commands,
+)
 HANDLERS: Handlers = {
-    **handlers.HANDLERS,
-    **quality_commands.HANDLERS,
-    **recipe_commands.HANDLERS,
-    **reviews.HANDLERS,
-    **archive_commands.HANDLERS,
-    **candidate_commands.HANDLERS,
-    **user_commands.HANDLERS,
+    function.__annotations__["command"]: function
+    for module in _MODULES
+    for name, function in getmembers(module, isfunction)
+    if not name.startswith("_") and [*signature(function).parameters] == ["context", "command"]
 }
+"""Each public function of a context and a command, by the type of command that it takes."""
 
 
 def carry_out(context: CommandContext, command: Command[Reply]) -> Reply:

@@ -15,7 +15,7 @@ from edge_app.maintenance.users import (
     subject_of,
 )
 from edge_app.records.rows import MACHINES, Role, User
-from edge_app.station.command_context import CommandContext, Handlers
+from edge_app.station.command_context import CommandContext
 from edge_app.station.commands import Change, Done
 
 
@@ -94,11 +94,3 @@ def note_sign_in(context: CommandContext, command: NoteSignIn) -> None:
 
 def note_recall(context: CommandContext, command: NoteRecall) -> None:
     context.records.audit(command.who, "recall_downloaded", new=command.asked)
-
-
-HANDLERS: Handlers = {
-    NoteRecall: note_recall,
-    AddUser: add_user,
-    ChangeUser: change_user,
-    NoteSignIn: note_sign_in,
-}

@@ -3,7 +3,7 @@
 from edge_app.errors import UserError
 from edge_app.settings.config import load_config
 from edge_app.station import catalogs, clock, commands, jobs
-from edge_app.station.command_context import CommandContext, Handlers
+from edge_app.station.command_context import CommandContext
 
 
 def start_job(context: CommandContext, command: commands.StartJob) -> None:
@@ -44,16 +44,3 @@ def confirm_clock(context: CommandContext, command: commands.ConfirmClock) -> No
     clock.confirm_clock(context.records, command.who, command.why)
     if context.running:
         context.running.trust_clock()
-
-
-HANDLERS: Handlers = {
-    commands.StartJob: start_job,
-    commands.EndJob: end_job,
-    commands.ReloadRecipes: reload_recipes,
-    commands.UseCatalog: use_catalog,
-    commands.ResetStop: reset_stop,
-    commands.AcknowledgeAlarm: acknowledge_alarm,
-    commands.StartBypass: start_bypass,
-    commands.EndBypass: end_bypass,
-    commands.ConfirmClock: confirm_clock,
-}

@@ -14,7 +14,7 @@ from edge_app.errors import ConsentNeeded, UserError
 from edge_app.label.base import Frozen
 from edge_app.settings.recipes import RecipeFile, as_recipe, load_recipes, peek_label, recipe_names
 from edge_app.settings.yaml_file import load_yaml
-from edge_app.station.command_context import CommandContext, Handlers
+from edge_app.station.command_context import CommandContext
 from edge_app.station.commands import Change, Done, Text
 from edge_app.station.recipe_edits import accept, accepted_label, accepted_versions
 from edge_app.station.set_up import forget_files
@@ -143,10 +143,3 @@ def _switch(context: CommandContext, wanted: Digests, command: ApproveCandidate 
     forget_files(context.records, [part for part, digest in wanted.items() if digest is None])
     if context.running:
         context.running.reload(models_too=True)
-
-
-HANDLERS: Handlers = {
-    NoteReplay: note_replay,
-    ApproveCandidate: approve_candidate,
-    RollBack: roll_back,
-}

@@ -5,7 +5,7 @@ from pydantic import Field
 from edge_app.errors import UserError
 from edge_app.records import tables
 from edge_app.records.rows import Step, StoredJob
-from edge_app.station.command_context import CommandContext, Handlers
+from edge_app.station.command_context import CommandContext
 from edge_app.station.commands import Change, Done, Text
 from edge_app.station.quality import challenge
 from edge_app.station.quality.challenge import TestCarton
@@ -119,13 +119,3 @@ def abandon_challenge(context: CommandContext, command: AbandonChallenge) -> Non
 def _abandon(context: CommandContext, who: str) -> None:
     context.line.end_test(who, _WHY)
     challenge.settle(context.records, is_testing=False, who=who)
-
-
-HANDLERS: Handlers = {
-    SignLineClearance: sign_line_clearance,
-    ApproveFirstCarton: approve_first_carton,
-    RefuseFirstCarton: refuse_first_carton,
-    StartChallenge: start_challenge,
-    CheckTestCarton: check_test_carton,
-    AbandonChallenge: abandon_challenge,
-}
