@@ -6,6 +6,8 @@ from pathlib import Path
 
 from edge_app.messages.message import Message
 
+Errors = type[Exception] | tuple[type[Exception], ...]
+
 
 class UserError(Exception):
     """A wrong call, file or setting. The message names the cause and, where it can, the remedy."""
@@ -32,6 +34,26 @@ class ConsentNeeded(UserError):
     def __init__(self, listed: Sequence[str]) -> None:
         super().__init__("\n  ".join(["Nothing was saved. This needs a yes (--yes):", *listed]))
         self.listed = listed
+
+
+@contextmanager
+def raising(
+    kind: type[Exception], errors: Errors, template: str = "{}", *arguments: object
+) -> Iterator[None]:
+    """Turn these errors into one of ours. The error is the template's last argument."""
+    try:
+        yield
+    except errors as error:
+        raise kind(Message(template, *arguments, error)) from error
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turn a failure to read a file into a message that names it."""
+    try:
+        yield
+    except OSError as error:
+        raise UserError("{} cannot be read: {}", error.filename or path, error.strerror) from error
 
 
 @contextmanager

@@ -7,7 +7,7 @@ import onnx
 
 from edge_app.approval.candidates.files import Draft
 from edge_app.engines.weights import OWN_DETECTOR, OWN_RECOGNIZER, Weights
-from edge_app.errors import UserError
+from edge_app.errors import UserError, reading
 from edge_app.naming.fusion import DecisionMatrix
 from edge_app.naming.naming import MATRIX_NAME, load_fitted
 from edge_app.reader.models import blaming, load_models
@@ -68,7 +68,5 @@ def _onnx_file(path: Path) -> Path:
 
 
 def _content(path: Path) -> bytes:
-    try:
+    with reading(path):
         return path.read_bytes()
-    except OSError as error:
-        raise UserError("{} cannot be read: {}", path, error.strerror) from error

@@ -4,10 +4,11 @@ from functools import partial
 
 from pypylon import genicam, pylon
 
-from edge_app.cameras.camera import CameraError, raising
+from edge_app.cameras.camera import CameraError
 from edge_app.cameras.clock import CameraClock
 from edge_app.cameras.device import Shot
 from edge_app.cameras.features import Features, choose_serial, configure
+from edge_app.errors import raising
 from edge_app.settings.camera_config import CameraConfig
 
 _EMULATOR_SERIALS = "0815-"

@@ -1,14 +1,11 @@
 """What the station knows about a source of frames."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Protocol
 
 from edge_app.errors import UserError
 from edge_app.label.base import Image
 from edge_app.label.reading import Flaw
-from edge_app.messages.message import Message
 
 
 class CameraError(UserError):
@@ -17,17 +14,6 @@ class CameraError(UserError):
 
 class EndOfSource(Exception):
     """A folder or a video has no more cartons."""
-
-
-@contextmanager
-def raising(
-    kind: type[Exception], errors: tuple[type[Exception], ...], template: str = "{}"
-) -> Iterator[None]:
-    """Turn the errors of a maker's library into one of ours."""
-    try:
-        yield
-    except errors as error:
-        raise kind(Message(template, error)) from None
 
 
 @dataclass(frozen=True)

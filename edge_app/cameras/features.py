@@ -4,7 +4,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from edge_app.cameras.camera import CameraError, raising
+from edge_app.cameras.camera import CameraError
+from edge_app.errors import raising
 from edge_app.settings.camera_config import CameraConfig
 
 # Colour comes first, as a colour camera offers Mono8 too.

@@ -11,10 +11,11 @@ import numpy as np
 from genicam import genapi, gentl
 from harvesters.core import Harvester
 
-from edge_app.cameras.camera import CameraError, raising
+from edge_app.cameras.camera import CameraError
 from edge_app.cameras.clock import CameraClock
 from edge_app.cameras.device import Shot
 from edge_app.cameras.features import Features, choose_serial, configure
+from edge_app.errors import raising
 from edge_app.label.base import Image
 from edge_app.settings.camera_config import CameraConfig
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from edge_app.catalog.delimited import read_delimited
 from edge_app.catalog.table import Table, refuse_faults
-from edge_app.errors import UserError
+from edge_app.errors import UserError, reading
 from edge_app.settings.catalog_config import CatalogConfig
 
 MAX_FILE_BYTES = 200_000_000
@@ -28,12 +28,10 @@ def read_table(config: CatalogConfig, folder: Path, known: Collection[str]) -> T
 
 
 def read_file(path: Path) -> bytes:
-    try:
+    with reading(path):
         if path.stat().st_size > MAX_FILE_BYTES:
             raise UserError("{} is larger than 200 MB", path)
         return path.read_bytes()
-    except OSError as error:
-        raise UserError("{} cannot be read: {}", path, error.strerror) from error
 
 
 def parse_table(name: str, data: bytes, config: CatalogConfig, known: Collection[str]) -> Table:

@@ -9,7 +9,7 @@ import typer
 from rich.console import Console
 from rich.progress import track
 
-from edge_app.errors import UserError
+from edge_app.errors import UserError, raising
 
 if TYPE_CHECKING:
     from edge_app.engines.weights import Weights
@@ -82,10 +82,8 @@ def image_paths(arguments: list[Path]) -> list[Path]:
 def load_photo(path: Path) -> "Image":
     from edge_app.reader.images import BadImage, load_image
 
-    try:
+    with raising(UserError, BadImage, "{}: {}", printable(str(path))):
         return load_image(path)
-    except BadImage as error:
-        raise UserError(f"{printable(str(path))}: {error}") from error
 
 
 def tracked(items: Iterable[Item], stage: str, total: int | None = None) -> Iterable[Item]:

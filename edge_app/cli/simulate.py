@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from edge_app.cli.common import StationOption, messages, say
-from edge_app.errors import UserError
+from edge_app.errors import UserError, raising
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -54,10 +54,8 @@ def simulate_plc(
             port, call = cable.plc_end, [*call, "--plc-port", str(cable.station_end)]
         far_end = config.plc.model_copy(update={"port": str(port)})
         if config.plc.is_serial:
-            try:
+            with raising(UserError, PortLost, "The simulated PLC has no port: {}"):
                 Port(far_end).close()
-            except PortLost as error:
-                raise UserError(f"The simulated PLC has no port: {error}") from None
         program = PlcProgram(config.line.deadline_ms / 1000, _report)
         plc = parts.enter_context(closing(SimulatedPlc(far_end, program)))
         belt = Belt(folder, plc, lambda: next(parcels, None), per_minute)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic import AwareDatetime, ConfigDict, ValidationError, field_validator
 
-from edge_app.errors import UserError
+from edge_app.errors import UserError, raising
 from edge_app.label.base import Frozen, Image
 from edge_app.reader.images import BadImage, load_image
 from edge_app.settings.yaml_file import read_text
@@ -74,10 +74,8 @@ def load_dataset(folder: Path) -> list[Truth]:
 
 def load_photo(folder: Path, row: Truth) -> Image:
     """Load an image for fitting, where a faulty file is an error and not a reject."""
-    try:
+    with raising(UserError, BadImage, "{}: {}", folder / row.image):
         return load_image(folder / row.image)
-    except BadImage as error:
-        raise UserError(f"{folder / row.image}: {error}") from error
 
 
 def renamed(rows: Sequence[Truth], names: Mapping[str, str]) -> list[Truth]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from edge_app.errors import UserError
+from edge_app.errors import UserError, raising
 from edge_app.evaluation.baselines import Baselines
 from edge_app.evaluation.branches import try_methods
 from edge_app.evaluation.dataset import TRUTH_NAME, Truth
@@ -74,12 +74,10 @@ def _checked_job(folder: Path, row: Truth, recipes: Mapping[str, Recipe]) -> Job
     possible = [recipe for name, recipe in recipes.items() if row.label_type in (None, name)]
     unread = row.fields.keys() - {field for recipe in possible for field in recipe.fields}
     expected = {name: value for name, value in row.expected.items() if name not in unread}
-    try:
+    with raising(UserError, UserError, "{}, {!r}: {}", folder / TRUTH_NAME, row.image):
         if row.defect is None:
             _check_spellings(row, possible)
         return make_job(possible, None, expected if possible else {})
-    except UserError as error:
-        raise UserError(f"{folder / TRUTH_NAME}, {row.image!r}: {error}") from None
 
 
 def _check_spellings(row: Truth, possible: list[Recipe]) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from edge_app.errors import UserError
+from edge_app.errors import UserError, raising
 from edge_app.judge.barcodes import Barcodes
 from edge_app.judge.contents import GTIN_SYMBOLOGIES, element_type, is_known
 from edge_app.judge.elements import InvalidContent, find_element
@@ -130,12 +130,10 @@ def _element_value(ai: str, text: str) -> str:
     data = text.replace(" ", "")
     if ai in GTIN_AIS and len(data) in (8, 12, 13):
         data = data.zfill(14)
-    try:
+    with raising(UserError, InvalidContent, "{!r} cannot be expected: {}", text):
         element, *rest = parse_gs1(ai + data) if ai.isdecimal() else [identified(ai, text)]
         if fault := ai.isdecimal() and rule_fault(element):
             raise InvalidContent(fault)
-    except InvalidContent as error:
-        raise UserError("{!r} cannot be expected: {}", text, error) from None
     if rest:
         raise UserError("{!r} is too long for ({})", text, ai)
     return element.value

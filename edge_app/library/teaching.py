@@ -11,7 +11,7 @@ import numpy as np
 
 from edge_app.approval.into_service import Origin, assess, put_into_service
 from edge_app.approval.proof import Proof
-from edge_app.errors import ConsentNeeded, UserError
+from edge_app.errors import ConsentNeeded, UserError, raising
 from edge_app.label.base import Box, Corners, Image
 from edge_app.library.pictures import Picture, announce, pixels_of
 from edge_app.maintenance.control import submit
@@ -133,10 +133,8 @@ def _named(photos: Picture | Sequence[Picture]) -> dict[str, Image]:
     pictures = {}
     for number, photo in enumerate(several, 1):
         key = str(photo) if isinstance(photo, str | PathLike) else f"Photo {number}"
-        try:
+        with raising(UserError, BadImage, "{}: {}", key):
             pictures[key] = pixels_of(photo)
-        except BadImage as error:
-            raise UserError(f"{key}: {error}") from error
     if not pictures:
         raise UserError("Give at least one photo")
     return pictures

@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from edge_app.errors import UserError
+from edge_app.errors import UserError, raising
 from edge_app.maintenance.archive_commands import NoteExport, NoteNight, NotePurge
 from edge_app.records import retention
 from edge_app.records.export import nights
@@ -53,7 +53,5 @@ def _purge(reader: Reader, config: PicturesConfig, submit: Submit) -> None:
     def note(keys: Any, why: str, newest_hold: int) -> None:
         submit(station, NotePurge(image_ids=keys, why=why, newest_hold=newest_hold))
 
-    try:
+    with raising(UserError, OSError, "Pictures cannot be purged: {}"):
         retention.purge(reader, config, nights.exported(reader), now, note)
-    except OSError as error:
-        raise UserError("Pictures cannot be purged: {}", error) from error

@@ -13,7 +13,7 @@ from typing import Literal
 
 from pydantic import AwareDatetime, ValidationError
 
-from edge_app.errors import UserError
+from edge_app.errors import UserError, raising
 from edge_app.label.base import Frozen
 from edge_app.records import database
 from edge_app.records.backup_files import StationFiles
@@ -83,12 +83,12 @@ def back_up(station: Path, archive: Path, with_pictures: bool, despite_damage: b
 
 def _try_restoring(copy: Path, with_pictures: bool) -> tuple[str | None, list[Path]]:
     """The first thing wrong with a copy of the records, and the pictures to go with it."""
-    try:
-        with Writer(copy) as records:
-            problems = verify(records.reader, pictures=False, recipes=False).problems
-            pictures = list(kept_pictures(records.reader, only_held=not with_pictures))
-    except StorageError as error:
-        raise UserError(f"The records could not be restored from a backup: {error}") from error
+    with (
+        raising(UserError, StorageError, "The records could not be restored from a backup: {}"),
+        Writer(copy) as records,
+    ):
+        problems = verify(records.reader, pictures=False, recipes=False).problems
+        pictures = list(kept_pictures(records.reader, only_held=not with_pictures))
     return next(iter(problems), None), pictures
 
 
@@ -98,14 +98,12 @@ def restore(archive: Path, station: Path, who: str) -> Findings:
         raise UserError(
             f"{station} already has records, recipes or pictures. Restore into a new folder"
         )
-    try:
+    with raising(UserError, OSError, "Cannot restore {} to {}: {}", archive, station):
         station.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".draft-", dir=station) as scratch:
             about = _unpack(archive, Path(scratch))
             findings = _take_over(Path(scratch), archive, about, who)
             _move_in(Path(scratch), station)
-    except OSError as error:
-        raise UserError(f"Cannot restore {archive} to {station}: {error}") from error
     return findings
 
 

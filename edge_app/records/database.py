@@ -10,7 +10,7 @@ from pathlib import Path
 from sqlalchemy import Connection, Engine, QueuePool, create_engine, event, inspect
 from sqlalchemy.exc import DBAPIError
 
-from edge_app.errors import UserError
+from edge_app.errors import UserError, raising
 from edge_app.settings.yaml_file import sync_folder
 
 FILE_NAME = "records.db"
@@ -118,11 +118,11 @@ def examine(path: Path) -> str | None:
 
 def snapshot(path: Path, copy: Path) -> None:
     """A whole copy as of one commit, made through a read-only connection. Of any format."""
-    try:
-        with closing(_open(path, writable=False)) as file:
-            copy_open_file(file, copy)
-    except sqlite3.Error as error:
-        raise StorageError(f"{path} cannot be copied to {copy.parent}: {error}") from error
+    with (
+        raising(StorageError, sqlite3.Error, "{} cannot be copied to {}: {}", path, copy.parent),
+        closing(_open(path, writable=False)) as file,
+    ):
+        copy_open_file(file, copy)
 
 
 def copy_open_file(file: sqlite3.Connection, copy: Path) -> None:

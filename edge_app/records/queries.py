@@ -24,6 +24,7 @@ from sqlalchemy import (
     union,
 )
 
+from edge_app.errors import raising
 from edge_app.label.base import Frozen
 from edge_app.label.inspection import Inspection, Verdict
 from edge_app.label.reasons import Code
@@ -219,10 +220,8 @@ def details_of(connection: Connection, keys: list[int], as_of: Mark | None) -> l
 
 
 def _load(connection: Connection, query: Select[Any]) -> list[RecordDetail]:
-    try:
+    with raising(StorageError, ValueError, "A stored record is damaged: {}"):
         return [_detail(row) for row in connection.execute(query).mappings().all()]
-    except ValueError as error:
-        raise StorageError(f"A stored record is damaged: {error}") from error
 
 
 def _detail(row: RowMapping) -> RecordDetail:

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from sqlalchemy import ColumnElement, Connection, Row, Select, Table, func, select
 
+from edge_app.errors import raising
 from edge_app.records import chain, database, opening, queries, tables
 from edge_app.records.database import StorageError
 from edge_app.records.queries import Filter
@@ -161,10 +162,8 @@ class Reader(AbstractContextManager["Reader"]):
     def state(self, kind: type[AnyState]) -> AnyState:
         table = tables.states
         newest = select(table.c.value).filter_by(name=kind.NAME).order_by(table.c.id.desc())
-        try:
+        with raising(StorageError, ValueError, "The stored state {!r} is damaged: {}", kind.NAME):
             return kind.model_validate_json(json.dumps(self.scalar(newest.limit(1)) or {}))
-        except ValueError as error:
-            raise StorageError(f"The stored state {kind.NAME!r} is damaged: {error}") from error
 
     def catalog_in_force(self) -> dict[str, Any] | None:
         return self.state(CatalogInForce).edition

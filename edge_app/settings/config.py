@@ -42,15 +42,15 @@ class LineConfig(Frozen):
         return self
 
 
-class NumberedJob(Frozen):
-    """A job that the PLC can ask for. Its values are checked against the recipe at that time."""
+class WantedJob(Frozen):
+    """A job as it is asked for. Its values are checked against the recipe when it starts."""
 
     recipe: str | None = None
     any_layout: AnyLayout | None = None
     expected: dict[str, str] = {}
 
     @model_validator(mode="after")
-    def _of_one_kind(self) -> "NumberedJob":
+    def _of_one_kind(self) -> "WantedJob":
         if (self.recipe is None) == (self.any_layout is None):
             raise ValueError("a job needs either a recipe or any_layout")
         return self
@@ -67,7 +67,7 @@ class Config(Frozen):
     camera: CameraConfig = CameraConfig()
     plc: PlcConfig = PlcConfig()
     line: LineConfig = LineConfig()
-    jobs: dict[Annotated[int, Field(ge=1, le=32767)], NumberedJob] = {}
+    jobs: dict[Annotated[int, Field(ge=1, le=32767)], WantedJob] = {}
     catalog: CatalogConfig = CatalogConfig()
     screen: ScreenConfig = ScreenConfig()
     pictures: PicturesConfig = PicturesConfig()

@@ -17,7 +17,7 @@ import numpy as np
 import yaml
 from pydantic import Field, ValidationError, model_validator
 
-from edge_app.errors import UserError, writing
+from edge_app.errors import UserError, reading, writing
 from edge_app.judge.recipe_check import recipe_faults
 from edge_app.label.base import NAME_PATTERN, Image
 from edge_app.label.recipe import Recipe, TaughtLabel
@@ -191,10 +191,8 @@ def _rescue_edits(station: Path, name: str) -> None:
 
 
 def _reference_bytes(path: Path) -> bytes:
-    try:
+    with reading(path):
         png = path.read_bytes()
-    except OSError as error:
-        raise UserError("{} cannot be read: {}", path, error.strerror) from None
     if _reference_name(png) != path.name:
         raise UserError("{} is damaged or was edited; restore it or teach again", path)
     return png

@@ -12,7 +12,7 @@ from ipaddress import ip_address
 from pathlib import Path
 
 from edge_app.engines.weights import Weights
-from edge_app.errors import UserError
+from edge_app.errors import UserError, raising
 from edge_app.maintenance.users import DemoUser
 from edge_app.settings.screen_config import ScreenConfig
 from edge_app.station.worker import stay_with_parent
@@ -46,10 +46,8 @@ def serving(
 
 def _check_tls(setup: Setup) -> None:
     if files := setup.tls_files:
-        try:
+        with raising(UserError, OSError, "screen.certificate and screen.private_key: {}"):
             ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(*files, password="")
-        except OSError as error:
-            raise UserError(f"screen.certificate and screen.private_key: {error}") from error
 
 
 def _listen(config: ScreenConfig) -> socket.socket:

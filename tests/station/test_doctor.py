@@ -17,7 +17,7 @@ from edge_app.plc.registers import PlcBit
 from edge_app.reader.images import save_image
 from edge_app.records.writer import Writer
 from edge_app.settings.camera_config import CameraConfig
-from edge_app.settings.config import Config, NumberedJob
+from edge_app.settings.config import Config, WantedJob
 from edge_app.settings.plc_config import PlcConfig
 from edge_app.settings.records_config import ExportConfig
 from edge_app.simulator.cable import Cable
@@ -81,7 +81,7 @@ def test_a_running_station_is_asked_about_its_devices(tmp_path):
 
 
 def test_a_numbered_job_is_held_against_the_recipes(tmp_path):
-    finding = doctor.check_recipes(tmp_path, Config(jobs={4: NumberedJob(recipe="tray")}))
+    finding = doctor.check_recipes(tmp_path, Config(jobs={4: WantedJob(recipe="tray")}))
     assert (finding.result, finding.detail[:7]) == ("failed", "jobs.4:")
 
 

@@ -9,7 +9,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from edge_app.engines.weights import OWN_DETECTOR, OWN_RECOGNIZER
-from edge_app.errors import UserError, writing
+from edge_app.errors import UserError, reading, writing
 from edge_app.settings.config import CONFIG_NAME
 from edge_app.settings.yaml_file import sync_folder, write_atomically
 
@@ -82,10 +82,8 @@ def existing_candidate(station: Path, number: int) -> Iterator[Draft]:
 
 
 def digests(folder: Path, parts: list[str]) -> dict[str, str | None]:
-    try:
+    with reading(folder):
         return {part: _digest(folder / part) for part in parts}
-    except OSError as error:
-        raise UserError("{} cannot be read: {}", error.filename, error.strerror) from error
 
 
 def in_service_digest(station: Path) -> str:

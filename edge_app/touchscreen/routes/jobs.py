@@ -3,19 +3,19 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from edge_app.errors import UserError
 from edge_app.judge.any_layout import REQUIRABLE, make_any_layout_job
 from edge_app.judge.jobs import make_job
 from edge_app.label.base import Frozen, Name
 from edge_app.label.formats import FieldType
-from edge_app.label.job import AnyLayout, Job
+from edge_app.label.job import Job
 from edge_app.label.recipe import Recipe
 from edge_app.label.wording import Said
 from edge_app.naming.untaught_values import STANDARD_FIELDS
 from edge_app.records.rows import User
-from edge_app.settings.config import load_config
+from edge_app.settings.config import WantedJob, load_config
 from edge_app.settings.recipes import peek_recipe, recipe_names
 from edge_app.simulator.feed import SetPrinter
 from edge_app.station.commands import Done, StartJob
@@ -37,19 +37,11 @@ class Choices(Frozen):
     """What a job with no recipe can require."""
 
 
-class NewJob(Frozen):
-    recipe: Name | None = None
-    any_layout: AnyLayout | None = None
-    """In place of a recipe."""
-    expected: dict[str, str] = {}
-    """As people type them."""
-    order: str | None = Field(default=None, min_length=1, max_length=100)
+class NewJob(WantedJob):
+    """A recipe or any_layout, and the values as people type them."""
 
-    @model_validator(mode="after")
-    def _of_one_kind(self) -> "NewJob":
-        if (self.recipe is None) == (self.any_layout is None):
-            raise ValueError("a job needs either a recipe or any_layout")
-        return self
+    recipe: Name | None = None
+    order: str | None = Field(default=None, min_length=1, max_length=100)
 
 
 @router.get("/choices", dependencies=[LOOK])

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from transformers import AutoModel
 
-from edge_app.errors import UserError
+from edge_app.errors import UserError, raising
 from edge_app.training.identify.views import Types
 
 _SIDE_PX = 112
@@ -15,10 +15,8 @@ _BATCH = 32
 
 def load_teacher(name: str) -> Any:
     """A DINOv2 model, or the image branch of a CLIP model."""
-    try:
+    with raising(UserError, (OSError, ValueError), "The teacher {!r} cannot be loaded: {}", name):
         model = AutoModel.from_pretrained(name).eval()
-    except (OSError, ValueError) as error:
-        raise UserError(f"The teacher {name!r} cannot be loaded: {error}") from error
     if model.config.model_type not in ("dinov2", "clip"):
         raise UserError(f"The teacher {name!r} is a {model.config.model_type}, not DINOv2 or CLIP")
     return getattr(model, "vision_model", model)
