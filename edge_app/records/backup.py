@@ -23,7 +23,7 @@ from edge_app.records.rows import Restore
 from edge_app.records.state import Restores
 from edge_app.records.verify import Findings, verify
 from edge_app.records.writer import Writer
-from edge_app.settings.yaml_file import replacing, sync_folder
+from edge_app.settings.yaml_file import make_durable, replacing
 
 _ABOUT = "backup.json"
 
@@ -154,11 +154,10 @@ def _move_in(draft: Path, station: Path) -> None:
     for path in sorted(files, key=lambda path: path.name == FILE_NAME):
         place = station / path.relative_to(draft)
         place.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("rb") as file:
-            os.fsync(file.fileno())
+        make_durable(path)
         _set_aside(place)
         shutil.move(path, place)
-        sync_folder(place.parent)
+        make_durable(place.parent)
 
 
 def _set_aside(path: Path) -> None:

@@ -1,6 +1,5 @@
 """Opening the SQLite file: the pragmas, the version check, and errors in plain words."""
 
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -11,7 +10,7 @@ from sqlalchemy import Connection, Engine, QueuePool, create_engine, event, insp
 from sqlalchemy.exc import DBAPIError
 
 from edge_app.errors import UserError, raising
-from edge_app.settings.yaml_file import sync_folder
+from edge_app.settings.yaml_file import make_durable
 
 FILE_NAME = "records.db"
 ACCEPT_LOSS = "`labelgate line accept-lost-records --why TEXT`"
@@ -131,10 +130,9 @@ def copy_open_file(file: sqlite3.Connection, copy: Path) -> None:
     try:
         draft.touch(0o600)
         file.execute("VACUUM INTO ?", (str(draft.absolute()),))
-        with draft.open("rb") as written:
-            os.fsync(written.fileno())
+        make_durable(draft)
         draft.replace(copy)
-        sync_folder(copy.parent)
+        make_durable(copy.parent)
     finally:
         draft.unlink(missing_ok=True)
 

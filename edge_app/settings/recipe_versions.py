@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from edge_app.errors import writing
-from edge_app.settings.yaml_file import sync_folder, write_atomically
+from edge_app.settings.yaml_file import make_durable, write_atomically
 
 
 def version_folder(station: Path, name: str, version: int) -> Path:
@@ -35,7 +35,7 @@ def create_version(folder: Path, files: Mapping[str, bytes]) -> None:
         draft.rename(folder)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
-    sync_folder(folder.parent)
+    make_durable(folder.parent)
 
 
 def copy_version(station: Path, name: str, version: int, new_version: int) -> None:

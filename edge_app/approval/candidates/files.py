@@ -11,7 +11,7 @@ from pathlib import Path
 from edge_app.engines.weights import OWN_DETECTOR, OWN_RECOGNIZER
 from edge_app.errors import UserError, reading, writing
 from edge_app.settings.config import CONFIG_NAME
-from edge_app.settings.yaml_file import sync_folder, write_atomically
+from edge_app.settings.yaml_file import make_durable, write_atomically
 
 Digests = Mapping[str, str | None]
 """From a path in the station to its file's SHA-256, or to None where there is no file."""
@@ -68,7 +68,7 @@ def new_candidate(station: Path) -> Iterator[Draft]:
             yield draft
             draft.number = max(candidate_numbers(station), default=0) + 1
             draft.folder.rename(draft.folder.with_name(str(draft.number)))
-            sync_folder(draft.folder.parent)
+            make_durable(draft.folder.parent)
     finally:
         shutil.rmtree(draft.folder, ignore_errors=True)
 
@@ -135,4 +135,4 @@ def _place(source: Path, target: Path) -> None:
         draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
         os.link(source.resolve(), draft)
         draft.replace(target)
-        sync_folder(target.parent)
+        make_durable(target.parent)

@@ -14,7 +14,7 @@ from edge_app.records.queries import Filter
 from edge_app.records.reader import Reader
 from edge_app.records.retention import RESERVE_BYTES
 from edge_app.settings.records_config import ExportConfig
-from edge_app.settings.yaml_file import sync_folder
+from edge_app.settings.yaml_file import make_durable
 
 _BYTES_A_RECORD = 4000
 """In all formats, with the workbook's scratch file."""
@@ -57,7 +57,7 @@ def prepare(reader: Reader, contents: Contents, config: ExportConfig, draft: Pat
     draft.mkdir()
     try:
         manifest = write_files(reader, contents, config, draft)
-        sync_folder(draft.parent)
+        make_durable(draft.parent)
     except BaseException:
         shutil.rmtree(draft, ignore_errors=True)
         raise
@@ -73,5 +73,5 @@ def publish(draft: Path) -> None:
         if (folder / path.name).is_dir():
             shutil.rmtree(folder / path.name)
         path.replace(folder / path.name)
-        sync_folder(folder)
+        make_durable(folder)
     draft.rmdir()

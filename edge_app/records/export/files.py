@@ -28,7 +28,7 @@ from edge_app.records.reader import CHUNK, Reader
 from edge_app.records.retention import IS_SMALL
 from edge_app.records.rows import Mark, RecordDetail
 from edge_app.settings.records_config import ExportConfig
-from edge_app.settings.yaml_file import sync_folder, write_atomically
+from edge_app.settings.yaml_file import make_durable, write_atomically
 
 # A large flush at the end would hold up the line's own commits on the same disk.
 _SYNC_EVERY = 1000
@@ -75,14 +75,14 @@ class _Files:
         page = self._summary.page(station, contents.name, contents.head, self._config.language)
         self._open(".html").write(page)
         self._book.save(self._path(".xlsx"))
-        _sync_file(self._path(".xlsx"))
+        make_durable(self._path(".xlsx"))
         self._sync()
         rows: dict[Path, int | None] = {table.path: table.rows for table in self._tables}
         rows |= {self._path(".xlsx"): None, self._path(".html"): None}
         rows[self._path(".jsonld")] = self._events.events
         if self._checksums:
             rows[Path(self._checksums.name)] = self._pictures
-            sync_folder(self._path(".pictures"))
+            make_durable(self._path(".pictures"))
         manifest = Manifest(
             created=self._created,
             station=station,
@@ -160,7 +160,7 @@ class _Files:
             os.link(source, copy)
         except OSError:
             shutil.copyfile(source, copy)
-            _sync_file(copy)
+            make_durable(copy)
         self._checksums.write(f"{detail.image_sha256}  {copy.relative_to(self._draft)}\n")
         self._pictures += 1
 
@@ -190,11 +190,6 @@ class _Files:
         for sheet in self._book.worksheets:
             with suppress(Exception):
                 sheet.close()
-
-
-def _sync_file(path: Path) -> None:
-    with path.open("rb") as file:
-        os.fsync(file.fileno())
 
 
 def _field_names(reader: Reader, keys: Sequence[range]) -> list[str]:
