@@ -103,12 +103,9 @@ def _prefer(features: Features, name: str, value: object) -> bool:
 def _require(features: Features, key: str, **alternatives: object) -> None:
     """Sets the first of these features that the camera has: older ones use other names."""
     name = next((name for name in alternatives if _has(features, name)), next(iter(alternatives)))
-    try:
+    refusal = "camera.{}: the camera refuses {} = {}: {}"
+    with raising(CameraError, Refused, refusal, key, name, alternatives[name]):
         features.set(name, alternatives[name])
-    except Refused as refusal:
-        raise CameraError(
-            "camera.{}: the camera refuses {} = {}: {}", key, name, alternatives[name], refusal
-        ) from None
 
 
 def _has(features: Features, name: str) -> bool:

@@ -12,22 +12,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge_app.engines.engine import EngineError
+from edge_app.errors import raising
 
 
 class Gpu:
     """The first visible device, and the one stream that every engine uses in turn."""
 
     def __init__(self) -> None:
-        try:
+        lack = "cuda-bindings cannot be imported ({}); install the extra cuda12 or cuda13"
+        with raising(EngineError, ImportError, lack):
             self.api = import_module("cuda.bindings.runtime")
-        except ImportError as error:
-            raise EngineError(
-                f"cuda-bindings cannot be imported ({error}); install the extra cuda12 or cuda13"
-            ) from error
-        try:
+        with raising(EngineError, EngineError, "there is no usable NVIDIA GPU: {}"):
             device = self.call("cudaGetDeviceProperties", 0)
-        except EngineError as error:
-            raise EngineError(f"there is no usable NVIDIA GPU: {error}") from error
         name = bytes(device.name).partition(b"\0")[0].decode(errors="replace")
         self.name = f"{name} (SM {device.major}.{device.minor})"
         self.stream = self.call("cudaStreamCreateWithFlags", self.api.cudaStreamNonBlocking)

@@ -1,7 +1,7 @@
 """From a network to a TensorRT engine that has proved itself."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
 from statistics import median
@@ -15,6 +15,7 @@ from edge_app.engines.engine_files import ANY_GPU, EngineFile, one_at_a_time
 from edge_app.engines.network import Network
 from edge_app.engines.tensorrt_build import TensorRt, in_half_precision
 from edge_app.engines.tensorrt_run import TensorRtEngine
+from edge_app.errors import raising
 
 GpuPrecision = Literal["fp32", "fp16"]
 _PRECISIONS: tuple[GpuPrecision, ...] = ("fp32", "fp16")
@@ -47,7 +48,7 @@ class TensorRtBackend:
             return self._best(network)
 
     def _best(self, network: Network) -> Proved:
-        with _naming(network):
+        with raising(EngineError, EngineError, "the {}: {}", network.name):
             full = self._proved(network, "fp32")
         if self._choice.precision == "fp32":
             return Proved(full, "fp32")
@@ -67,7 +68,7 @@ class TensorRtBackend:
         for precision in _PRECISIONS[: 1 if self._choice.precision == "fp32" else 2]:
             file = self._file(network, precision)
             if file.read() is None:
-                with _naming(network):
+                with raising(EngineError, EngineError, "the {}: {}", network.name):
                     self._build(network, precision, file)
 
     def _proved(self, network: Network, precision: GpuPrecision) -> Engine:
@@ -117,14 +118,6 @@ class TensorRtBackend:
         name = f"{network.name}-{module_of(self._trt.backend)}-{precision}"
         name += "" if kind == "engine" else f"-{kind}"
         return EngineFile(self._choice.folder, name, made_from, kind)
-
-
-@contextmanager
-def _naming(network: Network) -> Iterator[None]:
-    try:
-        yield
-    except EngineError as error:
-        raise EngineError(f"the {network.name}: {error}") from error
 
 
 def time_s(engine: Engine, inputs: Arrays, runs: int = 15) -> float:

@@ -13,6 +13,9 @@ from edge_app.engines.choice import GpuBackend, module_of
 from edge_app.engines.cores import check_cores
 from edge_app.engines.engine import EngineError
 from edge_app.engines.network import Network, shapes_of
+from edge_app.errors import raising
+
+BINDING_ERRORS = (RuntimeError, TypeError, ValueError)
 
 _OLDEST = (10, 3)
 # A Jetson's GPU shares its memory with the rest of the station.
@@ -44,14 +47,9 @@ class TensorRt:
             raise EngineError(f"{self.title} is too old: 10.3 (JetPack 6.1) is the oldest")
         self.logger = _logger(self.api)
 
+    @raising(EngineError, BINDING_ERRORS, "the builder failed: {}")
     def compile(self, network: Network, model: bytes, has_gpu: bool, timings: bytes) -> Compiled:
         """`timings` of kernels, from earlier builds, spare it measuring them again."""
-        try:
-            return self._compile(network, model, has_gpu, timings)
-        except (RuntimeError, TypeError, ValueError) as error:  # How the bindings raise.
-            raise EngineError(f"the builder failed: {error}") from error
-
-    def _compile(self, network: Network, model: bytes, has_gpu: bool, timings: bytes) -> Compiled:
         api = self.api
         builder = api.Builder(self.logger)
         strongly_typed = 1 << int(api.NetworkDefinitionCreationFlag.STRONGLY_TYPED)

@@ -12,7 +12,8 @@ from edge_app.engines.cuda import Buffer, Gpu
 from edge_app.engines.engine import Arrays, EngineError
 from edge_app.engines.network import Network, Shapes, shapes_of
 from edge_app.engines.onnx_runtime import OnnxRuntimeEngine
-from edge_app.engines.tensorrt_build import TensorRt, checked
+from edge_app.engines.tensorrt_build import BINDING_ERRORS, TensorRt, checked
+from edge_app.errors import raising
 
 # Bytes that make a float NaN and an integer -1.
 _POISON = 0xFF
@@ -39,11 +40,8 @@ class TensorRtEngine:
         self._trt, self._gpu, self._network = trt, gpu, network
         self._kernels: Any = None
         self._failure: str | None = None
-        try:
-            with gpu.turn:
-                self._open(plan, kernels)
-        except (RuntimeError, TypeError, ValueError) as error:  # How the bindings raise.
-            raise EngineError(f"the runtime failed: {error}") from error
+        with raising(EngineError, BINDING_ERRORS, "the runtime failed: {}"), gpu.turn:
+            self._open(plan, kernels)
 
     def run(self, *inputs: NDArray[Any]) -> Arrays:
         shapes = shapes_of(inputs)

@@ -3,10 +3,10 @@
 import math
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, suppress
 
-from edge_app.errors import UserError
+from edge_app.errors import UserError, raising
 from edge_app.plc import rtu
 from edge_app.plc.modbus import Polled, TcpMaster
 from edge_app.plc.polling import Master, Polling
@@ -23,14 +23,9 @@ _SERVE_AGAIN_AFTER_S = 5.0
 _LAST_EXCHANGES = 3
 
 
-@contextmanager
-def needing_extra(config: PlcConfig) -> Iterator[None]:
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise UserError(
-            "The link {} is not installed ({}); install labelgate[plc]", config.link, error
-        ) from None
+def needing_extra(config: PlcConfig) -> AbstractContextManager[None]:
+    lack = "The link {} is not installed ({}); install labelgate[plc]"
+    return raising(UserError, ModuleNotFoundError, lack, config.link)
 
 
 def open_transport(config: PlcConfig) -> Transport:
