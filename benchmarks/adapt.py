@@ -21,10 +21,10 @@ from edge_app.reader.images import load_image, to_grey
 from edge_app.reader.models import load_models
 from edge_app.reader.ocr.recognizer import spell
 from edge_app.simulator.labels.misprints import CONFUSABLE_PAIRS
-from edge_app.simulator.labels.odd_faces import FiveByFive, Stencil
 from edge_app.simulator.labels.typefaces import FontFile
 from edge_app.training.recognizer.adapt import Effort, adapt
 from edge_app.training.recognizer.rehearsal import label_value, ordinary_print, printed_line
+from tests.odd_faces import FiveByFive, Stencil
 
 STYLES = {"5x5": FiveByFive(), "stencil": Stencil()}
 USUAL_VALUES = ("B5286-093", "18.06.2026")

@@ -25,7 +25,7 @@ from edge_app.records.reader import Reader
 from edge_app.settings.config import CONFIG_NAME
 from edge_app.settings.recipes import save_recipe
 from edge_app.simulator.labels import Defect, defects_for, make_layout, render_carton, teach_layout
-from edge_app.simulator.labels.odd_faces import FiveByFive
+from tests.odd_faces import FiveByFive
 
 CONFIG = "threads: 1\npictures: {keep_every_nth_pass: 1}\n"
 

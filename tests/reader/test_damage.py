@@ -10,10 +10,10 @@ from edge_app.label.reasons import Code
 from edge_app.reader.ocr.damage import LETTERS, Letter, cut_strip, find_damage
 from edge_app.simulator.labels import Defect, make_layout, render_carton
 from edge_app.simulator.labels.lettering import Pen, region, write
-from edge_app.simulator.labels.odd_faces import FiveByFive
 from edge_app.simulator.labels.typefaces import shipped_font
 from edge_app.training.calibrate import field_damage
 from edge_app.training.faces import Starred
+from tests.odd_faces import FiveByFive
 
 SANS = shipped_font("sans")
 

@@ -11,10 +11,10 @@ from edge_app.learning.crops import CropRow, save_crops
 from edge_app.reader.models import load_models
 from edge_app.reader.networks import reference_lines
 from edge_app.reader.ocr.recognizer import line_input
-from edge_app.simulator.labels.odd_faces import Stencil
 from edge_app.simulator.labels.typefaces import shipped_font
 from edge_app.training.recognizer.rehearsal import label_value, printed_line
 from edge_app.training.recognizer.variations import Typecase, cut_apart, scaled
+from tests.odd_faces import Stencil
 from tests.records.cartons import labelgate
 
 

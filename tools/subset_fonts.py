@@ -1,9 +1,9 @@
-"""Rebuilds the fonts in this folder. Run it after adding a character to the wording.
+"""Rebuilds the simulator's fonts. Run it after adding a character to the wording.
 
     apt-get download fonts-liberation2 fonts-crosextra-carlito fonts-league-mono \
         fonts-routed-gothic fonts-noto-cjk
     for package in *.deb; do dpkg -x $package unpacked; done
-    uv run --with fonttools python edge_app/simulator/labels/fonts/subset.py unpacked
+    uv run --with fonttools python tools/subset_fonts.py unpacked
 """
 
 import shutil
@@ -12,7 +12,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-HERE = Path(__file__).parent
+FONTS = Path(__file__).parents[1] / "edge_app/simulator/labels/fonts"
 SIMPLIFIED_CHINESE = 2  # Its place in Noto's collections.
 SOURCES = {
     "sans": ("fonts-liberation2", "LiberationSans-Regular.ttf"),
@@ -40,15 +40,15 @@ def subset(source: Path, name: str, characters: str) -> None:
     # The licence reserves some of the original names for unchanged fonts.
     for name_id in (1, 4, 6):
         font["name"].setName(f"Labelgate-{name}", name_id, 3, 1, 0x409)
-    tools.save_font(font, HERE / f"{name}.otf", options)
+    tools.save_font(font, FONTS / f"{name}.otf", options)
 
 
 def main(unpacked: Path) -> None:
     for name, (package, file) in SOURCES.items():
         words = "../freeform/vocabulary.yaml" if name == "chinese_wide" else "wording.py"
-        characters = string.printable + (HERE.parent / words).read_text(encoding="utf-8")
+        characters = string.printable + (FONTS.parent / words).read_text(encoding="utf-8")
         subset(next(unpacked.rglob(file)), name, characters)
-        shutil.copy(unpacked / "usr/share/doc" / package / "copyright", HERE / f"{package}.txt")
+        shutil.copy(unpacked / "usr/share/doc" / package / "copyright", FONTS / f"{package}.txt")
 
 
 if __name__ == "__main__":
