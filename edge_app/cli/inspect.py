@@ -59,7 +59,8 @@ def inspect(
 ) -> None:
     """Inspect image files. Records nothing. Exits 1 if any is rejected."""
     from edge_app.inspector import Inspector
-    from edge_app.library.inspecting import catalog_for, inspect_and_name, job_of
+    from edge_app.judge.any_layout import job_of
+    from edge_app.library.inspecting import catalog_for, inspect_and_name
     from edge_app.reader.images import BadImage, loaded_ahead
     from edge_app.settings.config import load_config
     from edge_app.settings.recipes import load_for_job

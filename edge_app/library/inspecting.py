@@ -11,8 +11,7 @@ from edge_app.catalog.editions import Recorded
 from edge_app.catalog.index import Index
 from edge_app.catalog.shelf import Shelf
 from edge_app.errors import UserError
-from edge_app.judge.any_layout import STAND_IN, make_any_layout_job
-from edge_app.judge.jobs import make_job
+from edge_app.judge.any_layout import STAND_IN, job_of
 from edge_app.label.base import Image
 from edge_app.label.inspection import Inspection
 from edge_app.label.job import AnyLayout, DateOrder, Job
@@ -94,12 +93,6 @@ class Inspector:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
-
-
-def job_of(
-    recipes: Sequence[Recipe], name: str | None, wanted: AnyLayout | None, typed: Mapping[str, str]
-) -> Job:
-    return make_any_layout_job(wanted, typed) if wanted else make_job(recipes, name, typed)
 
 
 def inspect_and_name(own: inspector.Inspector, frame: Image | BadImage, job: Job) -> Inspection:

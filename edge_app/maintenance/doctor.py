@@ -16,8 +16,7 @@ from edge_app.engines.choice import EngineChoice
 from edge_app.engines.engine_files import lost_gpu
 from edge_app.engines.weights import Weights, find_weights, with_own
 from edge_app.errors import UserError
-from edge_app.judge.any_layout import make_any_layout_job
-from edge_app.judge.jobs import make_job
+from edge_app.judge.any_layout import job_of
 from edge_app.label.recipe import Recipe
 from edge_app.label.rules import ScaleRule, element_named
 from edge_app.maintenance.doctor_devices import (
@@ -102,10 +101,7 @@ def check_recipes(station: Path, config: Config) -> Finding:
         return failed(error, "Correct the recipe, or teach the label again.")
     for number, job in config.jobs.items():
         try:
-            if job.any_layout:
-                make_any_layout_job(job.any_layout, job.expected)
-            else:
-                make_job(recipes, job.recipe, job.expected)
+            job_of(recipes, job.recipe, job.any_layout, job.expected)
         except UserError as error:
             return failed(f"jobs.{number}: {error}", "Correct that job in the config.")
     if not recipes:

@@ -180,8 +180,7 @@ class Reader(AbstractContextManager["Reader"]):
     def user_version(self, name: str) -> int:
         """It rises with every change of that user."""
         query = select(func.count()).where(tables.users.c.name == name)
-        with self.reading() as connection:
-            return connection.scalar(query) or 0
+        return self.scalar(query) or 0
 
     def audit_trail(
         self, limit: int, *where: ColumnElement[bool], **equal: str

@@ -4,8 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from edge_app.errors import UserError
-from edge_app.judge.any_layout import make_any_layout_job
-from edge_app.judge.jobs import make_job
+from edge_app.judge.any_layout import job_of
 from edge_app.label.job import Job
 from edge_app.records.rows import StoredJob
 from edge_app.records.writer import Writer
@@ -17,11 +16,8 @@ from edge_app.station.state import JobRefusal
 
 def start_job(station: Path, records: Writer, command: StartJob) -> None:
     wanted = command.job
-    if wanted.any_layout:
-        job = make_any_layout_job(wanted.any_layout, wanted.expected)
-    else:
-        recipes = [label.recipe for label in load_recipes(station, wanted.recipe)]
-        job = make_job(recipes, wanted.recipe, wanted.expected)
+    labels = [] if wanted.any_layout else load_recipes(station, wanted.recipe)
+    job = job_of([one.recipe for one in labels], wanted.recipe, wanted.any_layout, wanted.expected)
     records.start_job(job, command.who, command.order, command.number, command.origin, command.why)
 
 

@@ -6,8 +6,7 @@ from fastapi import APIRouter, Query
 from pydantic import Field
 
 from edge_app.errors import UserError
-from edge_app.judge.any_layout import REQUIRABLE, make_any_layout_job
-from edge_app.judge.jobs import make_job
+from edge_app.judge.any_layout import REQUIRABLE, job_of
 from edge_app.label.base import Frozen, Name
 from edge_app.label.formats import FieldType
 from edge_app.label.job import Job
@@ -70,10 +69,8 @@ def read_scan(text: Annotated[str, Query(max_length=500)], recipe: Name, screen:
 @router.post("/job/check", dependencies=[needs("operate")])
 def check_job(job: NewJob, screen: Screen) -> Job:
     """The job as the station would understand it. Changes nothing."""
-    if job.any_layout:
-        return make_any_layout_job(job.any_layout, job.expected)
-    assert job.recipe is not None
-    return make_job([peek_recipe(screen.setup.station, job.recipe)], job.recipe, job.expected)
+    recipes = [peek_recipe(screen.setup.station, job.recipe)] if job.recipe else []
+    return job_of(recipes, job.recipe, job.any_layout, job.expected)
 
 
 @router.post("/job/start")
