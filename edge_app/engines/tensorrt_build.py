@@ -34,12 +34,9 @@ class Compiled(NamedTuple):
 
 class TensorRt:
     def __init__(self, backend: GpuBackend) -> None:
-        try:
+        lack = "{} cannot be imported ({}); see docs/installing.md"
+        with raising(EngineError, (ImportError, OSError), lack, backend):
             self.api: Any = import_module(module_of(backend))
-        except (ImportError, OSError) as error:
-            raise EngineError(
-                f"{backend} cannot be imported ({error}); see docs/installing.md"
-            ) from error
         self.backend, self.is_rtx = backend, backend == "tensorrt-rtx"
         self.version: str = self.api.__version__
         self.title = f"{'TensorRT-RTX' if self.is_rtx else 'TensorRT'} {self.version}"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from edge_app.errors import UserError
+from edge_app.errors import UserError, raising
 from edge_app.records import database, loss
 from edge_app.records.database import StorageError
 
@@ -72,11 +72,7 @@ def _keep_private(path: Path) -> None:
 def _back_up(path: Path, revision: str) -> None:
     """One copy for each format, so that a migration that keeps failing cannot fill the disk."""
     copy = path.parent / "backups" / f"records-format-{revision}.db"
-    try:
+    refusal = "{} needs migrating, but cannot be backed up first: {}. It has been left as it is"
+    with raising(StorageError, (OSError, StorageError), refusal, path):
         copy.parent.mkdir(exist_ok=True)
         database.snapshot(path, copy)
-    except (OSError, StorageError) as error:
-        raise StorageError(
-            f"{path} needs migrating, but cannot be backed up first: {error}. "
-            "It has been left as it is"
-        ) from error

@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
+from edge_app.catalog import database
 from edge_app.catalog import table as tables
 from edge_app.catalog.shelf import Shelf
 from edge_app.catalog.sources import read_table
@@ -127,6 +128,7 @@ def from_workbook(folder, rows):
 
 def from_database(folder, rows):
     with closing(sqlite3.connect(folder / "erp.db", isolation_level=None)) as erp:
+        erp.execute("PRAGMA synchronous=OFF")
         erp.execute("DROP TABLE IF EXISTS items")
         erp.execute(f"CREATE TABLE items ({','.join(map(repr, rows[0]))})")
         erp.executemany(f"INSERT INTO items VALUES ({','.join('?' * len(rows[0]))})", rows[1:])
@@ -177,7 +179,7 @@ def test_a_long_cell_in_a_large_table_is_refused_before_a_row_is_read(read, tmp_
 
     rows[700][1], rows[-1][2] = "华" * 2001, "x" * 2001
     monkeypatch.setattr("edge_app.catalog.workbook.load_workbook", None)
-    monkeypatch.setattr("edge_app.catalog.database.from_rows", None)
+    monkeypatch.setattr(database, "from_rows", None)
     with pytest.raises(UserError) as refusal:
         read(tmp_path, rows)
     named = re.findall(r"row (\d+) has a cell of more than 2,000", str(refusal.value))
@@ -186,7 +188,7 @@ def test_a_long_cell_in_a_large_table_is_refused_before_a_row_is_read(read, tmp_
 
 @pytest.mark.skipif(sys.version_info < (3, 11), reason="sqlite3 cannot set its limits")
 def test_a_huge_cell_of_a_database_is_not_loaded(tmp_path, monkeypatch):
-    monkeypatch.setattr("edge_app.catalog.database._MOST_LOADED_BYTES", 10_000)
+    monkeypatch.setattr(database, "_MOST_LOADED_BYTES", 10_000)
     with pytest.raises(UserError, match="it has a cell of more than 2,000 characters"):
         from_database(tmp_path, [["batch"], ["x" * 20_000]])
 

@@ -145,6 +145,13 @@ def test_every_message_with_arguments_has_its_id_in_the_catalog():
         for node in ast.walk(ast.parse(path.read_bytes()))
         if is_worded(node) and node.args[1:] and isinstance(node.args[0], ast.Constant)
     }
+    spoken = (path for source in SPOKEN for path in STATIC.parents[1].glob(f"{source}.py"))
+    ids |= {
+        id_of(node.args[2].value)
+        for node in (node for path in spoken for node in ast.walk(ast.parse(path.read_bytes())))
+        if getattr(getattr(node, "func", None), "id", "") == "raising"
+        if node.args[2:] and isinstance(node.args[2], ast.Constant)
+    }
     assert len(ids) > 150
     assert {id for id in ids if not CHINESE.keys() & {id, id[0].lower() + id[1:]}} == set()
 
