@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from edge_app.errors import UserError
 from edge_app.label.inspection import not_inspected
 from edge_app.label.reasons import Code, Reason
+from edge_app.messages.message import Message
 from edge_app.settings.screen_config import ScreenConfig
 from edge_app.touchscreen.process import serving
 from tests.records.cartons import carton, latest_audit
@@ -45,7 +46,7 @@ def test_the_line_view_holds_every_reason_and_alarm(open_panel, office, language
         panel.sees(word, within=".last-reject")
         panel.look(f"line-{kind}")
 
-    office.alarms.follow("camera", "The camera is down: it gave no picture")
+    office.alarms.follow("camera", Message("The {} is down: {}", "camera", "it gave no picture"))
     office.alarms.note("overload", "Too fast")
     panel.sees("Camera fault", within="header")
     panel.look("alarm")
