@@ -4,16 +4,17 @@ from functools import partial
 
 from pypylon import genicam, pylon
 
-from edge_app.cameras.camera import CameraError, raising
+from edge_app.cameras.camera import CameraError
 from edge_app.cameras.clock import CameraClock
 from edge_app.cameras.device import Shot
 from edge_app.cameras.features import Features, choose_serial, configure
+from edge_app.errors import raising
 from edge_app.settings.camera_config import CameraConfig
 
 _EMULATOR_SERIALS = "0815-"
 _NO_BLOCK_ID = 2**64 - 1
 _DRIVER_ERRORS = (genicam.GenericException,)
-_reporting = partial(raising, CameraError, _DRIVER_ERRORS, "The Basler camera failed: ")
+_reporting = partial(raising, CameraError, _DRIVER_ERRORS, "The Basler camera failed: {}")
 
 
 class BaslerDevice:

@@ -4,7 +4,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from edge_app.cameras.camera import CameraError, raising
+from edge_app.cameras.camera import CameraError
+from edge_app.errors import raising
 from edge_app.settings.camera_config import CameraConfig
 
 # Colour comes first, as a colour camera offers Mono8 too.
@@ -102,12 +103,9 @@ def _prefer(features: Features, name: str, value: object) -> bool:
 def _require(features: Features, key: str, **alternatives: object) -> None:
     """Sets the first of these features that the camera has: older ones use other names."""
     name = next((name for name in alternatives if _has(features, name)), next(iter(alternatives)))
-    try:
+    refusal = "camera.{}: the camera refuses {} = {}: {}"
+    with raising(CameraError, Refused, refusal, key, name, alternatives[name]):
         features.set(name, alternatives[name])
-    except Refused as refusal:
-        raise CameraError(
-            f"camera.{key}: the camera refuses {name} = {alternatives[name]}: {refusal}"
-        ) from None
 
 
 def _has(features: Features, name: str) -> bool:
@@ -125,4 +123,4 @@ def choose_serial(present: list[str], wanted: str | None) -> int:
         return 0
     if not present:
         raise CameraError("No camera was found; check its cable and power")
-    raise CameraError(f"camera.source: give one of these serial numbers: {', '.join(present)}")
+    raise CameraError("camera.source: give one of these serial numbers: {}", ", ".join(present))

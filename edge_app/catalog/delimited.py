@@ -21,11 +21,13 @@ from edge_app.catalog.table import (
     check_rows,
     find_headings,
     from_grid,
+    is_long,
     long_cell,
     refuse_faults,
     tidy,
 )
 from edge_app.errors import UserError
+from edge_app.messages.message import Message
 
 _DELIMITERS = ",;\t|"
 _CHARACTERS_SEARCHED = 200_000
@@ -34,6 +36,7 @@ _MAX_ROW_CHARACTERS = MAX_COLUMNS * (MAX_CELL_CHARACTERS + 3)
 _MAX_LINES = 2 * MAX_ROWS
 """Empty ones too."""
 _MAX_STRAY_QUOTES = 100
+_LONG_CELL, _STRAY_QUOTE = "row {} has a very long cell ({})", "row {} has a stray quote mark ({})"
 
 
 def read_delimited(
@@ -122,8 +125,8 @@ class _Rows:
                     return
                 yield number, cells
             except csv.Error as error:
-                cause = "a very long cell" if "limit" in str(error) else "a stray quote mark"
-                self.faults.append((number, f"row {number} has {cause} ({error})"))
+                fault = _LONG_CELL if "limit" in str(error) else _STRAY_QUOTE
+                self.faults.append((number, Message(fault, number, error)))
                 if len(self.faults) > _MAX_STRAY_QUOTES:
                     refuse_faults(self._name, self.faults)
                 self._again.extendleft(reversed(self._row[1:]))
@@ -142,8 +145,8 @@ class _Rows:
             self._row.append(line)
             self.row_length += len(line)
             if self.row_length > _MAX_ROW_CHARACTERS:
-                limit = f"{_MAX_ROW_CHARACTERS:,} characters"
-                raise UserError(f"{self._name} is not a table: it has a row of more than {limit}")
+                template = "{} is not a table: it has a row of more than {:,} characters"
+                raise UserError(template, self._name, _MAX_ROW_CHARACTERS)
             yield line
 
 
@@ -155,7 +158,7 @@ def _check_size(name: str, rows: _Rows, known: Collection[str], whole: bool) -> 
     for number, cells in chain(top, lines):
         count += any(cells)
         may_be_long = rows.row_length > MAX_CELL_CHARACTERS or count <= len(top)
-        if whole and may_be_long and any(len(c.strip()) > MAX_CELL_CHARACTERS for c in cells):
+        if whole and may_be_long and any(map(is_long, cells)):
             faults.append(long_cell(number))
     check_rows(name, count)
     refuse_faults(name, faults)

@@ -7,13 +7,14 @@ from pathlib import Path
 
 from pydantic import AwareDatetime, ConfigDict, ValidationError, field_validator
 
-from edge_app.errors import UserError
+from edge_app.errors import UserError, raising
 from edge_app.label.base import Frozen, Image
 from edge_app.reader.images import BadImage, load_image
 from edge_app.settings.yaml_file import read_text
 
 TRUTH_NAME = "truth.jsonl"
 MAX_TRUTH_BYTES = 64 * 2**20
+_FORM = 'each line must be one object, such as {"image": "1.jpg", "fields": {}}'
 
 
 class Transcript(Frozen):
@@ -73,10 +74,8 @@ def load_dataset(folder: Path) -> list[Truth]:
 
 def load_photo(folder: Path, row: Truth) -> Image:
     """Load an image for fitting, where a faulty file is an error and not a reject."""
-    try:
+    with raising(UserError, BadImage, "{}: {}", folder / row.image):
         return load_image(folder / row.image)
-    except BadImage as error:
-        raise UserError(f"{folder / row.image}: {error}") from error
 
 
 def renamed(rows: Sequence[Truth], names: Mapping[str, str]) -> list[Truth]:
@@ -101,7 +100,7 @@ def _parse(line: str) -> Truth:
     # Numbers stay text: 20.10 has printed digits that a float would lose.
     row = json.loads(line, parse_int=str, parse_float=str, object_pairs_hook=_unique)
     if not isinstance(row, dict):
-        raise ValueError('each line must be one object, such as {"image": "1.jpg", "fields": {}}')
+        raise ValueError(_FORM)
     for key in row.keys() - Truth.model_fields.keys():
         # Other keys are welcome, but a misspelt "defect" would turn an escape into a pass.
         scored = Truth.model_fields.keys() - {"lines"}
@@ -129,5 +128,5 @@ def _cause(error: Exception) -> str:
         first = error.errors()[0]
         return f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
     if isinstance(error, json.JSONDecodeError):
-        return f"not one whole JSON object ({error.msg}, column {error.colno})"
+        return f"not one whole JSON object ({error.msg}, column {error.colno}): {_FORM}"
     return str(error)

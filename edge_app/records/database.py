@@ -1,6 +1,5 @@
 """Opening the SQLite file: the pragmas, the version check, and errors in plain words."""
 
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -10,8 +9,8 @@ from pathlib import Path
 from sqlalchemy import Connection, Engine, QueuePool, create_engine, event, inspect
 from sqlalchemy.exc import DBAPIError
 
-from edge_app.errors import UserError
-from edge_app.settings.yaml_file import sync_folder
+from edge_app.errors import UserError, raising
+from edge_app.settings.yaml_file import make_durable
 
 FILE_NAME = "records.db"
 ACCEPT_LOSS = "`labelgate line accept-lost-records --why TEXT`"
@@ -36,8 +35,11 @@ class StorageError(UserError):
 class Damaged(StorageError):
     def __init__(self, path: Path, detail: object) -> None:
         super().__init__(
-            f"{path} is damaged ({detail}). It has been left as it is. Restore a backup, or set "
-            f"it aside and start a new one with {ACCEPT_LOSS}"
+            "{} is damaged ({}). It has been left as it is. Restore a backup, or set "
+            "it aside and start a new one with {}",
+            path,
+            detail,
+            ACCEPT_LOSS,
         )
 
 
@@ -69,7 +71,7 @@ def transaction(engine: Engine, path: Path) -> Iterator[Connection]:
         # The driver raises the bare base class for a corrupt file, and for nothing else.
         if type(error.orig) is sqlite3.DatabaseError:
             raise Damaged(path, error.orig) from error
-        raise StorageError(f"{path}: {error.orig}") from error
+        raise StorageError("{}: {}", path, error.orig) from error
 
 
 def stored_revision(connection: Connection, path: Path) -> str | None:
@@ -78,7 +80,7 @@ def stored_revision(connection: Connection, path: Path) -> str | None:
     if not names:
         return None
     if "alembic_version" not in names:
-        raise StorageError(f"{path} is not a Labelgate database. It has been left as it is")
+        raise StorageError("{} is not a Labelgate database. It has been left as it is", path)
     revision = str(connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar())
     if revision not in REVISIONS:
         raise StorageError(
@@ -115,11 +117,11 @@ def examine(path: Path) -> str | None:
 
 def snapshot(path: Path, copy: Path) -> None:
     """A whole copy as of one commit, made through a read-only connection. Of any format."""
-    try:
-        with closing(_open(path, writable=False)) as file:
-            copy_open_file(file, copy)
-    except sqlite3.Error as error:
-        raise StorageError(f"{path} cannot be copied to {copy.parent}: {error}") from error
+    with (
+        raising(StorageError, sqlite3.Error, "{} cannot be copied to {}: {}", path, copy.parent),
+        closing(_open(path, writable=False)) as file,
+    ):
+        copy_open_file(file, copy)
 
 
 def copy_open_file(file: sqlite3.Connection, copy: Path) -> None:
@@ -128,10 +130,9 @@ def copy_open_file(file: sqlite3.Connection, copy: Path) -> None:
     try:
         draft.touch(0o600)
         file.execute("VACUUM INTO ?", (str(draft.absolute()),))
-        with draft.open("rb") as written:
-            os.fsync(written.fileno())
+        make_durable(draft)
         draft.replace(copy)
-        sync_folder(copy.parent)
+        make_durable(copy.parent)
     finally:
         draft.unlink(missing_ok=True)
 

@@ -4,6 +4,7 @@ A file of an older format is migrated first, as the writer would.
 """
 
 import itertools
+import json
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any, TypeVar
 
 from sqlalchemy import ColumnElement, Connection, Row, Select, Table, func, select
 
+from edge_app.errors import raising
 from edge_app.records import chain, database, opening, queries, tables
 from edge_app.records.database import StorageError
 from edge_app.records.queries import Filter
@@ -160,10 +162,8 @@ class Reader(AbstractContextManager["Reader"]):
     def state(self, kind: type[AnyState]) -> AnyState:
         table = tables.states
         newest = select(table.c.value).filter_by(name=kind.NAME).order_by(table.c.id.desc())
-        try:
-            return kind.model_validate(self.scalar(newest.limit(1)) or {})
-        except ValueError as error:
-            raise StorageError(f"The stored state {kind.NAME!r} is damaged: {error}") from error
+        with raising(StorageError, ValueError, "The stored state {!r} is damaged: {}", kind.NAME):
+            return kind.model_validate_json(json.dumps(self.scalar(newest.limit(1)) or {}))
 
     def catalog_in_force(self) -> dict[str, Any] | None:
         return self.state(CatalogInForce).edition
@@ -180,8 +180,7 @@ class Reader(AbstractContextManager["Reader"]):
     def user_version(self, name: str) -> int:
         """It rises with every change of that user."""
         query = select(func.count()).where(tables.users.c.name == name)
-        with self.reading() as connection:
-            return connection.scalar(query) or 0
+        return self.scalar(query) or 0
 
     def audit_trail(
         self, limit: int, *where: ColumnElement[bool], **equal: str

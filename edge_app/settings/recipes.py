@@ -17,10 +17,11 @@ import numpy as np
 import yaml
 from pydantic import Field, ValidationError, model_validator
 
-from edge_app.errors import UserError, writing
+from edge_app.errors import UserError, reading, writing
 from edge_app.judge.recipe_check import recipe_faults
 from edge_app.label.base import NAME_PATTERN, Image
 from edge_app.label.recipe import Recipe, TaughtLabel
+from edge_app.messages.message import Message, listed
 from edge_app.settings.recipe_format_1 import as_format_2, is_format_1
 from edge_app.settings.recipe_format_2 import as_format_4
 from edge_app.settings.recipe_versions import create_version
@@ -155,9 +156,9 @@ def _read_current(station: Path, name: str) -> tuple[RecipeFile, bytes]:
     path = recipe_file(station, name)
     file = _unedited(station, name) or load_yaml(path, RecipeFile)
     if faults := recipe_faults(file):
-        raise UserError("\n".join(f"{path}: {fault}" for fault in faults))
+        raise UserError(listed("{}\n{}", [Message("{}: {}", path, fault) for fault in faults]))
     if file.name != name:
-        raise UserError(f"{path}: name: must be {name!r}, like its folder, not {file.name!r}")
+        raise UserError("{}: name: must be {!r}, like its folder, not {!r}", path, name, file.name)
     return file, _reference_bytes(path.with_name(file.reference))
 
 
@@ -190,10 +191,8 @@ def _rescue_edits(station: Path, name: str) -> None:
 
 
 def _reference_bytes(path: Path) -> bytes:
-    try:
+    with reading(path):
         png = path.read_bytes()
-    except OSError as error:
-        raise UserError("{} cannot be read: {}", path, error.strerror) from None
     if _reference_name(png) != path.name:
         raise UserError("{} is damaged or was edited; restore it or teach again", path)
     return png

@@ -9,9 +9,9 @@ from hashlib import sha256
 from pathlib import Path
 
 from edge_app.engines.weights import OWN_DETECTOR, OWN_RECOGNIZER
-from edge_app.errors import UserError, writing
+from edge_app.errors import UserError, reading, writing
 from edge_app.settings.config import CONFIG_NAME
-from edge_app.settings.yaml_file import sync_folder, write_atomically
+from edge_app.settings.yaml_file import make_durable, write_atomically
 
 Digests = Mapping[str, str | None]
 """From a path in the station to its file's SHA-256, or to None where there is no file."""
@@ -68,7 +68,7 @@ def new_candidate(station: Path) -> Iterator[Draft]:
             yield draft
             draft.number = max(candidate_numbers(station), default=0) + 1
             draft.folder.rename(draft.folder.with_name(str(draft.number)))
-            sync_folder(draft.folder.parent)
+            make_durable(draft.folder.parent)
     finally:
         shutil.rmtree(draft.folder, ignore_errors=True)
 
@@ -82,10 +82,8 @@ def existing_candidate(station: Path, number: int) -> Iterator[Draft]:
 
 
 def digests(folder: Path, parts: list[str]) -> dict[str, str | None]:
-    try:
+    with reading(folder):
         return {part: _digest(folder / part) for part in parts}
-    except OSError as error:
-        raise UserError("{} cannot be read: {}", error.filename, error.strerror) from error
 
 
 def in_service_digest(station: Path) -> str:
@@ -137,4 +135,4 @@ def _place(source: Path, target: Path) -> None:
         draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
         os.link(source.resolve(), draft)
         draft.replace(target)
-        sync_folder(target.parent)
+        make_durable(target.parent)

@@ -14,7 +14,7 @@ from edge_app.records.queries import Filter
 from edge_app.records.reader import Reader
 from edge_app.records.retention import RESERVE_BYTES
 from edge_app.settings.records_config import ExportConfig
-from edge_app.settings.yaml_file import sync_folder
+from edge_app.settings.yaml_file import make_durable
 
 _BYTES_A_RECORD = 4000
 """In all formats, with the workbook's scratch file."""
@@ -45,7 +45,7 @@ def naming_the_folder(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise UserError(f"Cannot export to {folder}: {error.strerror or error}") from error
+        raise UserError("Cannot export to {}: {}", folder, error.strerror or error) from error
 
 
 def prepare(reader: Reader, contents: Contents, config: ExportConfig, draft: Path) -> Manifest:
@@ -53,11 +53,11 @@ def prepare(reader: Reader, contents: Contents, config: ExportConfig, draft: Pat
     is_our_disk = draft.parent.stat().st_dev == reader.path.stat().st_dev
     needed = _BYTES_A_RECORD * sum(map(len, reader.keys(contents.matching)))
     if is_our_disk and shutil.disk_usage(draft.parent).free < needed + RESERVE_BYTES:
-        raise UserError(f"Cannot export to {draft.parent}: the room is needed for new records")
+        raise UserError("Cannot export to {}: the room is needed for new records", draft.parent)
     draft.mkdir()
     try:
         manifest = write_files(reader, contents, config, draft)
-        sync_folder(draft.parent)
+        make_durable(draft.parent)
     except BaseException:
         shutil.rmtree(draft, ignore_errors=True)
         raise
@@ -73,5 +73,5 @@ def publish(draft: Path) -> None:
         if (folder / path.name).is_dir():
             shutil.rmtree(folder / path.name)
         path.replace(folder / path.name)
-        sync_folder(folder)
+        make_durable(folder)
     draft.rmdir()
