@@ -113,18 +113,20 @@ def understand(request: FieldRequest) -> ParsedRequest:
     try:
         format = _format(request, kind, printed)
     except ValidationError as error:
-        raise UserError(f"{request.name}: {error.errors()[0]['ctx']['error']}") from error
+        raise UserError("{}: {}", request.name, error.errors()[0]["ctx"]["error"]) from error
     value = parse_value(format, printed)
     if value is None or not has_shape(format, value):
-        form = f" of the form {request.pattern}" if request.pattern else ""
-        raise UserError(f"{request.name}: {printed!r} is not a valid {kind}{form}")
+        about = request.name, printed, kind
+        if request.pattern:
+            raise UserError("{}: {!r} is not a valid {} of the form {}", *about, request.pattern)
+        raise UserError("{}: {!r} is not a valid {}", *about)
     format = format.model_copy(update={"examples": (value,)})
     return ParsedRequest(request.name, before, printed, after, format, request.near, request.box)
 
 
 def _of_several_lines(request: FieldRequest, first: str, more: list[str]) -> ParsedRequest:
     if request.type not in (None, "text"):
-        raise UserError(f"{request.name}: only text can have several lines")
+        raise UserError("{}: {}", request.name, "only text can have several lines")
     top, *rest = (understand(replace(request, text=line, type="text")) for line in (first, *more))
     format = FieldFormat(type="text", examples=(" ".join(line.value for line in (top, *rest)),))
     return replace(top, format=format, more_lines=tuple(rest))
@@ -136,7 +138,11 @@ def _split(request: FieldRequest) -> tuple[str, str, str]:
     if braced:
         return braced[1].strip(), braced[2].strip(), braced[3].strip()
     if "{" in text or "}" in text or not text:
-        raise UserError(f"{request.name}: give the value, or one pair of braces round it: {{2}}PC")
+        raise UserError(
+            "{}: {}",
+            request.name,
+            Message("give the value, or one pair of braces round it: {}", "{2}PC"),
+        )
     with_unit = re.fullmatch(f"({_NUMBER}) ?({UNIT})", text)
     is_code = request.type is None and re.search(_CODE_NAME, request.name.lower())
     if with_unit and request.type in (None, "integer", "decimal") and not is_code:
@@ -182,7 +188,11 @@ def _format(request: FieldRequest, kind: FieldType, printed: str) -> FieldFormat
         shapes = (request.pattern or shape_of(printed)).split("|")
         return FieldFormat(type=kind, shapes=tuple(shapes), is_given=bool(request.pattern))
     if request.pattern:
-        raise UserError(f"{request.name}: only a date or a code takes a format, and this is {kind}")
+        raise UserError(
+            "{}: {}",
+            request.name,
+            Message("only a date or a code takes a format, and this is {}", kind),
+        )
     if kind == "text":
         return FieldFormat(type=kind)
     unit = unit_named(_split(request)[2])

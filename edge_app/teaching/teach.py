@@ -165,14 +165,16 @@ def tried(
 ) -> TeachResult:
     inspector = Inspector([taught], models)
     trials = {name: inspector.inspect(photo) for name, photo in photos.items()}
-    notes = []
+    notes: list[str] = []
     for name, trial in trials.items():
         for reason in trial.reasons:
             if reason.code is Code.MISMATCH and reason.field and are_vouched_for:
                 raise Refusal(_differs(name, reason.message, reason.field))
             box = None if reason.field else reason.taught_box
-            place = f", at {[round(side) for side in box]} on the label" if box else ""
-            notes.append(f"{name} would be rejected: {reason.message}{place}")
+            why = reason.message
+            if box:
+                why = Message("{}, at {} on the label", why, [round(side) for side in box])
+            notes.append(Message("{} would be rejected: {}", name, why))
     return TeachResult(taught, photos if are_vouched_for else {}, [*trials.values()], notes)
 
 

@@ -105,8 +105,6 @@ ENGLISH = (
 )
 # Keys, such as an audit entry's subject.
 KEYS = r"(after record|record|job|test|recipe|user) \{\}"
-# These are still f-strings.
-TEACHING = ("teaching/request.py", "teaching/teach.py")
 
 
 def test_no_new_message_is_translated_by_matching_its_english():
@@ -119,7 +117,7 @@ def test_no_new_message_is_translated_by_matching_its_english():
     lost = set()
     for path in STATIC.parents[1].rglob("*.py"):
         name = path.relative_to(STATIC.parents[1]).as_posix()
-        if re.match(ENGLISH, name) or name in TEACHING:
+        if re.match(ENGLISH, name):
             continue
         for node in ast.walk(ast.parse(path.read_bytes())):
             texts = [node] if isinstance(node, ast.JoinedStr) else []
