@@ -130,13 +130,13 @@ class _Search:
         least_ink = max([_LEAST_INK, *(0.3 * scene.ink_inside(each.outline) for each in in_view)])
         clusters = scene.print_clusters(taken, least_ink)
         clusters = [c for c in clusters if not (in_view and scene.is_cut_by_the_border(c))]
-        for cluster in clusters[:_MAX_CLUSTERS]:
-            # Clutter may have more ink than the label, but not several times as much.
-            if len(cluster.marks) > 0.3 * len(clusters[0].marks):
-                yield (
-                    cluster,
-                    shortlist_print(frame, cluster.corners, self._templates, self._engine),
-                )
+        # Clutter may have more ink than the label, but not several times as much.
+        large = [c for c in clusters[:_MAX_CLUSTERS] if len(c.marks) > 0.3 * len(clusters[0].marks)]
+        # Captions may stand far from their values.
+        if len(large) > 1 and not in_view:
+            large.append(Cluster(np.vstack([each.marks for each in large]), large[0].pixel_px))
+        for each in large:
+            yield each, shortlist_print(frame, each.corners, self._templates, self._engine)
 
     def _by_correlation(self, candidates: Sequence[Candidate]) -> Iterator[Guess]:
         for each in candidates:
