@@ -1,10 +1,8 @@
 """Which recipe a label belongs to, when several share its layout."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
-from heapq import nlargest
-from itertools import chain, pairwise
 from weakref import WeakKeyDictionary
 
 import cv2
@@ -24,8 +22,8 @@ from edge_app.reader.template import Template
 _ALIKE = 0.6
 """Of the references' embeddings."""
 _WORSE_FIT = 0.1
-_RIVALS = 4
-"""How many other recipes a label that is not the job's is held against."""
+_TRIES, _TRIES_WITH_A_JOB = 8, 5
+"""How many recipes a label is held against. If it is not the job's, only its name is wanted."""
 _TIED = 3
 """A tie names no more than these."""
 _PLACES = 6
@@ -58,50 +56,46 @@ def identify(
     """The recipe whose fixed print the label has, or else the nearest. More than one is a tie.
 
     The `favoured` recipe is tried first, and no other is if the label is wholly as it was taught.
+    Each next one is the likest to the label in the places where those before it were not.
     """
-
-    def matched(some: Sequence[Template]) -> Iterator[Match]:
-        for each in _layouts(layout, some):
-            label = examine(picture, each, models)
-            yield Match(label, models.pool.submit(check_label, label))
-
-    family = alike(layout.registration.template, templates, models)
-    family.sort(key=lambda each: each.recipe.name != favoured)
-    others = matched(family)
-    nearest = next(others)
-    if len(family) == 1 or (nearest.name == favoured and not nearest.findings):
-        return [nearest]
-    # The carton is a reject by now, and only the label's name is still wanted.
-    if favoured and len(family) > 1 + _RIVALS:
-        rivals = [each for each in family if each.recipe.name not in (favoured, nearest.name)]
-        others = matched(_likest(nearest, rivals))
+    own = layout.registration.template
+    family = alike(own, templates, models)
+    family.sort(key=lambda each: (each.recipe.name != favoured, each is not own))
+    likeness = dict.fromkeys(family, 0.0)
+    tried: list[Match] = []
     whole: list[Match] = []
-    # In pairs, so that one is checked while the next is examined.
-    for match, _ in pairwise(chain([nearest], others, [nearest])):
+    for left in reversed(range(min(len(family), _TRIES_WITH_A_JOB if favoured else _TRIES))):
+        template = max(likeness, key=likeness.__getitem__)
+        del likeness[template]
+        if not (fitted := _layout_as(template, layout)):
+            continue
+        label = examine(picture, fitted, models)
+        tried.append(match := Match(label, models.pool.submit(check_label, label)))
+        if len(family) == 1 or (match.name == favoured and not match.findings):
+            return [match]
         whole += [] if match.findings else [match]
         if len(whole) == _TIED:
             break
-        nearest = min(
-            nearest, match, key=lambda m: (len(m.findings), m.name != favoured, -m.label.layout.fit)
-        )
-    return whole or [nearest]
+        if match.findings and len(likeness) > left > 0:
+            scores = zip(likeness.items(), _likeness(match, likeness), strict=True)
+            likeness = {rival: so_far + score for (rival, so_far), score in scores}
+    return whole or [
+        min(tried, key=lambda m: (len(m.findings), m.name != favoured, -m.label.layout.fit))
+    ]
 
 
-def _likest(match: Match, rivals: Sequence[Template]) -> list[Template]:
-    """The few whose print is most like the label's where that is not the match's."""
+def _likeness(match: Match, rivals: Iterable[Template]) -> Iterator[float]:
+    """How like the label's the print of each is, where that is not the match's."""
     registration = match.label.layout.registration
     own = registration.template
     zoom = _TEXT_PX / own.text_height
     seen = own.ink(registration.frame, registration.to_frame, own.extent, zoom)
     boxes = [each.taught_box for each in match.findings if each.taught_box][:_PLACES]
     places = [box.scaled(zoom).grown(_TEXT_PX, _TEXT_PX / 2) for box in boxes]
-
-    def likeness(rival: Template) -> float:
+    for rival in rivals:
         ink = cv2.resize(_small_ink(rival), seen.shape[::-1])
         patches = ((crop(seen, box), box.grown(_TEXT_PX, _TEXT_PX)) for box in places)
-        return sum(find_patch(ink, patch, window)[1] for patch, window in patches if patch.size)
-
-    return nlargest(_RIVALS, rivals, key=likeness)
+        yield sum(find_patch(ink, patch, window)[1] for patch, window in patches if patch.size)
 
 
 def _small_ink(template: Template) -> Image:
@@ -113,7 +107,7 @@ def _small_ink(template: Template) -> Image:
 
 def prepare_rival(template: Template, templates: Sequence[Template], models: Models) -> None:
     """Spares the first reject the opening of every reference in a large family."""
-    if len(alike(template, templates, models)) > 1 + _RIVALS:
+    if len(alike(template, templates, models)) > _TRIES_WITH_A_JOB:
         _small_ink(template)
 
 
@@ -129,14 +123,11 @@ def alike(own: Template, templates: Sequence[Template], models: Models) -> list[
     ]
 
 
-def _layouts(found: Layout, family: Sequence[Template]) -> Iterator[Layout]:
+def _layout_as(template: Template, found: Layout) -> Layout | None:
     registration, own = found.registration, found.registration.template
-    for template in family:
-        if template is own:
-            yield found
-            continue
-        guess = registration.to_frame @ box_to_quad(template.extent, own.extent.corners)
-        fitted = register(registration.frame, template, guess)
-        layout = fitted and find_layout(fitted)
-        if layout and layout.fit > found.fit - _WORSE_FIT:
-            yield layout
+    if template is own:
+        return found
+    guess = registration.to_frame @ box_to_quad(template.extent, own.extent.corners)
+    fitted = register(registration.frame, template, guess)
+    layout = fitted and find_layout(fitted)
+    return layout if layout and layout.fit > found.fit - _WORSE_FIT else None

@@ -1,3 +1,5 @@
+from itertools import product
+
 import cv2
 import numpy as np
 import pytest
@@ -82,10 +84,26 @@ def test_of_many_alike_recipes_a_jobs_reject_is_held_against_few(teach, models, 
     assert len(examined) == 5
 
 
+@pytest.mark.slow
+def test_with_no_job_a_few_tries_find_one_of_many_products_and_sizes(teach, models, examined):
+    def photo(flour, grams, **values):
+        return label(title=f"{flour} FLOUR", captions={"pieces": f"COUNT {grams}g:"}, **values)
+
+    kinds = list(product(("WHEAT", "SPELT", "MAIZE", "BARLEY"), (250, 350, 500, 550, 750, 800)))
+    many = [teach(f"{flour}_{grams}", photo(flour, grams)) for flour, grams in kinds]
+    for flour, grams in kinds:
+        examined.clear()
+        seen = frame(photo(flour, grams, batch="B1111-000"), turns=1)
+        assert named(seen, many, models) == (f"{flour}_{grams}", [])
+        assert len(examined) <= 8
+    twins = [*many, Template(many[17].taught)]
+    assert named(frame(photo(*kinds[17])), twins, models) == (None, ["unknown_label"])
+
+
 def test_a_tie_of_three_ends_the_search(family, models, examined):
     copies = [Template(family["fine"].taught) for _ in range(20)]
     assert named(frame(label()), copies, models) == (None, ["unknown_label"])
-    assert len(examined) == 4
+    assert len(examined) == 3
 
 
 def test_a_twin_whose_telling_word_is_gone_is_rejected_even_for_its_job(family, models):
