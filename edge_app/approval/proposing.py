@@ -50,9 +50,10 @@ def add_recipe(draft: Draft, station: Path, path: Path) -> None:
     path = path / "recipe.yaml" if path.is_dir() else path
     file = load_yaml(path, RecipeFile)
     part = recipe_file(Path(), file.name)
-    beside = path.with_name(file.reference)
-    reference = beside if beside.exists() else station / part.with_name(file.reference)
-    draft.write(part.with_name(file.reference).as_posix(), _content(reference))
+    for name in file.pictures:
+        beside = path.with_name(name)
+        picture = beside if beside.exists() else station / part.with_name(name)
+        draft.write(part.with_name(name).as_posix(), _content(picture))
     draft.write(part.as_posix(), _content(path))
     try:
         load_recipes(draft.folder)

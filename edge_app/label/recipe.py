@@ -1,8 +1,9 @@
 """A taught label type. Boxes are in the pixels of its flat reference picture."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Literal
+import hashlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Literal
 
 from pydantic import Field, model_validator
 
@@ -14,6 +15,7 @@ from edge_app.label.rules import Rule, Serial
 from edge_app.messages.message import Message
 
 Alignment = Literal["left", "centre", "right"]
+_FURTHER = r"^reference-[0-9a-f]{12}\.jpg$"
 
 
 class FieldSpec(Frozen):
@@ -145,6 +147,8 @@ class Recipe(Frozen):
     companions: tuple[Companion, ...] = ()
     limits: LabelLimits = LabelLimits()
     tolerances: tuple[Tolerance, ...] = ()
+    further_references: tuple[Annotated[str, Field(pattern=_FURTHER)], ...] = ()
+    """The files of other good photos. A small place is sound if it looks as on one of them."""
     placement: PlacementLimits | None = None
     rules: tuple[Rule, ...] = ()
     serials: tuple[Serial, ...] = ()
@@ -162,6 +166,8 @@ class TaughtLabel:
     recipe: Recipe
     picture: Image | Callable[[], Image]
     """The reference, or a way to fetch it: hundreds of them would not fit in memory."""
+    further: Mapping[str, bytes] = field(default_factory=dict)
+    """The recipe's further references, by their names."""
 
     @property
     def reference(self) -> Image:
@@ -171,6 +177,10 @@ class TaughtLabel:
     def anywhere(self) -> "TaughtLabel":
         """The same with no limit on its place, for a picture that is not the camera's own."""
         code = self.recipe.code and self.recipe.code.model_copy(update={"place": ANYWHERE})
-        return TaughtLabel(
-            self.recipe.model_copy(update={"placement": None, "code": code}), self.picture
-        )
+        free = self.recipe.model_copy(update={"placement": None, "code": code})
+        return replace(self, recipe=free)
+
+
+def reference_name(content: bytes, suffix: str) -> str:
+    """A picture is named after its content, so that replacing a recipe's file switches both."""
+    return f"reference-{hashlib.sha256(content).hexdigest()[:12]}{suffix}"

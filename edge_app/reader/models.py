@@ -36,7 +36,7 @@ _KNOWN_TEXT = "LOT 2468-13.75"
 Announce = Callable[[str], None]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Models:
     detector: Detector
     recognizer: Recognizer

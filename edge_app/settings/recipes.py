@@ -8,6 +8,7 @@ Kept versions lie outside the recipe's folder: deleting that must not free their
 import errno
 import hashlib
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
 from pathlib import Path
@@ -20,7 +21,7 @@ from pydantic import Field, ValidationError, model_validator
 from edge_app.errors import UserError, reading, writing
 from edge_app.judge.recipe_check import recipe_faults
 from edge_app.label.base import NAME_PATTERN, Image
-from edge_app.label.recipe import Recipe, TaughtLabel
+from edge_app.label.recipe import Recipe, TaughtLabel, reference_name
 from edge_app.messages.message import Message, listed
 from edge_app.settings.recipe_format_1 import as_format_2, is_format_1
 from edge_app.settings.recipe_format_2 import as_format_4
@@ -34,10 +35,15 @@ _HEADER = (
     "# A change becomes the next version when the recipe is next loaded.\n"
 )
 
+_Pictures = dict[str, bytes]
+
 
 class RecipeFile(Recipe):
     reference: str = Field(pattern=r"^reference-[0-9a-f]{12}\.png$")
-    """Named after its content, so that replacing the YAML alone switches both at once."""
+
+    @property
+    def pictures(self) -> tuple[str, ...]:
+        return self.reference, *self.further_references
 
     @model_validator(mode="before")
     @classmethod
@@ -84,10 +90,7 @@ def peek_recipe(station: Path, name: str) -> Recipe:
 
 def peek_label(station: Path, name: str) -> TaughtLabel:
     """As `peek_recipe`, with the reference picture."""
-    file = _read_current(station, name)[0]
-    return TaughtLabel(
-        as_recipe(file, 1), partial(_decode, _folder(station.absolute(), name) / file.reference)
-    )
+    return _label_in(_folder(station.absolute(), name), _read_current(station, name)[0], 1)
 
 
 def file_digest(station: Path, name: str) -> str | None:
@@ -122,14 +125,16 @@ def save_recipe(station: Path, taught: TaughtLabel, picture: Image | None) -> Ta
     if faults := recipe_faults(taught.recipe):
         raise UserError("Recipe {!r} cannot be saved: {}", name, faults[0])
     png = _png(taught.reference)
-    file = RecipeFile(**dict(taught.recipe), reference=_reference_name(png))
+    file = RecipeFile(**dict(taught.recipe), reference=reference_name(png, ".png"))
+    pictures = {file.reference: png} | {n: taught.further[n] for n in file.further_references}
     folder = _folder(station, name)
     with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
         _rescue_edits(station, name)
-        write_atomically(folder / file.reference, png)
+        for each, content in pictures.items():
+            write_atomically(folder / each, content)
         write_atomically(folder / _RECIPE, (_HEADER + _content(file)).encode())
-        version = _keep(station, file, png, always=True)
+        version = _keep(station, file, pictures, always=True)
         if picture is not None:
             write_atomically(picture_file(station, name), _png(picture))
     return _taught(station, file, version)
@@ -145,7 +150,7 @@ def versions_folder(station: Path, name: str) -> Path:
     return _folder(station, name).parent / ".versions" / name
 
 
-def _read_current(station: Path, name: str) -> tuple[RecipeFile, bytes]:
+def _read_current(station: Path, name: str) -> tuple[RecipeFile, _Pictures]:
     if not (re.fullmatch(NAME_PATTERN, name) and recipe_file(station, name).exists()):
         names = recipe_names(station)
         if name not in names:
@@ -159,7 +164,7 @@ def _read_current(station: Path, name: str) -> tuple[RecipeFile, bytes]:
         raise UserError(listed("{}\n{}", [Message("{}: {}", path, fault) for fault in faults]))
     if file.name != name:
         raise UserError("{}: name: must be {!r}, like its folder, not {!r}", path, name, file.name)
-    return file, _reference_bytes(path.with_name(file.reference))
+    return file, _pictures_in(path.parent, file.pictures)
 
 
 def _unedited(station: Path, name: str) -> RecipeFile | None:
@@ -174,9 +179,9 @@ def _unedited(station: Path, name: str) -> RecipeFile | None:
 
 
 def _load_current(station: Path, name: str) -> TaughtLabel:
-    file, png = _read_current(station, name)
+    file, pictures = _read_current(station, name)
     with writing(versions_folder(station, name)):
-        return _taught(station, file, _keep(station, file, png))
+        return _taught(station, file, _keep(station, file, pictures))
 
 
 def _rescue_edits(station: Path, name: str) -> None:
@@ -190,12 +195,16 @@ def _rescue_edits(station: Path, name: str) -> None:
             write_atomically(path.with_name(f"faulty-{_digest(content)[:12]}.yaml"), content)
 
 
+def _pictures_in(folder: Path, names: Sequence[str]) -> _Pictures:
+    return {name: _reference_bytes(folder / name) for name in names}
+
+
 def _reference_bytes(path: Path) -> bytes:
     with reading(path):
-        png = path.read_bytes()
-    if _reference_name(png) != path.name:
+        content = path.read_bytes()
+    if reference_name(content, path.suffix) != path.name:
         raise UserError("{} is damaged or was edited; restore it or teach again", path)
-    return png
+    return content
 
 
 def _read_kept(folder: Path) -> RecipeFile:
@@ -212,30 +221,30 @@ def _parse_kept(content: bytes) -> RecipeFile:
     return RecipeFile.model_validate(yaml.load(content, yaml.CSafeLoader))
 
 
-def _keep(station: Path, file: RecipeFile, png: bytes, always: bool = False) -> int:
+def _keep(station: Path, file: RecipeFile, pictures: _Pictures, always: bool = False) -> int:
     """The version with this content: the newest, or a new one."""
     versions = versions_folder(station, file.name)
     while True:
         newest = max(kept_versions(station, file.name), default=0)
         if newest and not always and _holds(versions / str(newest), file):
             return newest
-        if _create_version(versions / str(newest + 1), file, png):
+        if _create_version(versions / str(newest + 1), file, pictures):
             return newest + 1
 
 
 def _holds(folder: Path, file: RecipeFile) -> bool:
     try:
         kept = _read_kept(folder)
-        _reference_bytes(folder / kept.reference)
+        _pictures_in(folder, kept.pictures)
     except UserError:
         return False
     return kept.model_dump_json(exclude={"version"}) == file.model_dump_json(exclude={"version"})
 
 
-def _create_version(folder: Path, file: RecipeFile, png: bytes) -> bool:
+def _create_version(folder: Path, file: RecipeFile, pictures: _Pictures) -> bool:
     """False if another process took the number first."""
     content = _content(file).encode()
-    files = {_RECIPE: content, _CHECKSUM: _digest(content).encode(), file.reference: png}
+    files = {_RECIPE: content, _CHECKSUM: _digest(content).encode(), **pictures}
     try:
         create_version(folder, files)
     except OSError as error:
@@ -257,8 +266,12 @@ def as_recipe(file: RecipeFile, version: int = 1) -> Recipe:
 
 def _taught(station: Path, file: RecipeFile, version: int) -> TaughtLabel:
     # The kept copy, which teaching again or retiring the recipe leaves alone.
-    path = versions_folder(station.absolute(), file.name) / str(version) / file.reference
-    return TaughtLabel(as_recipe(file, version), partial(_decode, path))
+    return _label_in(versions_folder(station.absolute(), file.name) / str(version), file, version)
+
+
+def _label_in(folder: Path, file: RecipeFile, version: int) -> TaughtLabel:
+    further = _pictures_in(folder, file.further_references)
+    return TaughtLabel(as_recipe(file, version), partial(_decode, folder / file.reference), further)
 
 
 def _decode(path: Path) -> Image:
@@ -274,7 +287,3 @@ def _png(image: Image) -> bytes:
 
 def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
-
-
-def _reference_name(png: bytes) -> str:
-    return f"reference-{_digest(png)[:12]}.png"

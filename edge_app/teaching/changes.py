@@ -124,6 +124,8 @@ def describe(change: Change) -> str:
         what = f"the {key} of {rest[0]}" if key else f"the {part[:-1]} {rest[0]}"
     elif part == "limits":
         what = f"the {rest[0]} limit of the label"
+    elif part == "further_references":
+        return "the label is compared with other good photos than before"
     elif part == "lines":
         return "the places of the text are other ones"
     elif part == "reference":

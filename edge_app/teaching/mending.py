@@ -8,13 +8,11 @@ import numpy as np
 from edge_app.label.base import Box
 from edge_app.label.recipe import TaughtLabel
 from edge_app.reader.checks import fixed_print
+from edge_app.reader.compare.further import LOCAL
 from edge_app.reader.compare.seen import SeenLabel
 from edge_app.reader.geometry import Pyramid, crop, shifting, whole
 from edge_app.reader.register.layout import offset_at
 from edge_app.teaching.tolerances import in_one_place
-
-_LARGEST = 3
-"""In text heights. A larger difference is no nick or speck."""
 
 
 def mended(taught: TaughtLabel, others: Sequence[SeenLabel]) -> tuple[TaughtLabel, list[Box]]:
@@ -30,7 +28,7 @@ def mended(taught: TaughtLabel, others: Sequence[SeenLabel]) -> tuple[TaughtLabe
     for flaw in first:
         box = flaw.taught_box
         is_on_all = all(any(in_one_place(flaw, each) for each in own) for own in rest)
-        if not (box and is_on_all and max(box.width, box.height) < _LARGEST * height):
+        if not (box and is_on_all and max(box.width, box.height) < LOCAL * height):
             continue
         box = Box(
             *np.clip(np.round(box.grown(height / 3, height / 3)), 0, whole(reference)[2:] * 2)

@@ -86,6 +86,8 @@ def describe_parts(recipe: Recipe) -> Iterator[str]:
         yield f"Allowed, and not checked: {describe_companion(companion.size)}"
     if recipe.tolerances:
         yield f"Checked less closely: {len(recipe.tolerances)} places worn on the good photos"
+    if count := len(recipe.further_references):
+        yield f"Further references, whose small marks are accepted in the same place: {count}"
     if recipe.code:
         place = recipe.code.place or CodePlace()
         across, down = (f"{share:.0%}" for share in place.centre)

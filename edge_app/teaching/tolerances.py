@@ -13,6 +13,7 @@ from edge_app.label.reading import FieldReading, Flaw, Reading
 from edge_app.label.reasons import Code
 from edge_app.label.recipe import Alignment, FieldSpec, Recipe, Zone
 from edge_app.reader.checks import blur, colour, fixed_print, outline
+from edge_app.reader.compare.further import LOCAL
 from edge_app.reader.compare.seen import SeenLabel
 
 _SOME_ROOM = 1.4
@@ -27,8 +28,6 @@ _LONGEST_BREAK = 40
 _WORST_WEAR = 13
 _WORST_IN_LETTERS = 9
 """Another letter mostly scores more."""
-_LOCAL = 3
-"""In text heights."""
 _OF_PLACES = {"changed": "print", "added": "print", "colour": "colour"}
 _CHECKS: dict[Code, Literal["print", "colour", "outline"]] = {
     Code.MISSING_PRINT: "print",
@@ -137,7 +136,7 @@ def _may_be_wear(flaw: Flaw, recipe: Recipe, legible: Callable[[], Sequence[Box]
     if any(place.meets(zone.box) for zone in recipe.zones_of("fixed")):
         return False
     if any(map(place.meets, legible())):
-        is_local = max(box.width, box.height) < _LOCAL * recipe.text_height_px
+        is_local = max(box.width, box.height) < LOCAL * recipe.text_height_px
         return is_local and score < _WORST_IN_LETTERS
     return score < _WORST_WEAR
 

@@ -11,9 +11,10 @@ from edge_app.errors import Refusal
 from edge_app.judge.barcode_quality import accepting
 from edge_app.label.base import Box, Image
 from edge_app.label.reading import FieldReading, Flaw, Reading
-from edge_app.label.recipe import FieldSpec, Recipe, TaughtLabel
+from edge_app.label.recipe import FieldSpec, Recipe, TaughtLabel, reference_name
 from edge_app.reader.code_only import read_code
 from edge_app.reader.companions import find_companions
+from edge_app.reader.compare.further import further_jpeg
 from edge_app.reader.compare.seen import SeenLabel, examine
 from edge_app.reader.fields import read_fields
 from edge_app.reader.geometry import Points
@@ -36,6 +37,7 @@ from edge_app.teaching.tolerances import (
 from edge_app.teaching.varying import added_zones, changed_zones
 
 _DETECTION_SIDE_PX = 1280
+_MOST_FURTHER = 8
 _ENOUGH_TO_TELL = 3
 """Of two photos that differ, neither is the odd one."""
 
@@ -78,6 +80,7 @@ def with_tolerances(
     """
     template, readings = Template(taught), []
     findings: list[list[Flaw]] = []
+    jpegs: list[bytes] = []
     barcodes, legible = dict(taught.recipe.barcodes), cache(partial(_legible, taught, models))
     for name, photo in photos.items():
         label, sheets = seen_on(template, name, photo, models)
@@ -87,6 +90,7 @@ def with_tolerances(
         # On the reference's own photo no word is worn: a difference there is a cut-off scrap.
         findings.append(near_misses(label, list if is_own and not findings else legible))
         readings.append(read_fields(label, models))
+        jpegs.append(further_jpeg(label))
         for code in label.barcodes:
             if code.name:
                 barcodes[code.name] = accepting(barcodes[code.name], code)
@@ -102,7 +106,10 @@ def with_tolerances(
         findings[1:] = without_lone_flaws(findings)[1:]
     recipe = accepting_findings(template.recipe, [flaw for each in findings for flaw in each])
     fields = _accepting_fields(recipe, readings, is_first)
-    return _with(replace(taught, recipe=recipe), fields=fields, barcodes=barcodes)
+    further = {reference_name(each, ".jpg"): each for each in jpegs[is_first:]}
+    names = tuple(dict.fromkeys([*further, *recipe.further_references]))[:_MOST_FURTHER]
+    taught = replace(taught, recipe=recipe, further={**taught.further, **further})
+    return _with(taught, fields=fields, barcodes=barcodes, further_references=names)
 
 
 def _legible(taught: TaughtLabel, models: Models) -> list[Box]:

@@ -1,11 +1,13 @@
 """Fixed print that is missing or changed, and ink on what should be bare stock."""
 
 from collections.abc import Iterator
+from itertools import dropwhile
 
 from edge_app.label.base import Box
 from edge_app.label.reading import Flaw
 from edge_app.label.reasons import Code
 from edge_app.reader.checks.places import over_limit
+from edge_app.reader.compare.further import is_like_a_good_photo
 from edge_app.reader.compare.planes import STEP_PX, Change
 from edge_app.reader.compare.seen import SeenLabel
 from edge_app.reader.geometry import crop
@@ -24,9 +26,15 @@ def check(label: SeenLabel) -> Iterator[Flaw]:
     darkness, whole = label.alignment.darkness, label.golden.label
     if darkness < _FADED:
         yield label.finding(Code.FADED, "the whole label is faint", whole, darkness, _FADED)
-    # The top and the foot of one letter are one finding.
-    for box, score, limit in over_limit(label.scores, label.print_limits, STEP_PX, rows=3):
+    for box, score, limit in differences(label):
         yield finding(label, label.change_in(box), box, score, limit)
+
+
+def differences(label: SeenLabel) -> Iterator[tuple[Box, float, float]]:
+    # The top and the foot of one letter are one finding.
+    places = over_limit(label.scores, label.print_limits, STEP_PX, rows=3)
+    # One place that no good photo excuses settles the verdict.
+    return dropwhile(lambda place: is_like_a_good_photo(label, place[0], place[2]), places)
 
 
 def finding(label: SeenLabel, change: Change, box: Box, score: float, limit: float) -> Flaw:

@@ -8,12 +8,12 @@ from rapidfuzz.distance import Levenshtein
 
 from edge_app.label.base import Box, Image
 from edge_app.label.reading import Flaw
-from edge_app.reader.checks.fixed_print import finding
+from edge_app.reader.checks.fixed_print import differences, finding
 from edge_app.reader.checks.places import over_limit
 from edge_app.reader.compare.planes import STEP_PX, Change
 from edge_app.reader.compare.seen import SeenLabel
 from edge_app.reader.geometry import crop
-from edge_app.reader.ink import runs_of, spread
+from edge_app.reader.ink import runs_of
 from edge_app.reader.ocr.lookalikes import loosely
 from edge_app.reader.ocr.recognizer import Glyph
 from edge_app.reader.register.blocks import TEXT_PX
@@ -26,9 +26,10 @@ def check(label: SeenLabel) -> Iterator[Flaw]:
     """Where the comparison is in doubt, the seen and the expected print are both read. They are
     equally blurred and cut alike, so the recogniser has no other reason to tell them apart."""
     scores, limit = label.scores, label.recipe.limits.doubted
-    # A tolerance forgives wear, and never another letter, so worn places are read like the rest.
-    is_plain = spread((scores > label.print_limits).astype(np.uint8), 7) > 0
-    doubts = scores * (label.lettered & ~is_plain)
+    # Good photos excuse wear, and never another letter, so worn places are read like the rest.
+    doubts = scores * label.lettered
+    for box, _, _ in differences(label):
+        crop(doubts, box.scaled(1 / STEP_PX).grown(3, 3))[:] = 0
     # On a clean label another digit may score very little, and still the most.
     limit = float(np.clip(0.9 * doubts.max(), limit / 4, limit))
     places = over_limit(doubts, np.full_like(doubts, limit), STEP_PX)

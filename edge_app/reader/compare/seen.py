@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 import cv2
 import numpy as np
@@ -183,13 +183,12 @@ class SeenLabel:
         )
 
 
-def examine(picture: Image, layout: Layout, models: Models) -> SeenLabel:
+def examine(picture: Image, layout: Layout, models: Models, decodes: bool = True) -> SeenLabel:
     golden, registration = layout.golden, layout.registration
     template, to_frame = registration.template, registration.to_frame
     frame = registration.frame.inverted() if template.recipe.dark_stock else registration.frame
-    decoding = models.pool.submit(
-        read_taught, frame, to_frame, template.extent, template.recipe.barcodes
-    )
+    decode = partial(read_taught, frame, to_frame, template.extent, template.recipe.barcodes)
+    decoded = models.pool.submit(decode).result if decodes else list
     edges = find_edges(layout)
     # Print that runs to the stock's edge hides it, so there the edge that was found cuts nothing.
     printed = spread(above(layout.expected, FAINTEST_INK), 3)
@@ -211,7 +210,7 @@ def examine(picture: Image, layout: Layout, models: Models) -> SeenLabel:
         centre = golden.on_canvas(place_of(code, to_frame)).centre
         return any(box.contains(centre) for box in golden.ignored)
 
-    barcodes = [code for code in decoding.result() if code.name or not is_ignored(code)]
+    barcodes = [code for code in decoded() if code.name or not is_ignored(code)]
     strays = []
     for code in barcodes:
         if code.name:

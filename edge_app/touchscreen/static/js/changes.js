@@ -67,6 +67,8 @@ const settingNames = () => ({
   taught_quality: t("Taught quality"),
   placement: t("Angle and place"),
   reference: t("Another taught picture"),
+  further_references: t("Good photos to compare with"),
+  lines: t("Places of the text"),
   code: t("Code only"),
   rest: t("All other print"),
 });
@@ -109,7 +111,8 @@ function subjectOf({ path, old, new: now }) {
   if (part === "tolerances") return [t("A place that is checked less closely"), () => ""];
   if (part === "companions") return [t("Another label may be in view"), () => ""];
   if (part === "placement") return [setting, describePlacement];
-  if (part === "reference") return [setting, null];
+  if (part === "reference" || part === "lines") return [setting, null];
+  if (part === "further_references") return [setting, (names) => String(names.length)];
   if (part === "fields" && !keys.length) return [fieldName(name), describeFormat];
   if (part === "barcodes" && !keys.length) return [t("Barcode"), String];
   const owner = ["fields", "barcodes"].includes(part) ? `${fieldName(name)} · ` : "";
