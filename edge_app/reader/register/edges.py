@@ -75,7 +75,7 @@ def _side(layout: Layout, start: Points, end: Points) -> _Side:
     corner = min(_CORNER * margin, length / 4)
     places = np.linspace(corner, length - corner, max(3, round(length / TEXT_PX)))
     # A bend is known only where there is print, and may go on beyond it.
-    bend = round(2 * layout.registration.bend_px * golden.zoom)
+    bend = round(layout.registration.bend_px * golden.zoom)
     across = np.arange(-margin, margin + bend + 1)
     grid = start + places[:, None, None] * along + across[:, None] * inward
     steps = _steps(layout.stock, grid)
