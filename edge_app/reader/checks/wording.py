@@ -31,7 +31,7 @@ def check(label: SeenLabel) -> Iterator[Flaw]:
     for box, _, _ in differences(label):
         crop(doubts, box.scaled(1 / STEP_PX).grown(3, 3))[:] = 0
     # On a clean label another digit may score very little, and still the most.
-    limit = float(np.clip(0.9 * doubts.max(), limit / 4, limit))
+    limit = float(np.clip(0.9 * doubts.max(), max(limit - 1, limit / 4), limit))
     places = over_limit(doubts, np.full_like(doubts, limit), STEP_PX)
     pairs = zip(label.golden.blocks, label.layout.boxes, strict=True)
     texts = [box for block, box in pairs if block.is_text]
