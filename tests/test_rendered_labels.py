@@ -8,6 +8,7 @@ from edge_app.inspector import Inspector
 from edge_app.label.job import Job
 from edge_app.reader.template import Template
 from edge_app.simulator.labels import Defect, defects_for, make_layout, render_carton, teach_layout
+from edge_app.simulator.labels.bending import Bending, Shape
 from edge_app.simulator.printer import batch_of
 from tests.drawn import faults_of, values_of
 
@@ -67,6 +68,21 @@ def test_a_narrow_7_that_also_reads_as_1_never_passes_as_a_1(layout, seed, model
     assert inspection.verdict == "reject" or values_of(inspection) == carton.fields
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(("layout", "seed"), [(384_118, 11), (383_047, 13)])
+def test_a_torn_corner_is_no_bend(layout, seed, models):
+    template = Template(teach_layout(make_layout(layout), models))
+    carton = render_carton(make_layout(layout), seed, Defect.TORN)
+    assert (None, "broken_outline") in faults_of(inspect(carton, template, models))
+
+
+@pytest.mark.slow
+def test_a_fold_does_not_draw_a_tables_rule_on_to_the_next(models):
+    layout = make_layout(382_011)
+    carton = render_carton(layout, 1, bending=Bending(Shape.FOLD, 0.9))
+    assert inspect(carton, Template(teach_layout(layout, models)), models).reasons == ()
+
+
 def test_a_dot_matrix_v_is_not_a_u(models):
     layout = make_layout(4)
     template = Template(teach_layout(layout, models))
@@ -99,9 +115,11 @@ def test_a_blot_between_a_count_and_its_unit_does_not_pass_as_a_shorter_count(mo
 @pytest.mark.parametrize(
     ("layout", "seed"),
     [
+        pytest.param(382_079, 0, id="a month in small letters"),
+        pytest.param(382_067, 2, id="captions far from their values, on the bare carton"),
         pytest.param(449, 7, id="an optional line is absent"),
         pytest.param(370_011, 1, id="the next row is close under an absent line"),
-        pytest.param(425, 7, id="5 pcs", marks=not_yet("sound print is taken for a dead line")),
+        pytest.param(425, 7, id="5 pcs"),
         pytest.param(48, 2, id="a colon that follows a sliding caption, on coarse board"),
         pytest.param(
             88,

@@ -66,7 +66,7 @@ def row_of_pieces(offsets):
     across = np.exp(-(((STEPS - np.array(offsets)[:, None]) / 4) ** 2))
     places = np.stack([28.0 * np.arange(count), np.zeros(count)], axis=1)
     none, scores = np.zeros(count, bool), np.exp(-((STEPS / 4) ** 2))[:, None] * across[:, None]
-    return Matches(places, none, none, none, none, scores)
+    return Matches(places, none, none, none, none, none, scores)
 
 
 def test_a_warp_samples_what_the_same_perspective_would():

@@ -74,8 +74,8 @@ def _side(layout: Layout, start: Points, end: Points) -> _Side:
     inward = np.array([-along[1], along[0]])
     corner = min(_CORNER * margin, length / 4)
     places = np.linspace(corner, length - corner, max(3, round(length / TEXT_PX)))
-    # A bend is known only where there is print, and may go on beyond it.
-    bend = round(layout.registration.bend_px * golden.zoom)
+    # A bend is known only where there is print, and may go on beyond it, but not as a tear does.
+    bend = min(round(layout.registration.bend_px * golden.zoom), margin)
     across = np.arange(-margin, margin + bend + 1)
     grid = start + places[:, None, None] * along + across[:, None] * inward
     steps = _steps(layout.stock, grid)
