@@ -20,12 +20,14 @@ from edge_app.label.inspection import Inspection
 from edge_app.label.job import Job
 from edge_app.label.reading import FieldReading, Reading
 from edge_app.label.reasons import Code, Reason
+from edge_app.label.recipe import TaughtLabel, reference_name
 from edge_app.packaged import CALIBRATION
+from edge_app.reader.images import encode_jpeg
 from edge_app.reader.networks import dictionary_of
 from edge_app.reader.template import Template
 from edge_app.records.reader import Reader
 from edge_app.records.verify import verify
-from edge_app.settings.recipes import load_recipes, recipe_file
+from edge_app.settings.recipes import load_recipes, recipe_file, save_recipe
 from tests.approval.gate import note_replay
 from tests.records.cartons import NOON, labelgate
 from tests.used_station import LAYOUT
@@ -127,6 +129,19 @@ def test_a_recipe_goes_in_and_out_as_new_versions(station):
     path.write_text(approved)
     assert candidates(station, "rollback", "--why", "Worse").exit_code == 0
     assert load_recipes(station)[0].recipe == first.recipe.model_copy(update={"version": 3})
+
+
+def test_a_recipe_from_another_folder_brings_its_further_references(station, tmp_path_factory):
+    [first], bench = load_recipes(station), tmp_path_factory.mktemp("bench")
+    jpeg = encode_jpeg(first.reference)
+    further = {reference_name(jpeg, ".jpg"): jpeg}
+    recipe = first.recipe.model_copy(update={"further_references": tuple(further)})
+    save_recipe(bench, TaughtLabel(recipe, first.picture, further), None)
+    assert candidates(station, "add", "--recipe", recipe_file(bench, LAYOUT.name)).exit_code == 0
+    note_replay(station, 1)
+    assert "other good photos" in refusal(station, "approve", 1, "--why", "More photos")
+    approve(station, 1, "--yes")
+    assert load_recipes(station)[0].further == further
 
 
 def test_what_a_replay_could_not_show_needs_a_yes(station):

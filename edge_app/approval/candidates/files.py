@@ -25,7 +25,7 @@ FITTED = (
     "calibration/fusion_baselines.json",
 )
 RECIPES = "recipes/*/recipe.yaml"
-_RECIPE_PICTURES = "recipes/*/*.png"
+_RECIPE_PICTURES = "recipes/*/*.png", "recipes/*/*.jpg"
 
 
 def candidate_numbers(station: Path) -> list[int]:
@@ -42,7 +42,7 @@ def candidate_folder(station: Path, number: int) -> Path:
 
 def parts_of(folder: Path) -> list[str]:
     """A recipe's pictures come before it, so that it never names one that is not yet there."""
-    patterns = (*FITTED, _RECIPE_PICTURES, RECIPES)
+    patterns = (*FITTED, *_RECIPE_PICTURES, RECIPES)
     paths = (path for pattern in patterns for path in sorted(folder.glob(pattern)))
     return [path.relative_to(folder).as_posix() for path in paths]
 

@@ -74,6 +74,6 @@ def describe_candidates(station: Path) -> list[str]:
         else:
             objection = objection_to(known.replays.get(number), own, in_service)
             state = f"Waiting: {objection}" if objection else "Ready for approval"
-        parts = ", ".join(part for part in own if not part.endswith(".png"))
+        parts = ", ".join(part for part in own if not part.endswith((".png", ".jpg")))
         lines.append(f"Candidate {number}: {parts}. {state}")
     return lines
