@@ -13,7 +13,7 @@ from edge_app.label.reading import FieldReading, Flaw, Reading
 from edge_app.label.reasons import Code
 from edge_app.label.recipe import Alignment, FieldSpec, Recipe, Zone
 from edge_app.reader.checks import blur, colour, fixed_print, outline
-from edge_app.reader.compare.further import LOCAL
+from edge_app.reader.compare.further import LOCAL, WORST_IN_LETTERS
 from edge_app.reader.compare.seen import SeenLabel
 
 _SOME_ROOM = 1.4
@@ -26,8 +26,6 @@ _HEADROOM = {"print": 1.2, "colour": 2.0, "outline": 2.0}
 """A limit that good photos set is so many times the most that they showed."""
 _LONGEST_BREAK = 40
 _WORST_WEAR = 13
-_WORST_IN_LETTERS = 9
-"""Another letter mostly scores more."""
 _OF_PLACES = {"changed": "print", "added": "print", "colour": "colour"}
 _CHECKS: dict[Code, Literal["print", "colour", "outline"]] = {
     Code.MISSING_PRINT: "print",
@@ -137,7 +135,7 @@ def _may_be_wear(flaw: Flaw, recipe: Recipe, legible: Callable[[], Sequence[Box]
         return False
     if any(map(place.meets, legible())):
         is_local = max(box.width, box.height) < LOCAL * recipe.text_height_px
-        return is_local and score < _WORST_IN_LETTERS
+        return is_local and score < WORST_IN_LETTERS
     return score < _WORST_WEAR
 
 

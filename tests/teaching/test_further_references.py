@@ -40,6 +40,14 @@ def test_a_photo_with_a_spoiled_letter_does_not_excuse_it(models):
     assert inspect(spoiled, Template(taught), models).verdict == "reject"
 
 
+def test_a_blurred_photo_excuses_no_other_letter(models):
+    soft = [cv2.GaussianBlur(frame(label(), left=270), (0, 0), sigma) for sigma in (2.5, 3.5)]
+    template = Template(lesson(frame(label()), models, soft).taught)
+    for word in ("HARBOUB", "HABBOUR", "NARBOUR", "HARROUR", "HAREOUR", "HARBOOR"):
+        photo = frame(label(title=f"{word} MILLS FINE FLOUR"))
+        assert inspect(photo, template, models).verdict == "reject", word
+
+
 def test_adding_one_is_a_change_that_checks_less(taught, models):
     more = add_photos(taught, {"new": marked("K")}, models).taught
     assert inspect(marked("K"), Template(more), models).reasons == ()

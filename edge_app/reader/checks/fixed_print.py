@@ -34,7 +34,7 @@ def differences(label: SeenLabel) -> Iterator[tuple[Box, float, float]]:
     # The top and the foot of one letter are one finding.
     places = over_limit(label.scores, label.print_limits, STEP_PX, rows=3)
     # One place that no good photo excuses settles the verdict.
-    return dropwhile(lambda place: is_like_a_good_photo(label, place[0], place[2]), places)
+    return dropwhile(lambda place: is_like_a_good_photo(label, *place), places)
 
 
 def finding(label: SeenLabel, change: Change, box: Box, score: float, limit: float) -> Flaw:

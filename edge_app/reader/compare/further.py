@@ -21,7 +21,10 @@ from edge_app.reader.template import Template
 
 LOCAL = 3
 """In text heights. A larger difference is no nick or speck."""
+WORST_IN_LETTERS = 9
+"""The most that wear may score in text. Another letter mostly scores more."""
 _REACH_PX = 3
+_PLAINLY_ALIKE = 1.5
 
 
 @dataclass(frozen=True)
@@ -38,16 +41,20 @@ def further_jpeg(label: SeenLabel) -> bytes:
     return encode_jpeg(seen.frame.sample(seen.to_frame, seen.template.extent, zoom, cubic=True), 92)
 
 
-def is_like_a_good_photo(label: SeenLabel, place: Box, limit: float) -> bool:
-    """Whether a place that differs from the reference does not differ from a further one."""
-    if max(place.width, place.height) > LOCAL * TEXT_PX:
+def is_like_a_good_photo(label: SeenLabel, place: Box, score: float, limit: float) -> bool:
+    """Whether a place that differs from the reference does not differ from a further one.
+
+    A blurred photo is a little like any letter, so the worse the score, the closer it must match.
+    """
+    is_a_letter = score > WORST_IN_LETTERS and crop(label.lettered, place.scaled(1 / STEP_PX)).any()
+    if is_a_letter or max(place.width, place.height) > LOCAL * TEXT_PX:
         return False
     half = SIDE_STEP_PX * round(max(place.width, place.height) / 2 / SIDE_STEP_PX + 1.5)
     window = Box(*map(round, 2 * place.centre)).grown(half, half)
     planes = np.array([crop(each, window) for each in label.planes])
     if planes.shape[1:] != (2 * half, 2 * half):
         return False
-    x, y = offset_at(label.layout, place)
+    (x, y), most = offset_at(label.layout, place), max(2 * limit - score, _PLAINLY_ALIKE)
     own = place.grown(STEP_PX, STEP_PX).moved(-window.left, -window.top).scaled(1 / STEP_PX)
     for further in _opened(label.layout.registration.template, label.models):
         move = np.subtract(offset_at(further.layout, place.moved(-x, -y)), (x, y))
@@ -56,7 +63,7 @@ def is_like_a_good_photo(label: SeenLabel, place: Box, limit: float) -> bool:
         near = window.moved(*move).grown(_REACH_PX, _REACH_PX)
         middle = np.add(find_patch(further.detail, planes[1], near)[0], half - 0.5)
         planes[0] = cv2.getRectSubPix(further.detail, planes.shape[1:], tuple(middle)) * planes[3]
-        if crop(compare(planes, label.models.own(NETWORK)), own).max() < limit:
+        if crop(compare(planes, label.models.own(NETWORK)), own).max() < most:
             return True
     return False
 
