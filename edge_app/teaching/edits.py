@@ -148,7 +148,8 @@ def edited(
         case Widen():
             if max(edit.photos) >= len(good):
                 raise UserError("That photo is no longer held. Take it again")
-            recipe = add_photos(taught, dict(good[n] for n in edit.photos), models).taught.recipe
+            taught = add_photos(taught, dict(good[n] for n in edit.photos), models).taught
+            recipe = taught.recipe
     if faults := recipe_faults(recipe):
         raise UserError(faults[0].partition(": ")[2])
     return replace(taught, recipe=recipe)
