@@ -7,7 +7,7 @@ from edge_app.judge.elements import Element, find_element
 from edge_app.judge.gs1 import GTIN_AIS
 from edge_app.judge.values import NUMBERS, last_day, typed_value
 from edge_app.label.barcodes import BarcodeLink, BarcodeReading, ContentPart
-from edge_app.label.dates import parse_date
+from edge_app.label.dates import NO_YEAR, parse_date
 from edge_app.label.formats import FieldFormat, normalise, same_value
 
 
@@ -66,7 +66,10 @@ def _equals_text(format: FieldFormat, value: str, text: str) -> bool:
 
 def _same_date(printed: str, encoded: str) -> bool:
     """A printed month matches each of its days. An encoded day 00 is the month's last day."""
-    return last_day(encoded).isoformat().startswith(printed)
+    if encoded.startswith(NO_YEAR):
+        return printed == encoded
+    day = last_day(encoded)
+    return printed == f"{NO_YEAR}{day:%m-%d}" or day.isoformat().startswith(printed)
 
 
 def _same_gtin(printed: str, encoded: str) -> bool:

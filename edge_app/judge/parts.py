@@ -8,6 +8,7 @@ from biip.checksums import gs1_price_weight_check_digit
 
 from edge_app.judge.values import NUMBERS, decimals
 from edge_app.label.barcodes import ContentPart
+from edge_app.label.dates import NO_YEAR
 from edge_app.label.formats import FieldFormat
 
 _SEPARATORS = "\x1d\x1e\r\n\t|;,&^*/ "
@@ -15,6 +16,7 @@ _IDENTIFIER = re.compile("[PQ]|[1-9][0-9]?[DPQST]")
 """On a reel each value also has a Code 128 of its own, which starts with its data identifier."""
 _DATES = ("YYYY-MM-DD", "DD.MM.YYYY", "DD/MM/YYYY", "YYYYMMDD", "DDMMYYYY", "YYMMDD", "DDMMYY")
 _MONTHS = ("YYYY-MM", "MM/YYYY", "YYYYMM")
+_DAYS = ("MM-DD", "DD.MM", "DD/MM", "MMDD", "DDMM")
 
 
 def candidate_parts(
@@ -47,8 +49,8 @@ def stands_in(format: FieldFormat, value: str, content: str) -> bool:
 
 def _spellings(format: FieldFormat, value: str) -> Iterator[tuple[str, ContentPart]]:
     if format.type == "date":
-        year, month, *day = value.split("-")
-        for pattern in _DATES if day else _MONTHS:
+        year, month, *day = value.replace(NO_YEAR, "-").split("-")
+        for pattern in _MONTHS if not day else _DATES if year else _DAYS:
             text = pattern.replace("YYYY", year).replace("YY", year[2:]).replace("MM", month)
             yield text.replace("DD", "".join(day)), ContentPart(date=pattern)
         return

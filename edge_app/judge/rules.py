@@ -1,12 +1,13 @@
 """Applying a recipe's rules to the values that were read."""
 
 from collections.abc import Iterator, Mapping
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 
 from edge_app.judge.calendar_days import day_code, expiry_date, production_days
 from edge_app.judge.recipe_check import rule_fields
 from edge_app.judge.values import first_day, half_step, last_day, rank, spoken, title, typed_value
+from edge_app.label.dates import NO_YEAR, canonical_date, with_year
 from edge_app.label.formats import FieldFormat, same_value
 from edge_app.label.reasons import Code, Reason
 from edge_app.label.recipe import Recipe
@@ -50,23 +51,24 @@ def _apply(rule: Rule, values: Values, recipe: Recipe, now: datetime | None) -> 
             return _kg_lb(rule, values[rule.kg], values[rule.lb])
         case ScaleRule():
             return None  # Only a line has a scale, and applies it with scale.with_weight.
-        case DateOrderRule():
-            return _date_order(rule, values[rule.earlier], values[rule.later])
+        case DateOrderRule() if dates := _both_with_years(rule, values, now):
+            return _date_order(rule, values, *dates)
         case ClockRule() if now:
             return _clock(rule, values[rule.field], now)
-    if isinstance(rule, ClockRule) or not (days := _starting_days(rule, values, now)):
-        message = Message(
-            "{} cannot be checked, because the clock is not trusted", title(rule.field)
-        )
-        return Reason(
-            code=Code.CLOCK_UNTRUSTED, field=rule.field, message=message, read=values[rule.field]
-        )
+    name = rule_fields(rule)[0]
+    value, format = values[name], recipe.fields[name].format
+    if isinstance(rule, ClockRule | DateOrderRule) or not (
+        days := _starting_days(rule, values, now)
+    ):
+        message = Message("{} cannot be checked, because the clock is not trusted", title(name))
+        return Reason(code=Code.CLOCK_UNTRUSTED, field=name, message=message, read=value)
     if isinstance(rule, JulianRule):
-        return _julian(rule, values[rule.field], recipe.fields[rule.field].format, days)
+        return _julian(rule, value, format, days)
+    code = Code.WRONG_DATE
     if isinstance(rule, ExpiryRule):
-        expiries = [expiry_date(rule, day) for day in days]
-        return _one_of_days(Code.WRONG_EXPIRY, rule.field, values[rule.field], expiries)
-    return _one_of_days(Code.WRONG_DATE, rule.field, values[rule.field], days)
+        code, days = Code.WRONG_EXPIRY, [expiry_date(rule, day) for day in days]
+    allowed = [canonical_date(format.pattern or "", day) for day in days]
+    return None if value in allowed else _wrong(code, name, value, allowed[0])
 
 
 def _wrong(code: Code, name: str, value: str, expected: str) -> Reason:
@@ -135,12 +137,28 @@ def _kg_lb(rule: KgLbRule, kg: str, lb: str) -> Reason | None:
     )
 
 
-def _date_order(rule: DateOrderRule, earlier: str, later: str) -> Reason | None:
+def _both_with_years(
+    rule: DateOrderRule, values: Values, now: datetime | None
+) -> tuple[str, str] | None:
+    """A date with no year takes the one that suits the rule best. Two such need the clock."""
+    earlier, later = values[rule.earlier], values[rule.later]
+    usual = timedelta(days=(rule.min_days + (rule.max_days or rule.min_days)) // 2)
+    if not later.startswith(NO_YEAR):
+        return with_year(earlier, first_day(later) - usual), later
+    if now:
+        earlier = with_year(earlier, now.date())
+    elif earlier.startswith(NO_YEAR):
+        return None
+    return earlier, with_year(later, first_day(earlier) + usual)
+
+
+def _date_order(rule: DateOrderRule, values: Values, earlier: str, later: str) -> Reason | None:
     # A printed month stands for whichever of its days fits.
     most = (last_day(later) - first_day(earlier)).days
     least = (first_day(later) - last_day(earlier)).days
     if most >= rule.min_days and (rule.max_days is None or least <= rule.max_days):
         return None
+    earlier, later = values[rule.earlier], values[rule.later]
     expected = Message(
         "{} days after {}, {}", _span(rule.min_days, rule.max_days), spoken(rule.earlier), earlier
     )
@@ -153,15 +171,11 @@ def _starting_days(
     rule: ProductionDayRule | ExpiryRule | JulianRule, values: Values, now: datetime | None
 ) -> list[date]:
     """The printed date that the rule starts from, or else the days that the clock allows."""
-    printed = rule_fields(rule)[1:]
-    if printed:
-        return [first_day(values[printed[0]])]
-    return production_days(rule, now) if now else []
-
-
-def _one_of_days(code: Code, name: str, value: str, days: list[date]) -> Reason | None:
-    allowed = [day.isoformat()[: len(value)] for day in days]
-    return None if value in allowed else _wrong(code, name, value, allowed[0])
+    printed = [values[name] for name in rule_fields(rule)[1:]]
+    if now is None:
+        return [first_day(value) for value in printed if not value.startswith(NO_YEAR)]
+    days = [first_day(with_year(value, now.date())) for value in printed]
+    return days or production_days(rule, now)
 
 
 def _julian(rule: JulianRule, value: str, format: FieldFormat, days: list[date]) -> Reason | None:

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from edge_app.judge.units import without_unit
 from edge_app.judge.values import NUMBERS, decimals, describe, is_canonical, typed_value
-from edge_app.label.dates import candidate_patterns, parse_date
+from edge_app.label.dates import candidate_patterns, parse_date, parts_of
 from edge_app.label.formats import FieldFormat, normalise
 from edge_app.messages.message import Message, listed
 
@@ -84,7 +84,12 @@ def _date(format: FieldFormat, text: str) -> str | None:
     if value := typed_value(format, text):
         return value
     patterns = [pattern for pattern in candidate_patterns(text.upper()) if "YYYY" in pattern]
-    found = (parse_date(pattern, text) for pattern in [*patterns, _EXCEL_DATE])
+    found = [parse_date(pattern, text) for pattern in [*patterns, _EXCEL_DATE]]
+    if parts_of(format.pattern or "") == "DM":
+        # An order gives the year that the label leaves out.
+        named = (p for p in candidate_patterns(text.upper(), has_year=False) if "MMM" in p)
+        found = [f"-{day[4:]}" for day in found if day]
+        found += [parse_date(pattern, text) for pattern in named]
     days = sorted({day for day in found if day and is_canonical(format, day)})
     if len(days) > 1:
         raise ValueError(Message("could be {}; write it in that way", listed("{} or {}", days)))

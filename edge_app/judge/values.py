@@ -5,11 +5,12 @@ import re
 from datetime import date
 from decimal import Decimal
 
-from edge_app.label.dates import parse_date, pattern_tokens
+from edge_app.label.dates import parse_date, parts_of
 from edge_app.label.formats import FieldFormat, has_shape, normalise, parse_value
 from edge_app.messages.message import Message, listed
 
 NUMBERS = ("integer", "decimal")
+_CANONICAL = {"MY": "YYYY-MM", "DM": "--MM-DD"}
 
 
 def title(name: str) -> str:
@@ -22,12 +23,13 @@ def spoken(name: str) -> str:
 
 
 def has_day(format: FieldFormat) -> bool:
-    return any(token in ("DD", "D", "JJJ") for token in pattern_tokens(format.pattern or ""))
+    return parts_of(format.pattern or "") != "MY"
 
 
 def is_canonical(format: FieldFormat, value: str) -> bool:
     if format.type == "date":
-        return parse_date("YYYY-MM-DD" if has_day(format) else "YYYY-MM", value) == value
+        pattern = _CANONICAL.get(parts_of(format.pattern or ""), "YYYY-MM-DD")
+        return parse_date(pattern, value) == value
     if format.type == "time":
         return parse_value(format, value) == value
     if format.type == "integer":

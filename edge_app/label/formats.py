@@ -113,15 +113,15 @@ def _parse_number(format: FieldFormat, text: str) -> str | None:
         whole = rf"[0-9]{{1,3}}(?:{re.escape(format.thousands)}[0-9]{{3}})*"
         mark = mark.replace(format.thousands, "")
     elif re.fullmatch(
-        "-?[1-9][0-9]{0,2}([.,'][0-9]{3})+" + "[.,][0-9]+" * (format.type == "decimal"), text
+        "[-+]?[1-9][0-9]{0,2}([.,'][0-9]{3})+" + "[.,][0-9]+" * (format.type == "decimal"), text
     ):
         # The first value was too small to show that the printer groups its digits.
         whole = "[0-9.,']+"
     fraction = f"{mark}([0-9]+)" if format.type == "decimal" else "()"
-    match = re.fullmatch(f"(-?)({whole}){fraction}", text)
+    match = re.fullmatch(rf"(?:(-)|\+)?({whole}){fraction}", text)
     if match is None:
         return None
-    sign, digits, decimals = match[1], re.sub("[^0-9]", "", match[2]), match[3]
+    sign, digits, decimals = match[1] or "", re.sub("[^0-9]", "", match[2]), match[3]
     return f"{sign}{digits}.{decimals}" if decimals else sign + (digits.lstrip("0") or "0")
 
 

@@ -10,9 +10,9 @@ from rapidfuzz.distance import Levenshtein
 
 from edge_app.judge.barcodes import check_barcodes, link_reasons, linked_fields
 from edge_app.judge.links import linked_element
-from edge_app.judge.values import NUMBERS, decimals, typed_value
+from edge_app.judge.values import NUMBERS, decimals, first_day, typed_value
 from edge_app.label.barcodes import BarcodeReading
-from edge_app.label.dates import spell_date
+from edge_app.label.dates import spell_date, with_year
 from edge_app.label.formats import UNIT, FieldFormat, parse_value, same_value
 from edge_app.label.months import MONTHS
 from edge_app.label.reading import FieldReading, Reading
@@ -105,7 +105,7 @@ def _spelled(value: str, spec: FieldSpec, field: FieldReading) -> str:
     if field.value and same_value(format.type, field.value, value):
         return _as_printed(field.text, field)
     if format.type == "date":
-        day = date.fromisoformat(f"{value}-01"[:10])
+        day = first_day(with_year(value, date.today()))
         return _as_printed(spell_date((format.pattern or "").upper(), day), field)
     if format.type not in ("integer", "decimal"):
         return value

@@ -2,13 +2,14 @@
 
 import re
 from dataclasses import dataclass, replace
+from datetime import date
 from typing import Literal, cast, get_args
 
 from pydantic import ValidationError
 
 from edge_app.errors import UserError
 from edge_app.label.base import NAME_PATTERN, Box, Point
-from edge_app.label.dates import candidate_patterns
+from edge_app.label.dates import candidate_patterns, is_pattern, parse_date
 from edge_app.label.formats import (
     UNIT,
     FieldFormat,
@@ -22,8 +23,8 @@ from edge_app.label.formats import (
 from edge_app.label.months import BILINGUAL
 from edge_app.messages.message import Message
 
-_NUMBER = r"-?[0-9]+(?:[.,' ][0-9]+)*"
-_DATE_NAME = r"date|expir|best_?before|use_?by|日期"
+_NUMBER = r"[-+]?[0-9]+(?:[.,' ][0-9]+)*"
+_DATE_NAME = r"date|expir|best_?before|(use|sell)_?by|日期"
 _DATE_LIKE = r"[0-9]{1,4}([-/.])[0-9]{1,2}\1[0-9]{2,4}|[0-9]{1,4}([-/. ])[^\W\d]{2,9}\2[0-9]{2,4}"
 _CODE_NAME = r"batch|lot|serial|code|number|_no$|_id$|gtin|批|号"
 
@@ -153,7 +154,11 @@ def _split(request: FieldRequest) -> tuple[str, str, str]:
 def _infer_type(request: FieldRequest, printed: str, unit: str) -> FieldType:
     name = request.name.lower()
     if request.pattern:
-        return "date" if "YY" in request.pattern.upper() else "code"
+        # In a code's shape, such as MD-999, those letters stand for themselves.
+        shapes = tuple(request.pattern.split("|"))
+        fits = has_shape(FieldFormat(type="code", shapes=shapes), printed)
+        is_date = "YY" in request.pattern.upper() or (is_pattern(request.pattern) and not fits)
+        return "date" if is_date else "code"
     if re.fullmatch("[0-9]{1,2}:[0-9]{2}(:[0-9]{2})?", printed):
         return "time"
     has_three_parts = len(re.findall("[0-9]+|[A-Za-z]+", printed)) == 3
@@ -163,10 +168,11 @@ def _infer_type(request: FieldRequest, printed: str, unit: str) -> FieldType:
     looks_it = re.fullmatch(_DATE_LIKE, printed) or (
         re.search(_DATE_NAME, name) and re.search("[0-9]{2}", printed)
     )
+    looks_it = looks_it or is_day_and_month(printed)
     if not named_as_code and (looks_it or (may_be_date and candidate_patterns(printed))):
         return "date"
     if re.fullmatch(_NUMBER, printed) and not named_as_code:
-        if not printed.lstrip("-").isdigit():
+        if not printed.lstrip("-+").isdigit():
             return "decimal"
         if unit or "weight" in name or (len(printed) <= 4 and not printed.startswith("0")):
             return "integer"
@@ -203,6 +209,8 @@ def _date_pattern(request: FieldRequest, printed: str) -> str:
     patterns = candidate_patterns(printed)
     # With the month in words and between the numbers, the day comes first by convention.
     patterns = [p for p in patterns if not re.match(r"YY\W*MMM\W*D", p)] or patterns
+    if not patterns or (is_day_and_month(printed) and not _is_a_coming_month(printed, patterns)):
+        patterns = candidate_patterns(printed, has_year=False)
     if not patterns:
         raise UserError(
             "{}: {!r} is not a date in a usual form. Spell it with --format, as in "
@@ -215,6 +223,17 @@ def _date_pattern(request: FieldRequest, printed: str) -> str:
     if len(patterns) > 1:
         raise AmbiguousFormat(request.name, printed, patterns)
     return patterns[0]
+
+
+def is_day_and_month(text: str) -> bool:
+    """Whether it may be a date with no year, such as 24 NOV or 3月14日, and no bare numbers."""
+    return any("MMM" in each or "月" in each for each in candidate_patterns(text, has_year=False))
+
+
+def _is_a_coming_month(printed: str, patterns: list[str]) -> bool:
+    """Whether the number in APR 29 is likelier a year than a day. Before the month it is a day."""
+    months = (parse_date(each, printed) or "" for each in patterns if each.startswith("MM"))
+    return any(month >= str(date.today().year - 1) for month in months)
 
 
 def _thousands(
