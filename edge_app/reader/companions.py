@@ -27,8 +27,6 @@ from edge_app.reader.register.flat import Registration
 
 _LEAST_AREA = 0.05
 """Of the label's. A smaller patch is a tag or a highlight."""
-_SKEW = 0.45
-"""The cosine of a corner, which is 0 for a right angle."""
 _DETECTED_PX = 480
 _SAME_SIZE = 1.3
 _TEXT_PX = 8
@@ -56,7 +54,7 @@ def find_companions(
         seen = Companion(size=(round(long), round(short)))
         if twin := next((each for each in allowed if _are_alike(each, seen)), None):
             allowed.remove(twin)
-        elif _is_square(flat) and _has_text(own.frame, outline, models):
+        elif _has_text(own.frame, outline, models):
             detail, corners = "more than one whole label is in view", own.frame.placed(outline)
             found.append((seen, Flaw(code=Code.TWO_LABELS, detail=detail, corners=corners)))
     box = (
@@ -78,13 +76,6 @@ def _apart_from(own: Points, sheets: Sequence[Points]) -> list[Points]:
         is_apart = all(shared_area(sheet, each) < min(area, own_area) / 2 for each in kept)
         kept += [sheet] * (is_apart and area > _LEAST_AREA * own_area)
     return kept[1:]
-
-
-def _is_square(quad: Points) -> bool:
-    """A patch that is no rectangle in the label's plane is the carton's top, or a roller."""
-    sides = np.roll(quad, -1, axis=0) - quad
-    directions = sides / np.hypot(*sides.T)[:, None]
-    return bool(np.abs((directions * np.roll(directions, 1, axis=0)).sum(axis=1)).max() < _SKEW)
 
 
 def _has_text(frame: Pyramid, outline: Points, models: Models) -> bool:

@@ -84,10 +84,8 @@ def _seen(
     return recognise(strip, columns, taught_columns, spec, models), to_frame @ strip.to_label
 
 
-def reading_of(
-    field: SeenField, frame: Pyramid, to_frame: Matrix, sharpness: float = 1
-) -> FieldReading:
-    """Check a recognised field. `sharpness` is the share of stroke darkness left after blur."""
+def reading_of(field: SeenField, frame: Pyramid, to_frame: Matrix) -> FieldReading:
+    """Check a recognised field."""
     corners = frame.corners(to_frame, field.strip.box_of(field.span))
     findings = check_field(field)
     flaws = findings if field.damage.score >= field.spec.limits.damage else field.doubts + findings
@@ -99,7 +97,7 @@ def reading_of(
         raw=field.read.raw,
         confidence=round(field.read.confidence, 4),
         margin=round(field.read.margin, 4),
-        contrast=round(min(1, field.contrast / sharpness), 3),
+        contrast=round(field.contrast, 3),
         damage=round(field.damage.score, 6),
         spacing=round(spacing(field), 2),
         character_height_px=round(side_lengths(np.array(corners))[1], 1),
@@ -119,4 +117,4 @@ def _read(label: SeenLabel, span: Span, models: Models) -> FieldReading:
         )
     field, to_frame = seen
     field = held_to_taught(field, registration.template, models)
-    return reading_of(field, registration.frame, to_frame, label.sharpness(span))
+    return reading_of(field, registration.frame, to_frame)

@@ -38,7 +38,6 @@ _ALONE = 0.53
 _USUAL_PITCH = 0.7
 _NO_ROOM = 1.2
 """Of the usual step from one character to the next."""
-_GLARING_STOCK = (232, 252)
 
 
 @dataclass(frozen=True)
@@ -89,9 +88,7 @@ class SeenField:
     def contrast(self) -> float:
         strip, box = self.strip, self.strip.box_of(self.span)
         inked = crop(strip.darkness, box)[crop(strip.mask, box) > 0]
-        # Glare that saturates the camera washes out sound ink, by up to half.
-        glare = np.interp(quantile(crop(strip.grey, box), 0.85), _GLARING_STOCK, (0, 0.5))
-        return min(1.0, quantile(inked, 0.8) / 255 / (1 - float(glare)))
+        return quantile(inked, 0.8) / 255
 
 
 def pitch_of(spec: FieldSpec) -> float:

@@ -24,7 +24,7 @@ def mended(taught: TaughtLabel, others: Sequence[SeenLabel]) -> tuple[TaughtLabe
     if len(others) < 2 or others[0].picture.ndim != reference.ndim:
         return taught, []
     label, places = others[0], []
-    first, *rest = ([*fixed_print.check(each)] for each in others)
+    first, *rest = ([*fixed_print.check(each, reads_doubts=False)] for each in others)
     for flaw in first:
         box = flaw.taught_box
         is_on_all = all(any(in_one_place(flaw, each) for each in own) for own in rest)

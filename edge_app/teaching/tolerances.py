@@ -113,7 +113,8 @@ def near_misses(label: SeenLabel, legible: Callable[[], Sequence[Box]]) -> list[
         update={"limits": recipe.limits.model_copy(update=limits), "tolerances": places}
     )
     label = replace(label, recipe=strict)
-    found = [flaw for each in (blur, outline, fixed_print, colour) for flaw in each.check(label)]
+    found = [*blur.check(label), *outline.check(label)]
+    found += [*fixed_print.check(label, reads_doubts=False), *colour.check(label)]
     return [
         flaw for flaw in found if flaw.code is Code.BLURRED or _may_be_wear(flaw, recipe, legible)
     ]

@@ -10,7 +10,7 @@ from rapidfuzz import fuzz
 from edge_app.label.base import Box
 from edge_app.label.reasons import Code
 from edge_app.label.recipe import Recipe, Zone
-from edge_app.reader.checks import fixed_print, wording
+from edge_app.reader.checks import fixed_print
 from edge_app.reader.compare.planes import STEP_PX
 from edge_app.reader.compare.seen import SeenLabel
 from edge_app.reader.geometry import Matrix, Pyramid, bounds, crop
@@ -34,7 +34,7 @@ def changed_zones(label: SeenLabel, lines: Sequence[Line], models: Models) -> tu
     Ink that differs but reads the same is wear, and is left to a tolerance.
     """
     zones, recipe = list(label.recipe.zones), label.recipe
-    hit = [f.taught_box for f in (*fixed_print.check(label), *wording.check(label)) if f.taught_box]
+    hit = [f.taught_box for f in fixed_print.check(label) if f.taught_box]
     parts = (span.slot.part for span in label.spans if span.ink is None)
     absent = [part.box for part in parts if isinstance(part, Zone) and not part.optional]
     for line in lines:
@@ -109,7 +109,7 @@ def added_zones(label: SeenLabel, lines: Sequence[Line], models: Models) -> tupl
     zones, registration = list(label.recipe.zones), label.layout.registration
     hit = [
         f.taught_box
-        for f in fixed_print.check(label)
+        for f in fixed_print.check(label, reads_doubts=False)
         if f.taught_box and f.code is Code.ADDED_PRINT
     ]
     if not hit:

@@ -10,7 +10,6 @@ from edge_app.label.reading import FieldReading, Flaw
 from edge_app.label.reasons import Code
 from edge_app.reader.checks import (
     blur,
-    clipped,
     colour,
     fixed_print,
     gaps,
@@ -19,9 +18,7 @@ from edge_app.reader.checks import (
     pale_print,
     print_damage,
     symbols,
-    units,
     variable_print,
-    wording,
 )
 from edge_app.reader.compare.seen import SeenLabel
 from edge_app.reader.values import SeenField
@@ -31,16 +28,13 @@ LABEL_CHECKS: tuple[Callable[[SeenLabel], Iterable[Flaw]], ...] = (
     outline.check,
     symbols.check,
     fixed_print.check,
-    wording.check,
     overprint.check,
-    units.check,
     variable_print.check,
     pale_print.check,
     colour.check,
 )
 FIELD_CHECKS: tuple[Callable[[SeenField], Iterable[Flaw]], ...] = (
     print_damage.check,
-    clipped.check,
     gaps.check,
 )
 

@@ -31,7 +31,7 @@ def check(field: SeenField) -> Iterator[Flaw]:
     # A code's fixed length does the work of the rest.
     if kind == "code":
         return
-    if None in _points(field):
+    if not _has_its_points(field):
         yield Flaw(code=Code.GAP, detail="its decimal point is not printed", score=0, limit=1)
     if (width := _widest_digit(field)) > _WIDEST_DIGIT:
         detail = "it has more ink than the characters read"
@@ -50,10 +50,9 @@ def spacing(field: SeenField) -> float:
     if field.spec.format.type == "code" and field.read.is_well_formed:
         span = Run(max(span.start, xs[0] - TEXT_PX), min(span.end, xs[-1] + TEXT_PX))
     runs = [run for run in field.strip.runs if span.holds(run.middle)]
-    faint = [p for p in _points(field) if p and not any(run.holds(p.middle) for run in runs)]
     steps = [
         b.start - a.end + sum(min(run.length, 0.8 * field.pitch) for run in (a, b)) / 2
-        for a, b in pairwise(sorted([*runs, *faint], key=lambda run: run.start))
+        for a, b in pairwise(runs)
     ]
     return max(steps, default=field.pitch) / field.pitch
 
@@ -70,22 +69,22 @@ def _widest_digit(field: SeenField) -> float:
     return max(widths)
 
 
-def _points(field: SeenField) -> list[Run | None]:
-    """The ink of each point or comma, or None where the recogniser only inferred it from a gap."""
+def _has_its_points(field: SeenField) -> bool:
+    """Whether each point or comma has ink. The recogniser may infer one from a gap."""
     glyphs = [character.glyph for character in field.read.characters]
-    return [
-        _dot_between(field.strip, max(0, round(before.x)), round(after.x))
+    return all(
+        _has_a_dot(field.strip, max(0, round(before.x)), round(after.x))
         for before, point, after in zip(glyphs, glyphs[1:], glyphs[2:], strict=False)
         if point.character in ".,"
-    ]
+    )
 
 
-def _dot_between(strip: Strip, left: int, right: int) -> Run | None:
+def _has_a_dot(strip: Strip, left: int, right: int) -> bool:
     """Find a separate small mark near the baseline. It may be faint, or blurred into a digit."""
     room = TEXT_PX * 2 // 5
     dark = crop(strip.darkness, strip.box_of(Run(left, right)).grown(0, room))
     if dark.size == 0:
-        return None
+        return False
     smooth, baseline = cv2.GaussianBlur(dark, (0, 0), 0.8), room + TEXT_PX
     for share in np.linspace(0.18, 1, 13):
         inked = (smooth > share * strip.ink_level).astype(np.uint8)
@@ -94,8 +93,8 @@ def _dot_between(strip: Strip, left: int, right: int) -> Run | None:
             is_low = baseline - TEXT_PX * 5 / 9 < y < baseline < y + height + TEXT_PX / 5
             is_dot = area >= 6 and width < TEXT_PX * 3 / 5 and height < TEXT_PX * 4 / 5
             if is_whole and is_low and is_dot:
-                return Run(left + x, left + x + width)
-    return None
+                return True
+    return False
 
 
 def _misalignment(field: SeenField) -> float:

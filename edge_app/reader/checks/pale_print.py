@@ -21,7 +21,7 @@ def check(label: SeenLabel) -> Iterator[Flaw]:
     for span in label.spans:
         if span.ink is None or span.slot.is_inverse or span.slot.is_optional:
             continue
-        taught = quantile(span.slot.ink, _STROKES) * label.sharpness(span) + 1
+        taught = quantile(span.slot.ink, _STROKES) + 1
         share = quantile(crop(ink, span.ink), _STROKES) / taught / min(label.alignment.darkness, 1)
         score = share * _glare(quantile(crop(stock, span.ink), 0.5), usual_stock)
         least = _PALEST_VALUE if span.slot.name else _PALEST_ZONE

@@ -7,8 +7,6 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from edge_app.label.base import Box, Image
-from edge_app.label.reading import Flaw
-from edge_app.reader.checks.fixed_print import differences, finding
 from edge_app.reader.checks.places import over_limit
 from edge_app.reader.compare.planes import STEP_PX, Change
 from edge_app.reader.compare.seen import SeenLabel
@@ -22,13 +20,16 @@ _SURE = 0.8
 _MOST_ALIKE = 0.5
 
 
-def check(label: SeenLabel) -> Iterator[Flaw]:
+def misworded(label: SeenLabel, found: list[Box]) -> Iterator[tuple[Change, Box, float, float]]:
     """Where the comparison is in doubt, the seen and the expected print are both read. They are
-    equally blurred and cut alike, so the recogniser has no other reason to tell them apart."""
+    equally blurred and cut alike, so the recogniser has no other reason to tell them apart.
+
+    Gives each change with its place, score and limit, but for those already `found`.
+    """
     scores, limit = label.scores, label.recipe.limits.doubted
     # Good photos excuse wear, and never another letter, so worn places are read like the rest.
     doubts = scores * label.lettered
-    for box, _, _ in differences(label):
+    for box in found:
         crop(doubts, box.scaled(1 / STEP_PX).grown(3, 3))[:] = 0
     # On a clean label another digit may score very little, and still the most.
     limit = float(np.clip(0.9 * doubts.max(), max(limit - 1, limit / 4), limit))
@@ -38,7 +39,7 @@ def check(label: SeenLabel) -> Iterator[Flaw]:
     for place, score, _ in places:
         text = max(texts, key=lambda e: max(e.overlap_x(place), 0) * e.overlap_y(place) / e.height)
         if change := _read_again(label, _line_at(place, text, label.planes[0]), place):
-            yield finding(label, change, place, score, limit)
+            yield change, place, score, limit
 
 
 def _line_at(place: Box, text: Box, detail: Image) -> Box:

@@ -17,7 +17,6 @@ from edge_app.reader.register.golden import CELL_PX
 from edge_app.reader.register.layout import Layout
 
 _OVER_CELLS = 2.0
-_LITTLE_BLUR = 3
 _FAINTEST = 0.4
 """Glare takes up to this much less than all of the ink's usual darkness."""
 _DARKEST = 1.3
@@ -66,9 +65,6 @@ def align(layout: Layout, picture: Image, varying: Sequence[Box]) -> Alignment:
     seen = _coarse(_without_mottle(layout.ink, level) & steady)
     expected = _moved(_coarse(layout.expected), flow)
     variances = _blur(seen, expected, flow.shape)
-    # The estimate holds for a little blur, so a lot is found in two steps.
-    if variances.max() > _LITTLE_BLUR:
-        variances += _blur(seen, _blurred(expected, variances / 4), flow.shape).clip(0)
     darkness = _gain(_blurred(seen, -variances / 4), _blurred(expected, variances / 4), flow.shape)[
         1
     ]

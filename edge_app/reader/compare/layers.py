@@ -13,7 +13,6 @@ import numpy as np
 from edge_app.label.base import Image
 from edge_app.reader.compare.planes import grey_of, logarithm
 from edge_app.reader.geometry import crop
-from edge_app.reader.register.blocks import TEXT_PX, Block
 from edge_app.reader.register.golden import Golden
 from edge_app.reader.register.layout import Layout
 
@@ -44,7 +43,7 @@ def _layers(golden: Golden) -> _Layers:
     # Artwork runs on into an area that is ignored.
     for box in golden.ignored:
         crop(holes, box.grown(3, 3))[:] = False
-    masks = [_own(block) for block in golden.blocks]
+    masks = [block.ink > 0 for block in golden.blocks]
     for block, mask in zip(golden.blocks, masks, strict=True):
         crop(holes, block.box)[mask] = True
     # With the fringe of each value.
@@ -54,14 +53,6 @@ def _layers(golden: Golden) -> _Layers:
     pairs = zip(golden.blocks, masks, strict=True)
     ink = log - ground
     return _Layers(ground, [crop(ink, block.box) * mask for block, mask in pairs])
-
-
-def _own(block: Block) -> Image:
-    """A mask of a block's ink. An upright rule takes in the places where others cross it."""
-    mask: Image = (block.ink > 0).view(np.uint8)
-    if block.is_a_line and block.box.height > block.box.width:
-        mask = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, np.ones((TEXT_PX, 1), np.uint8))
-    return mask > 0
 
 
 def _filled(picture: Image, holes: Image) -> Image:

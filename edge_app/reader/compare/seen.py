@@ -97,7 +97,7 @@ class SeenLabel:
         for block, box in zip(self.golden.blocks, self.layout.boxes, strict=True):
             under = crop(strokes, box)
             if block.is_text and under.shape == block.ink.shape:
-                under |= _letters(block, self.golden)
+                under |= _letters_of(self.golden)[block]
         return spread(shrunk(strokes, STEP_PX), 3) > 0
 
     def change_in(self, box: Box) -> Change:
@@ -163,14 +163,6 @@ class SeenLabel:
                 np.maximum(there, tolerance.limit, out=there)
         return limits
 
-    def sharpness(self, span: Span) -> float:
-        """The share of a slot's stroke darkness that is left after the picture's blur."""
-        taught, blur_px = span.slot.ink, self.alignment.blur_px
-        if not (blur_px and taught.size):
-            return 1
-        blurred = cv2.GaussianBlur(taught, (0, 0), blur_px, sigmaY=0.01)
-        return max(0.5, (quantile(blurred, 0.9) + 1) / (quantile(taught, 0.9) + 1))
-
     def finding(self, code: Code, detail: str, box: Box, score: float, limit: float) -> Flaw:
         x, y = offset_at(self.layout, box)
         return Flaw(
@@ -216,12 +208,7 @@ def examine(picture: Image, layout: Layout, models: Models, decodes: bool = True
         if code.name:
             seen, due = golden.on_canvas(place_of(code, to_frame)), symbols[code.name]
             if _is_in_place(seen, due):
-                # Little fixed print lies by a symbol, so a bend may be left there.
-                sag = seen.bottom - due.bottom
-                sag *= abs(sag) < TEXT_PX and abs(seen.height - due.height) < TEXT_PX / 2
-                symbols[code.name] = bounds([*seen.corners, *due.moved(0, sag).corners])
-                under = [e for e in rooms if e.barcode == code.name and e.room.bottom > due.bottom]
-                rooms = [each.moved(sag) if each in under else each for each in rooms]
+                symbols[code.name] = bounds([*seen.corners, *due.corners])
             else:
                 strays.append(seen)
     unexplained: Image = ink & ~spread(above(shares, 33), 3)
@@ -233,7 +220,7 @@ def examine(picture: Image, layout: Layout, models: Models, decodes: bool = True
         holes = cv2.subtract(spread(ink, 3 * TEXT_PX), ink) * panels
     faintest = golden.level * alignment.darkness / 5
     spans = [
-        with_ink(each, rooms, holes if each.slot.is_inverse else unexplained, layout.grey, faintest)
+        with_ink(each, rooms, holes if each.slot.is_inverse else unexplained, faintest)
         for each in rooms
     ]
     in_pixels = tuple(
@@ -258,7 +245,11 @@ def examine(picture: Image, layout: Layout, models: Models, decodes: bool = True
     )
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=8)
+def _letters_of(golden: Golden) -> dict[Block, Image]:
+    return {block: _letters(block, golden) for block in golden.blocks if block.is_text}
+
+
 def _letters(block: Block, golden: Golden) -> Image:
     """A mask of a block's thin strokes, dark or light. A solid's ground and rim are no letters."""
     ink = np.pad(above(block.ink, _PALEST_TEXT * quantile(block.ink, 0.99)), TEXT_PX)

@@ -18,7 +18,6 @@ from edge_app.reader.register.layout import Layout, offset_at
 
 _DRIFT = 0.4
 _FARTHEST_DRIFT = 1.5
-_DARKER = 0.85
 _TAILS = 0.4
 _LEAST_HEIGHT = 0.45
 
@@ -117,9 +116,7 @@ def _fills(ink: Image, box: Box, reach: int) -> Image:
     return np.asarray((inside / height - around / rim / 4) / (amounts.max() + 1))
 
 
-def with_ink(
-    span: Span, spans: list[Span], unexplained: Image, grey: Image, faintest: float
-) -> Span:
+def with_ink(span: Span, spans: list[Span], unexplained: Image, faintest: float) -> Span:
     """The span with its ink found. Variable print paler than `faintest` counts as paper grain."""
     turn, ink = span.slot.along, unexplained.T if span.slot.is_turned else unexplained
     box = turn(span.taught)
@@ -128,14 +125,7 @@ def with_ink(
     apart = [abs(each.centre[1] - box.centre[1]) for each in rivals if each.overlap_x(box) > 0]
     # Less than half way to the next value, so that a blank one never takes its neighbour's.
     drift = min(box.top, _DRIFT * min([2 * box.height, *apart]))
-    found, room = _ink_in(
-        ink,
-        grey.T if span.slot.is_turned else grey,
-        span,
-        drift,
-        others,
-        0 if span.slot.name else faintest,
-    )
+    found, room = _ink_in(ink, span, drift, others, 0 if span.slot.name else faintest)
     return Span(span.slot, span.taught, found and turn(found), turn(room))
 
 
@@ -149,7 +139,7 @@ def _is_beside(span: Span, other: Span) -> bool:
 
 
 def _ink_in(
-    ink: Image, grey: Image, span: Span, most_drift: float, others: list[Box], faintest: float
+    ink: Image, span: Span, most_drift: float, others: list[Box], faintest: float
 ) -> tuple[Box | None, Box]:
     """The ink at the taught place with all that runs on, and the room that `others` leave."""
     box, room = span.slot.along(span.taught), span.slot.along(span.room)
@@ -190,14 +180,6 @@ def _ink_in(
     kept = np.zeros_like(inked)
     for run in marks:
         kept[run.start : run.end] = True
-    # Between two streaks of glare there seems to be ink, which is no darker than the paper.
-    shades = crop(grey, window)
-    is_dark = (shades[top : top + height] < _DARKER * quantile(crop(shades, own), 0.7)) & mask[
-        top : top + height
-    ]
-    for run in runs_of(kept, height * 0.8) if not span.slot.is_inverse else ():
-        if not (run.end > own.left and run.start < own.right):
-            kept[run.start : run.end] &= is_dark[:, run.start : run.end].any()
     runs = [
         run
         for run in runs_of(kept, span.slot.widest_blank_px)

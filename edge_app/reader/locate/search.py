@@ -145,29 +145,21 @@ class _Search:
                 yield Guess(each.template, guess)
 
     def _by_keypoints(self, region: Box, templates: Sequence[Template]) -> bool:
-        before = len(self.found)
         long_side = max(region.width, region.height)
         # A cluster that spans the frame is mostly clutter, and the label in it is small.
         side_px = FEATURE_SIDE_PX * max(1, 2.5 * long_side / max(whole(self._frame.image)) - 0.7)
         zoom = min(2.0, side_px / long_side)
         points, descriptors = keypoints(self._frame.sample(np.eye(3), region, zoom))
         points = points / zoom + (region.left, region.top)
-        for _ in range(2):
-            free = ~self._are_taken(points)
-            if len(self.found) > before and free.sum() < 0.25 * len(free):
-                break
-            matched = [
-                (*match, template)
-                for template in templates[:_KEYPOINT_TYPES]
-                if (match := from_keypoints(template, points[free], descriptors[free], zoom))
-            ]
-            matched.sort(key=lambda match: -match[0])
-            best = [
-                Guess(t, guess) for count, guess, t in matched[:2] if count > 0.7 * matched[0][0]
-            ]
-            if not self._take_best(best, may_be_bent=bool(best) and matched[0][0] >= 10):
-                break
-        return len(self.found) > before
+        free = ~self._are_taken(points)
+        matched = [
+            (*match, template)
+            for template in templates[:_KEYPOINT_TYPES]
+            if (match := from_keypoints(template, points[free], descriptors[free], zoom))
+        ]
+        matched.sort(key=lambda match: -match[0])
+        best = [Guess(t, guess) for count, guess, t in matched[:2] if count > 0.7 * matched[0][0]]
+        return self._take_best(best, may_be_bent=bool(best) and matched[0][0] >= 10)
 
     def _take_best(self, guesses: Iterable[Guess], may_be_bent: bool) -> bool:
         """Register the guesses, likeliest first, and keep the best. Returns whether one was

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from edge_app.label.base import Box, Image
-from edge_app.reader.geometry import Matrix, Pyramid, crop, scaling, shifting, warp
+from edge_app.reader.geometry import Matrix, Pyramid, crop, scaling, shifting
 from edge_app.reader.ink import (
     FAINTEST_INK,
     INKED,
@@ -26,8 +26,6 @@ from edge_app.reader.ocr.recognizer import Glyph, Recognizer
 TEXT_PX = 28
 _ROOM_ABOVE_AND_BELOW = 1.0
 _LEAST_WIDTH_PX = 4 * TEXT_PX
-_SLOPES = np.linspace(-0.08, 0.08, 17)
-_SLOPE_BLOCKS = 10
 _STOCK = 230
 
 
@@ -180,11 +178,6 @@ def cut_strip(
     to_label = shifting(region.left, region.top) @ scaling(1 / zoom)
     if between:
         grey = _only(grey, between.moved(-region.left, -region.top).scaled(zoom))
-    # Far from the fixed print, or on a bent label, the registration may leave a line tilted.
-    if drift and (slope := _slope(grey, line)):
-        levelling = np.array([[1, 0, 0], [slope, 1, -slope * line.centre[0]], [0, 0, 1]])
-        grey = warp(grey, levelling, (grey.shape[1], grey.shape[0]), cubic=True)
-        to_label = to_label @ levelling
     return _map_ink(grey, line, round(drift * zoom), to_label)
 
 
@@ -209,20 +202,6 @@ def _map_ink(grey: Image, line: Box, drift: int, to_label: Matrix) -> Strip:
     level = _ink_level(smooth, wide._replace(top=line.top, bottom=line.bottom))
     mask = (smooth > INKED * level).astype(np.uint8)
     return Strip(grey, dark, mask, level, line, to_label)
-
-
-def _slope(grey: Image, line: Box) -> float:
-    """The slope along which the print around a line is sharpest, or 0 if that is nearly level."""
-    around = crop(grey, line.grown(2 * TEXT_PX, 0.8 * TEXT_PX)).astype(np.float32)
-    blocks = cv2.resize(around, (_SLOPE_BLOCKS, len(around)), interpolation=cv2.INTER_AREA)
-    edges = np.diff(cv2.GaussianBlur(blocks, (1, 5), 0), axis=0)
-    offsets = (np.arange(_SLOPE_BLOCKS) / (_SLOPE_BLOCKS - 1) - 0.5) * 0.9 * around.shape[1]
-    rows = np.arange(len(edges))[None, :, None] + np.round(_SLOPES[:, None, None] * offsets)
-    sheared = edges[rows.astype(int).clip(0, len(edges) - 1), np.arange(_SLOPE_BLOCKS)]
-    sharpness = (sheared.sum(axis=2) ** 2).sum(axis=1)
-    best = int(sharpness.argmax())
-    is_clear = sharpness[best] > 1.15 * sharpness[len(_SLOPES) // 2]
-    return float(_SLOPES[best]) if is_clear else 0.0
 
 
 def _ink_level(dark: Image, box: Box) -> float:

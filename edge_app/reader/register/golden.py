@@ -132,19 +132,11 @@ class Golden:
         blocks, self.faint = cut_blocks(
             ink, _inked(ink, self.level), (level, upright), values, self.level
         )
-        for tail in [block for block in blocks if _is_a_tail(block, values)]:
-            blocks.remove(tail)
-            crop(self.varies, tail.box)[tail.ink > 0] = True
         blocks = [
             replace(each, is_text=False) if self._is_a_scrap(each.box) else each for each in blocks
         ]
         self.blocks = sorted(_with_slides(blocks, self.slots), key=lambda each: each.box.centre[1])
         self.neighbours = {slot: _neighbours(slot, self.blocks) for slot in self.slots}
-        # A block may reach round a value, where the seen label will have ink of some kind.
-        for slot in self.slots:
-            crop(ink, slot.box)[:] = np.maximum(
-                crop(ink, slot.box), round(slot.ink.mean()) if slot.ink.size else 0
-            )
         ink = np.where(self.varies, ink, printed_ink(picture, TEXT_PX, self.panels)[0] & inside)
         self.patches = [shrunk(crop(ink, block.window), block.shrink) for block in self.blocks]
         """With whatever lies between a block's strokes, which the seen ink has too."""
@@ -229,12 +221,6 @@ def _erase(ink: Image, text: Image, rules: Image, slot: Slot) -> None:
         )
         others = (marks & ~own) | crop(rules, around)
         crop(ink, around)[(spread(own, 5) > spread(others, 3)) | (own > crop(rules, around))] = 0
-
-
-def _is_a_tail(block: Block, values: list[Box]) -> bool:
-    """The end of a bracket or a comma, which hung out of its value's box."""
-    is_small = block.box.height < TEXT_PX and not block.is_rule
-    return is_small and any(box.grown(2, TEXT_PX / 3).contains(block.box.centre) for box in values)
 
 
 def _neighbours(slot: Slot, blocks: list[Block]) -> list[tuple[int, float]]:
