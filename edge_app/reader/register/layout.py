@@ -19,7 +19,7 @@ from edge_app.reader.ink import printed_ink, shrunk
 from edge_app.reader.register.bend import cell_centres
 from edge_app.reader.register.blocks import TEXT_PX, Block
 from edge_app.reader.register.flat import Registration
-from edge_app.reader.register.golden import CELL_PX, Golden, follows, golden_of
+from edge_app.reader.register.golden import CELL_PX, Golden, follows, golden_of, on_one_row
 
 _WANDER_PX = 8
 _DRIFT_PX = 2 * TEXT_PX
@@ -221,7 +221,20 @@ def _best(match: Image, shift: int) -> tuple[int, int, float]:
 
 
 def _put_back(blocks: list[Block], offsets: Points, scores: Points, shifts: Points) -> None:
-    """Reset the offset of each block that was not found."""
+    """Reset the offset of each block that was not found, or was found beyond its neighbour."""
+    boxes = [
+        block.box.moved(*offset) for block, offset in zip(blocks, offsets.tolist(), strict=True)
+    ]
+    sliding = [index for index, block in enumerate(blocks) if block.slide_px]
+    for first in sliding:
+        for second in sliding:
+            a, b = blocks[first].box, blocks[second].box
+            if (
+                on_one_row(a, b)
+                and a.right <= b.left
+                and boxes[first].right > boxes[second].left + _WANDER_PX
+            ):
+                scores[first if scores[first] < scores[second] else second] = 0
     # A speck or a stretch of shade matches somewhere by chance.
     lost = scores < [_FOUND if block.is_text and block.slide_px else STEADY for block in blocks]
     # And a rule matches anywhere along itself.
