@@ -12,10 +12,10 @@ from rapidfuzz.distance import Levenshtein
 from edge_app.catalog.cells import UNCALCULATED
 from edge_app.catalog.table import MOST_FAULTS, Table
 from edge_app.catalog.ties import IDENTIFIERS, Kind
-from edge_app.catalog.wording import spelling
 from edge_app.judge.spellings import in_printed_case, written_value
 from edge_app.judge.units import WrongUnit
 from edge_app.label.formats import FieldFormat, normalise
+from edge_app.label.prose import spelling
 from edge_app.messages.message import Message, listed
 
 Rows = NDArray[np.int32]

@@ -15,6 +15,7 @@ from edge_app.catalog.table import Table, refuse_faults
 from edge_app.catalog.ties import IDENTIFIERS, Tie, Tying, names_an_identifier
 from edge_app.errors import UserError
 from edge_app.label.match import CatalogRow, Difference, Lookup
+from edge_app.label.prose import says
 
 NEAREST_ROWS = 5
 _CELLS_SAMPLED = 1000
@@ -38,6 +39,10 @@ class _Clue:
         """An empty cell expects nothing, but cannot take an identifier that another row has."""
         may_be_empty = self.tie.kind not in IDENTIFIERS or self.code == ABSENT
         is_met = self.is_in(rows)
+        if self.tie.kind == "text":  # The key says nothing of capitals.
+            cells = [self.column.cells[row] for row in rows[is_met]]
+            agree = {cell for cell in set(cells) if says(self.value, cell)}
+            is_met[is_met] = [cell in agree for cell in cells]
         if may_be_empty:
             is_met |= self.column.codes[rows] == EMPTY
         return is_met
@@ -70,6 +75,9 @@ class Index:
         for ties in self.tying.by_recipe.values():
             if not any(tie.kind in IDENTIFIERS for tie in ties):
                 self._text_columns([tie.column for tie in ties if tie.kind == "text"])
+
+    def sources(self, recipe: str) -> set[str]:
+        return {tie.source for tie in self.tying.by_recipe.get(recipe, [])}
 
     def look_up(self, recipe: str | None, values: Mapping[str, str]) -> Lookup:
         ties = self.tying.by_barcode if recipe is None else self.tying.by_recipe.get(recipe, [])
@@ -119,7 +127,12 @@ class Index:
         met = np.array([clue.is_met_by(rows) for clue in clues])
         order = np.argsort(-met.sum(axis=0), kind="stable")
         differences = tuple(
-            Difference(clue.tie.source, clue.value, clue.column.cells[rows[order[0]]])
+            Difference(
+                clue.tie.source,
+                clue.value,
+                clue.column.cells[rows[order[0]]],
+                clue.tie.kind == "text",
+            )
             for clue, is_met in zip(clues, met[:, order[0]], strict=True)
             if not is_met
         )

@@ -7,6 +7,7 @@ from edge_app.judge.elements import Element
 from edge_app.judge.values import spoken, title
 from edge_app.label.inspection import Inspection
 from edge_app.label.match import Catalog, CatalogRow, Difference, Lookup
+from edge_app.label.prose import differing_words
 from edge_app.label.reasons import Code, Reason
 from edge_app.messages.message import Message, listed
 
@@ -71,8 +72,9 @@ def _reasons(lookup: Lookup, is_in_doubt: bool) -> Iterator[Reason]:
 
 def _mismatch(difference: Difference, row: CatalogRow) -> Reason:
     source, read, expected = difference.source, difference.read, difference.expected
-    about = (title(_name(source)), read, row.number)
-    message = Message("{} reads {}; catalog row {} has {}", *about, expected)
+    ours, theirs = differing_words(read, expected) if difference.is_text else (read, expected)
+    about = (title(_name(source)), ours, row.number)
+    message = Message("{} reads {}; catalog row {} has {}", *about, theirs)
     if not expected:
         message = Message("{} reads {}; catalog row {} has none, and another row has that", *about)
     return Reason(

@@ -15,6 +15,7 @@ from edge_app.judge.units import WrongUnit, element_unit
 from edge_app.judge.values import NUMBERS, decimals, is_canonical, spoken, title
 from edge_app.label.formats import FieldFormat, normalise, same_value
 from edge_app.label.job import Job
+from edge_app.label.prose import differing_words, says
 from edge_app.label.reasons import Code, Reason
 from edge_app.label.recipe import Recipe
 from edge_app.label.rules import element_named
@@ -152,8 +153,12 @@ def job_reasons(
             yield _unexpected(name, message, None, expected)
         elif name in values:
             format, value = recipe.fields[name].format, values[name]
-            if not (is_canonical(format, expected) and same_value(format.type, value, expected)):
-                message = Message("{} reads {}; the job expects {}", title(name), value, expected)
+            # One word of plain characters is an identifier, whose every mark counts.
+            is_prose = format.type == "text" and (" " in expected or not expected.isascii())
+            is_same = is_canonical(format, expected) and same_value(format.type, value, expected)
+            if not (is_same or (is_prose and says(value, expected))):
+                pair = differing_words(value, expected) if is_prose else (value, expected)
+                message = Message("{} reads {}; the job expects {}", title(name), *pair)
                 yield _unexpected(name, message, value, expected)
 
 

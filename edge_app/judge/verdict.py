@@ -11,6 +11,7 @@ from edge_app.judge.placement import placement_reasons
 from edge_app.judge.recipe_check import recipe_faults
 from edge_app.judge.rules import rule_reasons
 from edge_app.judge.serials import read_serials
+from edge_app.judge.texts import text_reasons
 from edge_app.judge.variable_print import variable_reasons
 from edge_app.label.inspection import Inspection, SerialNumber
 from edge_app.label.job import Job
@@ -51,6 +52,8 @@ def judge(
         reasons.append(Reason(code=Code.STATION_FAULT, message=message))
     elif not reading.is_cut_short:
         found, serials, values = _check_label(reading, recipe, job, now)
+        given = job.expected.keys() | (catalog.sources(recipe.name) if catalog else ())
+        found += text_reasons(reading.fields, recipe, given)
         reasons += [
             *(_placed(each, reading, recipe) for each in found),
             *placement_reasons(reading, recipe.placement),

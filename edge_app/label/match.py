@@ -19,6 +19,7 @@ class Difference:
     """A field's name, or a GS1 element in brackets."""
     read: str
     expected: str
+    is_text: bool = False
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,9 @@ class Lookup:
 class Catalog(Protocol):
     @property
     def digest(self) -> str: ...
+
+    def sources(self, recipe: str) -> set[str]:
+        """The values of that recipe's labels that are tied to a column."""
 
     def look_up(self, recipe: str | None, values: Mapping[str, str]) -> Lookup:
         """`values` are canonical, by field name or by GS1 element in brackets."""

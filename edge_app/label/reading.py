@@ -54,6 +54,8 @@ class FieldReading(Frozen):
     spacing: float = 0.0
     """The longest step from one character to the next, in pitches."""
     character_height_px: float = 0.0
+    is_reflowed: bool = False
+    """A text has other lines, or another size, than the taught one."""
     corners: Corners | None = None
     flaws: tuple[Flaw, ...] = ()
     branches: Branches | None = None

@@ -24,6 +24,10 @@ class FieldSpec(Frozen):
     """Tight around the ink of the taught value. Its caption and unit are fixed print."""
     more_lines: tuple[Box, ...] = ()
     """For text of several lines, those after the first."""
+    room: Box | None = None
+    """For text, the part of the label that it may fill, with any number of lines."""
+    may_reflow: bool = False
+    """Its lines and size may differ from the taught ones even if nothing says what it must read."""
     turns: Literal[0, 1, 3] = 0
     """Quarter turns clockwise from the rest of the label."""
     align: tuple[Alignment, ...] = Field(default=("left",), min_length=1)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from statistics import median
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -31,6 +32,7 @@ from edge_app.reader.images import has_colour, to_grey
 from edge_app.reader.ink import printed_ink, spread
 from edge_app.reader.lens import through_lens
 from edge_app.reader.lines import Line, find_lines, recognised
+from edge_app.reader.locate.items import parts_in_view
 from edge_app.reader.locate.outlines import Scene, overlap
 from edge_app.reader.locate.straighten import flatten_print, reading_direction
 from edge_app.reader.models import Models
@@ -42,6 +44,9 @@ _LINE_SEARCH_PX = 1280
 # Print fills a label. A bright patch with print on a small part of it is the carton's side.
 _LEAST_PRINTED_SHARE = 0.35
 _MOST_TILT = 0.03
+_LEAST_TAPER = 0.7
+_OVERHANG = 0.01
+"""Of the photo's size: how far blank stock round the print may lie outside it."""
 _SCRAP = 3
 _MOSTLY_LIGHT_PRINT = 0.6
 _MARK_TEXT_PX = 10
@@ -60,6 +65,8 @@ class Survey:
     barcodes: list[BarcodeReading]
     """Their corners are in the photo's pixels; all else is in the flat picture's."""
     flaws: tuple[Flaw, ...] = ()
+    is_partial: bool = False
+    """The item runs out of the photo, and this is a part of it that is wholly in view."""
 
     @property
     def reference(self) -> Image:
@@ -72,6 +79,13 @@ class Survey:
         return [place_of(barcode, self.to_photo) for barcode in self.barcodes]
 
 
+class _Plane(NamedTuple):
+    to_photo: Matrix
+    extent: Box
+    has_edge: bool
+    is_partial: bool = False
+
+
 def surveys(photo: Image, models: Models, outline: Corners | None = None) -> Iterator[Survey]:
     """Each part of the photo that may be the label, the likeliest first; or the `outline` given."""
     grey, picture = through_lens(photo, models.lens)
@@ -79,11 +93,13 @@ def surveys(photo: Image, models: Models, outline: Corners | None = None) -> Ite
     def seen_as(is_dark: bool) -> Iterator[Survey]:
         frame, small = (grey.inverted(), cv2.bitwise_not(picture)) if is_dark else (grey, picture)
         planes = [_outlined(small, outline)] if outline else _planes(small, frame, models)
-        for to_photo, extent, has_edge in planes:
+        for to_photo, extent, has_edge, is_partial in planes:
             flat, to_photo = _flattened(frame, to_photo, extent)
             if lines := _lines(frame, to_photo, flat, models):
                 barcodes = read_all(grey, to_photo, whole(flat))
-                yield Survey(photo, frame, flat, to_photo, has_edge, is_dark, lines, barcodes)
+                yield Survey(
+                    photo, frame, flat, to_photo, has_edge, is_dark, lines, barcodes, (), is_partial
+                )
 
     for found in seen_as(False):
         is_light = [line.inverse for line in found.lines for _ in line.characters]
@@ -104,15 +120,16 @@ def turned(survey: Survey, turns: int, models: Models) -> Survey:
     )
 
 
-def _outlined(photo: Image, outline: Corners) -> tuple[Matrix, Box, bool]:
+def _outlined(photo: Image, outline: Corners) -> _Plane:
     extent, corners = Box(0, 0, *side_lengths(outline)), np.array(outline)
     scene = Scene(photo)
     # A stock's own outline is not found where it is tiny, or on a bottle nearly as pale.
     is_stock = any(overlap(corners, stock) > 0.9 for stock in scene.stock())
-    return box_to_quad(extent, corners), extent, is_stock or scene.has_four_edges(corners, 0.12)
+    has_edge = is_stock or scene.has_four_edges(corners, 0.12)
+    return _Plane(box_to_quad(extent, corners), extent, has_edge)
 
 
-def _planes(photo: Image, grey: Pyramid, models: Models) -> Iterator[tuple[Matrix, Box, bool]]:
+def _planes(photo: Image, grey: Pyramid, models: Models) -> Iterator[_Plane]:
     """Upright views that may be the label: its stock if it has any, then all print in the photo."""
     scene, labels, every_line = Scene(photo), [], []
     for outline in scene.stock()[:6]:
@@ -125,7 +142,7 @@ def _planes(photo: Image, grey: Pyramid, models: Models) -> Iterator[tuple[Matri
             else Box(0, 0, 0, 0)
         )
         is_filled = printed.width * printed.height > _LEAST_PRINTED_SHARE * picture.size
-        if is_filled and _is_square_to_its_outline(lines):
+        if is_filled and _is_square_to_its_outline(lines) and not _is_lopsided(outline):
             labels.append((outline, picture, lines))
             every_line += [project(box_to_quad(whole(picture), outline), line) for line in lines]
     labels.sort(
@@ -139,21 +156,34 @@ def _planes(photo: Image, grey: Pyramid, models: Models) -> Iterator[tuple[Matri
         x, y = reading_direction(picture, lines, models)
         corners = np.roll(outline, -round(np.arctan2(y, x) / (np.pi / 2)), axis=0)
         extent = Box(0, 0, *side_lengths(corners))
-        yield box_to_quad(extent, corners), extent, True
+        yield _Plane(box_to_quad(extent, corners), extent, True)
 
-    zoom = min(2.0, 2 * _FRAME_SEARCH_PX / max(whole(photo)))
-    picture = grey.sample(np.eye(3), whole(photo), zoom)
+    yield from _planes_of_print(grey, models)
+
+
+def _planes_of_print(grey: Pyramid, models: Models) -> Iterator[_Plane]:
+    zoom = min(2.0, 2 * _FRAME_SEARCH_PX / max(whole(grey.image)))
+    picture = grey.sample(np.eye(3), whole(grey.image), zoom)
     lines = _legible(picture, models.detector.find(picture, _FRAME_SEARCH_PX), models)
-    if lines:
-        direction = reading_direction(picture, lines, models)
-        to_picture, extent = flatten_print(picture, lines, direction)
-        to_photo = scaling(1 / zoom) @ to_picture
-        text_height = median(side_lengths(line)[1] for line in lines)
-        yield (
-            to_photo,
-            _with_marks(grey, to_photo, _with_barcodes(grey, to_photo, extent), text_height),
-            False,
-        )
+    if not lines:
+        return
+    to_picture, text = flatten_print(picture, lines, reading_direction(picture, lines, models))
+    to_photo, reach = scaling(1 / zoom) @ to_picture, max(text.width, text.height) / 2
+    barcodes = read_all(grey, to_photo, text.grown(reach, reach))
+    symbols = [place_of(each, to_photo) for each in barcodes]
+    boxes = [text, *(box.grown(reach / 12, reach / 12) for box in symbols)]
+    printed = bounds([box.corners for box in boxes])
+    if grey.shows(project(to_photo, printed.corners), _OVERHANG):
+        height = median(side_lengths(line)[1] for line in lines)
+        yield _Plane(to_photo, _with_marks(grey, to_photo, printed, height), False)
+        return
+
+    def shows(box: Box) -> bool:
+        return grey.shows(project(to_photo, box.corners))
+
+    flat = [bounds(project(np.linalg.inv(to_picture), line)) for line in lines]
+    for part in parts_in_view(flat, symbols, shows):
+        yield _Plane(to_photo, part, False, is_partial=True)
 
 
 def _is_square_to_its_outline(lines: list[Points]) -> bool:
@@ -162,6 +192,12 @@ def _is_square_to_its_outline(lines: list[Points]) -> bool:
     # Long lines count the most, as the scraps that dotted print is detected in lie at any angle.
     along, across = sides.max(axis=1), sides.min(axis=1)
     return bool(across @ along < _MOST_TILT * along @ along)
+
+
+def _is_lopsided(outline: Points) -> bool:
+    """No camera makes one side of a label so much shorter than the opposite one. Glare does."""
+    sides = np.linalg.norm(outline - np.roll(outline, 1, axis=0), axis=1)
+    return bool((sides < _LEAST_TAPER * np.roll(sides, 2)).any())
 
 
 def _cuts_print(outline: Points, lines: list[Points]) -> bool:
@@ -192,13 +228,6 @@ def _legible(picture: Image, lines: list[Points], models: Models) -> list[Points
         return any(sum(g.confidence > 0.9 for g in glyphs) >= 2 for glyphs in readings)
 
     return [line for line in lines if is_text(line)]
-
-
-def _with_barcodes(grey: Pyramid, to_photo: Matrix, extent: Box) -> Box:
-    reach = max(extent.width, extent.height) / 2
-    barcodes = read_all(grey, to_photo, extent.grown(reach, reach))
-    boxes = [extent, *(place_of(b, to_photo).grown(reach / 12, reach / 12) for b in barcodes)]
-    return bounds([box.corners for box in boxes])
 
 
 def _with_marks(grey: Pyramid, to_photo: Matrix, extent: Box, text_height: float) -> Box:

@@ -106,6 +106,10 @@ class Template:
         return points / zoom, descriptors.astype(np.uint8)
 
     @property
+    def has_rooms(self) -> bool:
+        return any(spec.room for spec in self.recipe.fields.values())
+
+    @property
     def variable_boxes(self) -> list[Box]:
         """The boxes in which the print need not be as in the reference."""
         recipe = self.recipe

@@ -12,6 +12,7 @@ from edge_app.label.base import Box
 from edge_app.label.dates import pattern_tokens
 from edge_app.label.formats import FieldFormat, has_shape, parse_value
 from edge_app.label.limits import Limits
+from edge_app.label.prose import spelling
 from edge_app.label.reading import Flaw
 from edge_app.label.reasons import Code
 from edge_app.label.recipe import FieldSpec
@@ -22,6 +23,7 @@ from edge_app.reader.models import Models
 from edge_app.reader.ocr.damage import Damage, cut_strip, find_damage
 from edge_app.reader.ocr.glyphs import disambiguate_glyphs
 from edge_app.reader.ocr.lookalikes import LETTER_TWINS, loosely, settle
+from edge_app.reader.ocr.prose import is_ordinary, settle_prose
 from edge_app.reader.ocr.spelling import spell_out
 from edge_app.reader.ocr.strip import TEXT_PX, USUAL_FRAMING, Character, Framing, Strip, text_of
 
@@ -31,8 +33,12 @@ PLAINLY_SURE = 0.99
 # A rival reading weaker than this is the recogniser failing, not the ink saying something else.
 _CREDIBLE = 0.6
 _OTHER_FRAMINGS = (Framing(0.5, 0.12, stretch=1.25), Framing(0.3, 0.36, stretch=1.1, blur_px=1.1))
+_PROSE_FRAMINGS = (Framing(0.35, 0.42, 1.1), Framing(0.5, 0.34, 1.3), Framing(0.3, 0.55, 1.3, 0.7))
+"""With room for accents and commas."""
 _FAINT_RIVAL = 0.001
 _SUSPECT = 0.0001
+_LEEWAY = 5
+"""In logits of damage."""
 _ALONE = 0.53
 """A lone character leans to letters and a run of them to digits, so one look is not enough."""
 _USUAL_PITCH = 0.7
@@ -77,6 +83,17 @@ class SeenField:
         return pitch_of(self.spec)
 
     @property
+    def is_damaged(self) -> bool:
+        """Text that fills a room is long, and mostly proved word for word, so it is given leeway.
+
+        The judge holds one that nothing confirms to the limit itself.
+        """
+        leeway = _LEEWAY if self.spec.room else 0
+        return (
+            replace(self.damage, logit=self.damage.logit - leeway).score >= self.spec.limits.damage
+        )
+
+    @property
     def is_suspect(self) -> bool:
         """Whether the simpler damage checks apply.
 
@@ -97,6 +114,8 @@ def pitch_of(spec: FieldSpec) -> float:
 
 
 def recognise(strip: Strip, span: Run, taught: Run, spec: FieldSpec, models: Models) -> SeenField:
+    if spec.format.type == "text":
+        return read_prose(strip, span, taught, spec, models)
     plain = read_plainly(strip, span, taught, spec, models)
     return plain or read_with_care(strip, span, taught, spec, models)
 
@@ -127,8 +146,7 @@ def _is_plain(format: FieldFormat) -> bool:
         pattern_tokens(format.pattern or "")
     )
     return (
-        format.type != "text"
-        and not format.thousands
+        not format.thousands
         and not (has_short_parts and " " in (format.pattern or ""))
         and all(map(str.isascii, format.examples))
     )
@@ -168,11 +186,35 @@ def read_with_care(
     return SeenField(spec, strip, span, taught, best, _damage(strip, span, best, models), doubts)
 
 
-def _damage(strip: Strip, span: Run, read: Candidate, models: Models) -> Damage:
+def read_prose(strip: Strip, span: Run, taught: Run, spec: FieldSpec, models: Models) -> SeenField:
+    """If the recogniser is unsure of a line, it is read in two more ways, and two must agree."""
+
+    def attempt(framing: Framing) -> Candidate:
+        characters = disambiguate_glyphs(strip, strip.read(models.recognizer, span, framing))
+        return candidate_of(settle_prose(strip, characters), spec)
+
+    def agreeing(read: Candidate) -> int:
+        return sum(spelling(each.raw) == spelling(read.raw) for each in readings)
+
+    readings = [attempt(_PROSE_FRAMINGS[0])]
+    if readings[0].confidence < SURE or len(readings[0].characters) == 1:
+        readings += map(attempt, _PROSE_FRAMINGS[1:])
+    best = max(readings, key=lambda each: (agreeing(each), each.confidence))
+    best, doubts = choose([best] if agreeing(best) > 1 else readings)
+    odd = [each.ink for each in best.characters if not is_ordinary(each.glyph.character)]
+    return SeenField(
+        spec, strip, span, taught, best, _damage(strip, span, best, models, odd), doubts
+    )
+
+
+def _damage(
+    strip: Strip, span: Run, read: Candidate, models: Models, odd: Sequence[Run] = ()
+) -> Damage:
     letters = [character.letter for character in read.characters]
     has_tail = any(letter.character in "JQgjpqy" for letter in letters)
     box = _with_tails(strip, span) if has_tail else strip.box_of(span)
-    return find_damage(models.damage, strip.without_shade, box, letters)
+    skipped = [(run.start - TEXT_PX * 0.7, run.end + TEXT_PX * 0.7) for run in odd]
+    return find_damage(models.damage, strip.without_shade, box, letters, skipped)
 
 
 def candidate_of(characters: Sequence[Character], spec: FieldSpec) -> Candidate:
@@ -225,7 +267,7 @@ def forbidden(
     In a line the recogniser expects more of the same, so each one in doubt is read again alone.
     """
     alike = [each for each in readings if len(each.characters) == len(best.characters)]
-    for index, own in enumerate(best.characters if spec.format.type != "text" else ()):
+    for index, own in enumerate(best.characters):
         if not own.glyph.character.isalnum():
             continue
         twin = LETTER_TWINS.get(own.glyph.character, "")

@@ -264,8 +264,12 @@ class _Comparison:
                 yield from self._limits(f"{path}.limits", was, now)
             elif key == "link":
                 yield from _change(f"{path}.link", was, now, was is not None)
+            elif key == "may_reflow":
+                yield from _change(f"{path}.{key}", was, now, now)
             elif not (self.taught_again or key == "former_names"):
-                yield from _change(f"{path}.{key}", was, now, key != "known_as" or now is None)
+                yield from _change(
+                    f"{path}.{key}", was, now, key != "room" and (key != "known_as" or now is None)
+                )
 
     def _format(self, path: str, old: FieldFormat, new: FieldFormat) -> Iterator[Change]:
         for key, was in old:

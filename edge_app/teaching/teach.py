@@ -17,6 +17,7 @@ from edge_app.judge.units import with_unit
 from edge_app.label.base import Box, Image
 from edge_app.label.formats import same_value
 from edge_app.label.inspection import Inspection
+from edge_app.label.prose import says
 from edge_app.label.reasons import Code
 from edge_app.label.recipe import FieldSpec, Recipe, TaughtLabel, Zone
 from edge_app.messages.message import Message
@@ -40,6 +41,7 @@ from edge_app.teaching.request import (
     check_name,
     understand,
 )
+from edge_app.teaching.rooms import with_rooms
 from edge_app.teaching.widen import (
     Photos,
     seen_on,
@@ -51,6 +53,10 @@ from edge_app.teaching.widen import (
 from edge_app.teaching.zones import evident_zones, overlaps, variable_zone
 
 _FIRST = "The photo"
+_PARTIAL = (
+    "The item runs out of the photo, so only a part of it was taught. Nothing outside that part "
+    "is checked."
+)
 _FIRST_FLAW = "The first photo has a flaw at {} on the label, which was left out."
 
 
@@ -80,7 +86,7 @@ def teach(
     wanted, more, choices = _parsed(requests), more_photos or {}, choices or Choices()
     taught = TaughtLabel(_recipe(name, survey, wanted, choices, models), survey.reference)
     _check_fixed_print(taught)
-    taught = with_what_varies(taught, more, survey.lines, models)
+    taught = with_what_varies(with_rooms(taught), more, survey.lines, models)
     _check_fixed_print(taught)
     template = Template(taught)
     others = [seen_on(template, key, photo, models)[0] for key, photo in more.items()]
@@ -90,6 +96,8 @@ def teach(
     notes = [_FIRST_FLAW.format([round(side) for side in box]) for box in flaws]
     values = {field.name: field.value for field in wanted}
     notes += barcode_notes(result.trials[0].reading.barcodes, result.taught.recipe.fields, values)
+    if survey.is_partial:
+        notes.append(_PARTIAL)
     if not survey.barcodes:
         notes.append("No barcode was read on the photo, so none will be checked.")
     return replace(_verified(result, wanted, flaws), notes=[*notes, *result.notes])
@@ -140,7 +148,7 @@ def _verified(
     trial = result.trials[0]
     for field in wanted:
         seen = trial.reading.fields.get(field.name)
-        if seen and not (seen.value and same_value(field.format.type, seen.value, field.value)):
+        if seen and not (seen.value and _is_as_typed(seen.value, field)):
             raise Refusal(
                 "{}: {!r} was not found on the photo. The nearest print reads {!r}. Type the "
                 "value exactly as it is printed, put braces round it if it is part of something"
@@ -153,6 +161,11 @@ def _verified(
         if not (reason.taught_box and any(map(reason.taught_box.meets, flaws))):
             raise Refusal("The recipe would reject its own photo: {}", reason.message)
     return result
+
+
+def _is_as_typed(value: str, field: ParsedRequest) -> bool:
+    type = field.format.type
+    return says(value, field.value) if type == "text" else same_value(type, value, field.value)
 
 
 def _widened(taught: TaughtLabel, photos: Photos, models: Models, is_first: bool) -> TaughtLabel:

@@ -58,7 +58,12 @@ def accepting_field(spec: FieldSpec, seen: FieldReading) -> FieldSpec:
     align = get_args(Alignment) if is_misaligned else spec.align
     format = _accepting(spec.format, seen.value) if seen.confidence >= _SURE else spec.format
     return spec.model_copy(
-        update={"format": format, "align": align, "limits": Limits(**dict(limits) | changes)}
+        update={
+            "format": format,
+            "align": align,
+            "limits": Limits(**dict(limits) | changes),
+            "may_reflow": spec.may_reflow or seen.is_reflowed,
+        }
     )
 
 

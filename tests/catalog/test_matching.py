@@ -3,10 +3,10 @@
 import pytest
 
 from edge_app.catalog.column_learning import learn_columns
-from edge_app.catalog.wording import spelling
 from edge_app.errors import UserError
 from edge_app.judge.verdict import judge
 from edge_app.label.job import Job
+from edge_app.label.prose import spelling
 from tests.catalog.tables import OTHER, PRODUCTS, RECIPE, RIB, RUMP, index_of, inspect, table_of
 from tests.judge.labels import TEXT, clear, code, codes, reading_of, recipe_of
 

@@ -25,6 +25,8 @@ def check(label: SeenLabel) -> Iterator[Flaw]:
         share = quantile(crop(ink, span.ink), _STROKES) / taught / min(label.alignment.darkness, 1)
         score = share * _glare(quantile(crop(stock, span.ink), 0.5), usual_stock)
         least = _PALEST_VALUE if span.slot.name else _PALEST_ZONE
+        # Text that shrinks to fit has thinner strokes.
+        least *= min(1, span.ink.height / span.slot.box.height) if span.slot.has_room else 1
         if score < least:
             detail = "print is much paler than the rest"
             yield label.finding(Code.FADED, detail, span.ink, score, least)

@@ -15,7 +15,7 @@ _FAINTEST_ROW = 0.35
 
 def check(field: SeenField) -> Iterator[Flaw]:
     damage, limit = field.damage, field.spec.limits.damage
-    if damage.score >= limit:
+    if field.is_damaged:
         yield damage.flaw.model_copy(update={"score": round(damage.score, 4), "limit": limit})
     elif field.is_suspect and field.spec.format.type != "text":
         yield from _dead_row(field)

@@ -11,7 +11,7 @@ from edge_app.label.barcodes import BarcodeReading
 from edge_app.label.base import Box, Image
 from edge_app.label.reading import Coverage, Flaw
 from edge_app.label.reasons import Code
-from edge_app.label.recipe import Recipe
+from edge_app.label.recipe import FieldSpec, Recipe
 from edge_app.reader.barcodes.decode import place_of, read_taught
 from edge_app.reader.compare.alignment import Alignment, align
 from edge_app.reader.compare.layers import expected_picture
@@ -24,6 +24,7 @@ from edge_app.reader.compare.planes import (
     logarithm,
     planes_of,
 )
+from edge_app.reader.compare.rooms import lines_in_room
 from edge_app.reader.compare.spans import Span, find_rooms, with_drift, with_ink
 from edge_app.reader.geometry import Points, bounds, crop
 from edge_app.reader.ink import FAINTEST_INK, above, quantile, shrunk, spread
@@ -185,9 +186,16 @@ def examine(picture: Image, layout: Layout, models: Models, decodes: bool = True
     # Print that runs to the stock's edge hides it, so there the edge that was found cuts nothing.
     printed = spread(above(layout.expected, FAINTEST_INK), 3)
     ink: Image = layout.ink & (_filled(edges.squared, layout.ink, 0) | printed)
-    rooms = find_rooms(layout)
+    places = find_rooms(layout)
+    rooms = [each for each in places if not each.slot.has_room]
+    texts = {first: _room_of(first, golden) for first in _first_lines(places)}
     symbols = {name: box.moved(*offset_at(layout, box)) for name, box in golden.symbols.items()}
-    varying = [*(each.with_tails(each.room) for each in rooms), *symbols.values(), *golden.ignored]
+    varying = [
+        *(each.with_tails(each.room) for each in rooms),
+        *texts.values(),
+        *symbols.values(),
+        *golden.ignored,
+    ]
     taught = expected_picture(layout)
     alignment = align(layout, taught, varying)
     expected = alignment.blurred(alignment.moved(layout.expected))
@@ -223,6 +231,14 @@ def examine(picture: Image, layout: Layout, models: Models, decodes: bool = True
         with_ink(each, rooms, holes if each.slot.is_inverse else unexplained, faintest)
         for each in rooms
     ]
+    for first, room in texts.items():
+        # The fringes of other print are no letters.
+        values = (span.ink or span.taught for span in spans)
+        taken = [*(box.grown(3, box.height / 4) for box in values), *golden.ignored]
+        taken += [box.grown(TEXT_PX / 2, TEXT_PX / 2) for box in symbols.values()]
+        spans += lines_in_room(
+            first, room, unexplained & ~(_boxes(taken, ink) | spread(printed, 3))
+        )
     in_pixels = tuple(
         code.model_copy(update={"corners": frame.placed(code.corners)})
         for code in barcodes
@@ -243,6 +259,16 @@ def examine(picture: Image, layout: Layout, models: Models, decodes: bool = True
         strays,
         models,
     )
+
+
+def _first_lines(places: list[Span]) -> Iterable[Span]:
+    return {each.slot.name: each for each in reversed(places) if each.slot.has_room}.values()
+
+
+def _room_of(first: Span, golden: Golden) -> Box:
+    assert isinstance(first.slot.part, FieldSpec) and first.slot.part.room
+    room = golden.on_canvas(first.slot.part.room)
+    return room.moved(*np.subtract(first.taught[:2], first.slot.box[:2]))
 
 
 @lru_cache(maxsize=8)

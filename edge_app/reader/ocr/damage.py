@@ -24,6 +24,7 @@ from edge_app.packaged import MODELS
 MODEL = MODELS / "print_damage.onnx"
 
 Kind = Literal["blot", "void", "dead_lines", "cut_off", "clipped", "covered", "faded"]
+Columns = Sequence[tuple[float, float]]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 _FLAWS: dict[Kind, tuple[Code, str]] = {
     "blot": (Code.DAMAGED_PRINT, "a blot covers part of it"),
@@ -114,26 +115,33 @@ class Strip(NamedTuple):
         return slice(first, first + math.ceil(self.ink_columns / STRIDE) + 2)
 
 
-def find_damage(engine: Engine, grey: Image, ink: Box, letters: Sequence[Letter]) -> Damage:
-    """The worst damage in a value. `grey` is upright and flat, and `ink` is tight round it."""
-    worst = judge_strip(engine, cut_strip(grey, ink, letters))
+def find_damage(
+    engine: Engine, grey: Image, ink: Box, letters: Sequence[Letter], odd: Columns = ()
+) -> Damage:
+    """The worst damage in a value. `grey` is upright and flat, and `ink` is tight round it.
+
+    In the `odd` columns only a blot counts.
+    """
+    worst = judge_strip(engine, cut_strip(grey, ink, letters), odd)
     if not _CLEAR_LOGITS[0] < worst.logit < _CLEAR_LOGITS[1]:
         return worst
     height = ink.height
     boxes = (ink.moved(0, y * height).grown(w * height, h * height) for y, w, h in _OTHER_BOXES)
-    looks = [worst, *(judge_strip(engine, cut_strip(grey, box, letters)) for box in boxes)]
+    looks = [worst, *(judge_strip(engine, cut_strip(grey, box, letters), odd) for box in boxes)]
     likeliest = max(looks, key=lambda damage: damage.logit)
     return replace(likeliest, logit=fmean(damage.logit for damage in looks))
 
 
-def judge_strip(engine: Engine, strip: Strip) -> Damage:
+def judge_strip(engine: Engine, strip: Strip, odd: Columns = ()) -> Damage:
     """Run the network, and return the most suspect place."""
     answers = engine.run(*network_input([strip]))[0][0, :, 0, strip.judged]
     logits = np.nan_to_num(answers[0], nan=_CLEAR_LOGITS[1])
     kinds = answers[1:].argmax(axis=0)
+    xs = strip.origin + (strip.judged.start + np.arange(len(logits)) + 0.5) * STRIDE / strip.scale
+    for left, right in odd:
+        logits[(xs > left) & (xs < right) & (kinds != KINDS.index("blot"))] = 2 * _CLEAR_LOGITS[0]
     place = int(logits.argmax())
-    x = strip.origin + (strip.judged.start + place + 0.5) * STRIDE / strip.scale
-    return Damage(KINDS[kinds[place]], float(logits[place]), x)
+    return Damage(KINDS[kinds[place]], float(logits[place]), float(xs[place]))
 
 
 def cut_strip(grey: Image, ink: Box, letters: Sequence[Letter]) -> Strip:

@@ -61,6 +61,10 @@ class Slot:
         return isinstance(self.part, FieldSpec) and self.part.inverse
 
     @property
+    def has_room(self) -> bool:
+        return isinstance(self.part, FieldSpec) and self.part.room is not None
+
+    @property
     def is_optional(self) -> bool:
         return isinstance(self.part, Zone) and self.part.optional
 
@@ -95,7 +99,10 @@ class Golden:
         self.stock = printed_ink(picture, TEXT_PX)[1]
         ink, self.panels = reference_ink(picture, inside)
         self.grey, self.is_inverted = picture, recipe.dark_stock
-        self.level = max(quantile(ink[ink > 3 * FAINTEST_INK], 0.8), 3 * FAINTEST_INK)
+        # A notch or a logo may be far darker than pale text.
+        texts = [1.5 * quantile(crop(ink, box), 0.95) for box in self.lines]
+        level = min(quantile(ink[ink > 3 * FAINTEST_INK], 0.8), max(texts, default=255))
+        self.level = max(level, 3 * FAINTEST_INK)
         """The darkness of its usual print."""
         self.ignored = [self.on_canvas(zone.box) for zone in recipe.zones_of("ignored")]
         self.closings = sorted(
@@ -118,8 +125,8 @@ class Golden:
         mask, between = _inked(ink, self.level), np.ones(ink.shape, bool)
         for slot in self.slots:
             crop(between, slot.box.grown(-1, -1))[:] = False
-        level, upright = rules_in(ink, mask & between)
-        rules = level | upright
+        along, upright = rules_in(ink, mask & between)
+        rules = along | upright
         for slot in self.slots:
             if slot.is_inverse:
                 panel = crop(ink, slot.box.grown(3, 4))
@@ -130,7 +137,7 @@ class Golden:
         self.varies |= ink != whole_ink
         values = [slot.box for slot in self.slots]
         blocks, self.faint = cut_blocks(
-            ink, _inked(ink, self.level), (level, upright), values, self.level
+            ink, _inked(ink, self.level), (along, upright), values, self.level
         )
         blocks = [
             replace(each, is_text=False) if self._is_a_scrap(each.box) else each for each in blocks

@@ -98,7 +98,11 @@ def _has_detail(piece: _Piece, level: float) -> bool:
 
 
 def _bands(golden: Golden) -> list[Box]:
-    steady = (slot.box for slot in golden.slots if not (slot.is_optional or slot.is_turned))
+    steady = (
+        slot.box
+        for slot in golden.slots
+        if not (slot.is_optional or slot.is_turned or slot.has_room)
+    )
     return [*steady, *golden.symbols.values()]
 
 

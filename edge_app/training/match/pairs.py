@@ -9,9 +9,9 @@ from edge_app.catalog.alignment import Alignment
 from edge_app.catalog.index import Index
 from edge_app.catalog.search import Candidates, printed_lines, ranked
 from edge_app.catalog.table import folded
-from edge_app.catalog.wording import spelling
 from edge_app.errors import UserError
 from edge_app.evaluation.dataset import Truth, load_photo
+from edge_app.label.prose import spelling
 from edge_app.naming.page import page_of
 from edge_app.reader.models import Models
 from edge_app.reader.survey import surveys

@@ -1,0 +1,73 @@
+"""Settling what the recogniser leaves open in running text, by its own ink and its own words."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from edge_app.label.prose import CHINESE
+from edge_app.reader.geometry import crop
+from edge_app.reader.ink import INKED, Run
+from edge_app.reader.ocr.recognizer import Glyph
+from edge_app.reader.ocr.strip import TEXT_PX, Character, Strip
+
+_UPRIGHTS = "Il"
+_ALIKE = str.maketrans("I×℃", "lxc")
+_PUNCTUATION = ".,;:·、。'\"‘’“”()[]"
+
+
+def settle_prose(strip: Strip, characters: Sequence[Character]) -> list[Character]:
+    settled: list[Character] = []
+    for index, each in enumerate(characters):
+        own, last = each.glyph.character, settled[-1].glyph.character if settled else ""
+        if own in "CF" and last.isdigit() and (ring := _ring_between(strip, settled[-1], each)):
+            settled.append(Character(Glyph(ring.middle, (("°", 1.0),)), ring, False))
+        if last != "°" or own != "°":
+            own = _by_its_word(characters, index) if own in _UPRIGHTS else own
+            own = "C" if last + own == "°℃" else own
+            settled.append(replace(each, glyph=_without_idle_doubts(each.glyph, own)))
+    return settled
+
+
+def is_ordinary(character: str) -> bool:
+    """Whether the damage network knows its like. To it, an accent or 二 is a broken letter."""
+    is_chinese = CHINESE.match(character) is not None and character not in "一二三"
+    return is_chinese or (character.isascii() and character.isalnum())
+
+
+def _ring_between(strip: Strip, digit: Character, unit: Character) -> Run | None:
+    """A degree sign, which the recogniser drops when it hesitates between °C and ℃."""
+    box = strip.box_of(Run(digit.ink.start, unit.ink.end)).grown(0, TEXT_PX / 4)
+    dark = crop(strip.darkness, box)
+    # It may touch its neighbours, and stands apart only in the darker ink.
+    for share in np.linspace(INKED, 0.95, 8) if dark.size else ():
+        mask = (dark > share * strip.ink_level).astype(np.uint8)
+        for x, y, width, height, _ in cv2.connectedComponentsWithStats(mask)[2][1:].tolist():
+            is_small = min(width, height) > TEXT_PX / 4 and max(width, height) < TEXT_PX * 0.6
+            is_between = x > TEXT_PX / 3 and x + width < mask.shape[1] - TEXT_PX / 3
+            if is_small and is_between and y + height < len(mask) * 0.55:
+                return Run(digit.ink.start + x, digit.ink.start + x + width)
+    return None
+
+
+def _by_its_word(characters: Sequence[Character], index: int) -> str:
+    """I and l are one stroke in many faces, and take the case of the letters round them."""
+    text = "".join(" " * c.after_space + c.glyph.character for c in characters[: index + 1])
+    before, own = text[-3:-1].rjust(2), text[-1]
+    after = "".join(" " * c.after_space + c.glyph.character for c in characters[index + 1 :])[:1]
+    if before[1].isupper() and (after.isupper() or (before[0].isupper() and not after.islower())):
+        return "I"
+    return "l" if before[1].islower() and not after.isupper() else own
+
+
+def _without_idle_doubts(glyph: Glyph, own: str) -> Glyph:
+    """A rival that only has another case, is its twin or is other punctuation changes no word."""
+
+    def kind(character: str) -> str:
+        return "." if character in f" {_PUNCTUATION}" else character.translate(_ALIKE).lower()
+
+    kinds = {kind(own), glyph.character.lower()}
+    chance = sum(p for other, p in glyph.choices if kind(other) in kinds)
+    rivals = (choice for choice in glyph.choices if kind(choice[0]) not in kinds)
+    return Glyph(glyph.x, ((own, min(chance, 1.0)), *rivals))
