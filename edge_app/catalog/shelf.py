@@ -2,19 +2,21 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from edge_app.catalog import editions
 from edge_app.catalog.alignment import Alignment, load_alignment
 from edge_app.catalog.editions import Edition, Recorded
+from edge_app.catalog.gaps import described, gaps_in
 from edge_app.catalog.index import Index
 from edge_app.catalog.sources import is_url, read_file, read_table
 from edge_app.catalog.table import Table, folded
 from edge_app.catalog.ties import Tying, known_names
 from edge_app.errors import UserError
 from edge_app.label.recipe import Recipe
-from edge_app.messages.message import Message
+from edge_app.messages.message import Message, listed
 from edge_app.settings.catalog_config import CatalogConfig, Columns
 
 
@@ -64,7 +66,25 @@ class Shelf:
         index = self._index(table, columns, editions.digest_of(table))
         if not accept_fewer and (lost := self.lost_checks(index)):
             raise FewerChecks(table.name, lost)
+        if not accept_fewer and (unchecked := self.unchecked(index)):
+            raise UserError(
+                "{} leaves print unchecked. {}. Fill the cell, or tie a column with `--column "
+                "HEADING=FIELD`. If each job gives that text, or it need not be checked, load the "
+                "table with `labelgate catalog load --accept-fewer` or on the screen",
+                table.name,
+                listed("{}. {}", unchecked),
+            )
         return index
+
+    def unchecked(self, new: Index) -> list[str]:
+        """The text that a table leaves open, but for what the catalog in force does too."""
+        gaps, current = gaps_in(new.table, new.tying), self._last_in_force()
+        if gaps and current:
+            with suppress(UserError):
+                old = editions.kept_table(self.station, current)
+                accepted = set(gaps_in(old, self.tying(old, current.columns)))
+                gaps = [gap for gap in gaps if gap not in accepted]
+        return [*described(gaps, new.table, new.tying)] if gaps else []
 
     def lost_checks(self, new: Index) -> list[str]:
         """The label's values that the catalog in force is held against, and this one is not.

@@ -1,5 +1,6 @@
 """labelgate catalog, and the options by which other commands name a table."""
 
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -87,7 +88,7 @@ def load(
     ] = None,
     accept_fewer: Annotated[
         bool,
-        typer.Option("--accept-fewer", help="Load it even if it checks less than the current one."),
+        typer.Option("--accept-fewer", help="Load it even if it checks less, or leaves text open."),
     ] = False,
     table: TableOption = None,
     encoding: EncodingOption = None,
@@ -174,9 +175,14 @@ def _cartons(folder: Path, station: Path, weights: Path | None) -> list[dict[str
 
 
 def _describe(index: "Index") -> None:
+    from edge_app.catalog.gaps import described, gaps_in, likely_ties
+
+    likely = likely_ties(index.table, index.tying)
     say(f"{index.table.name}: {len(index.table):,} rows")
     for heading, sources in index.tying.sources_by_column().items():
         tied = f"is compared with {', '.join(sources)}" if sources else "is only carried along"
-        say(f"  {heading} {tied}")
+        offer = shlex.quote(f"{heading}={likely.get(heading)}")
+        say(f"  {heading} {tied}" + f". To compare it, add --column {offer}" * (heading in likely))
+    say(*described(gaps_in(index.table, index.tying), index.table, index.tying), style="yellow")
     if untied := index.tying.untied_recipes():
         console.print(f"No column fits {', '.join(untied)}: those labels are rejected", style="red")

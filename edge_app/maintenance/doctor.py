@@ -10,6 +10,7 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
+from edge_app.catalog.gaps import described, gaps_in
 from edge_app.catalog.shelf import Shelf
 from edge_app.engines import cores
 from edge_app.engines.choice import EngineChoice
@@ -146,6 +147,9 @@ def check_catalog(station: Path, config: Config) -> Finding:
     if untied := index.tying.untied_recipes():
         detail = f"No column fits {', '.join(untied)}, so those labels are rejected"
         return warning(detail, "Tie a column with `labelgate catalog load --column`.")
+    if gaps := gaps_in(index.table, index.tying):
+        detail = ". ".join(described(gaps, index.table, index.tying))
+        return warning(detail, "Tie or fill a column, or have each job give that text.")
     tied = ", ".join(dict.fromkeys(tie.column for tie in index.tying.all)) or "no column"
     return ok(f"{index.table.name}: {len(index.table):,} rows; {tied} tied")
 

@@ -26,6 +26,7 @@ from edge_app.reader.template import Template, on_a_carton
 from edge_app.teaching.changes import with_names
 from edge_app.teaching.fields import field_spec, printed_unit
 from edge_app.teaching.request import Choices, FieldRequest, Pick, understand
+from edge_app.teaching.rooms import with_rooms
 from edge_app.teaching.sensitivity import damage_limit
 from edge_app.teaching.teach import add_photos, chosen_zones
 from edge_app.teaching.tolerances import accepting_field
@@ -169,8 +170,8 @@ def _with_format(taught: TaughtLabel, edit: SetFormat, models: Models) -> Recipe
             update={"shapes": format.shapes, "is_given": format.is_given}
         )
     format = format.model_copy(update={"unit": spec.format.unit})
-    fields = {**recipe.fields, name: spec.model_copy(update={"format": format})}
-    return _with(recipe, fields=fields)
+    fields = {**recipe.fields, name: spec.model_copy(update={"format": format, "room": None})}
+    return with_rooms(replace(taught, recipe=_with(recipe, fields=fields)), [name]).recipe
 
 
 def _with(recipe: Recipe, **parts: object) -> Recipe:
@@ -255,7 +256,8 @@ def _with_field(
     trial = replace(
         taught, recipe=_with(recipe, fields=fields, zones=_zones_beside(recipe, spec.box))
     )
-    seen = own_reading(trial, models).fields.get(name)
+    trial = with_rooms(trial, [name])
+    fields, seen = dict(trial.recipe.fields), own_reading(trial, models).fields.get(name)
     fields[name] = accepting_field(fields[name], seen) if seen else fields[name]
     return _with(trial.recipe, fields=fields)
 

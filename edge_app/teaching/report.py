@@ -40,6 +40,7 @@ def picture_of(taught: TaughtLabel) -> Image:
         under = crop(picture, box.grown(2, 2))
         under[:] = 0.75 * under + 0.25 * np.array(colour)
     marks: list[Mark] = [(box.corners, tag, colour) for box, tag, colour in parts]
+    marks += [(spec.room.corners, "", GOOD) for spec in recipe.fields.values() if spec.room]
     marks += [(each.box.corners, "", _TOLERANT) for each in recipe.tolerances]
     legend += [(f"{name}: {code.symbology}", NEUTRAL) for name, code in recipe.barcodes.items()]
     if recipe.zones_of("variable"):

@@ -168,8 +168,8 @@ def _infer_type(request: FieldRequest, printed: str, unit: str) -> FieldType:
     looks_it = re.fullmatch(_DATE_LIKE, printed) or (
         re.search(_DATE_NAME, name) and re.search("[0-9]{2}", printed)
     )
-    is_date = is_day_and_month(printed) or (may_be_date and candidate_patterns(printed))
-    if not named_as_code and (looks_it or is_date):
+    reads_as_one = is_day_and_month(printed) or (may_be_date and candidate_patterns(printed))
+    if not named_as_code and (looks_it or reads_as_one):
         return "date"
     if re.fullmatch(_NUMBER, printed) and not named_as_code:
         if not printed.lstrip("-+").isdigit():

@@ -1,5 +1,6 @@
 """The room that each text field may fill: the blank stock round it, up to other print."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -11,13 +12,18 @@ from edge_app.reader.register.golden import Golden, follows
 from edge_app.reader.template import Template
 
 
-def with_rooms(taught: TaughtLabel) -> TaughtLabel:
-    """Text that pushes other print along its row, is turned or lies on a panel gets no room."""
+def with_rooms(taught: TaughtLabel, names: Collection[str] = ()) -> TaughtLabel:
+    """For the text fields of these `names`, or else for all.
+
+    Text that pushes other print along its row, is turned or lies on a panel gets no room.
+    """
     fields = dict(taught.recipe.fields)
     texts = [
         name
         for name, spec in fields.items()
-        if spec.format.type == "text" and not (spec.room or spec.turns or spec.inverse)
+        if name in (names or fields)
+        and spec.format.type == "text"
+        and not (spec.room or spec.turns or spec.inverse)
     ]
     if not texts or taught.recipe.code:
         return taught
@@ -44,25 +50,15 @@ def _room_of(name: str, fields: dict[str, FieldSpec], golden: Golden) -> Box | N
         crop(is_taken, block.box)[block.ink > golden.level / 4] = True
     # The next line may start below a caption.
     starts = [box.left for box in words if follows(box, lines[0])]
-    across = _reach(is_taken.any(axis=0, where=_rows(is_taken, text)), text.left, text.right)
-    down = _reach(is_taken.T.any(axis=0, where=_rows(is_taken.T, _turned(text))), *text[1::2])
+    across = _reach(crop(is_taken, text._replace(left=0, right=is_taken.shape[1])), *text[::2])
+    down = _reach(crop(is_taken, text._replace(top=0, bottom=len(is_taken))).T, *text[1::2])
     room = Box(min([across[0], *starts]) - 2, down[0], across[1], down[1]).grown(-2, -2)
     least = text.grown(height / 4, height / 4)
     return golden.on_label(bounds([room.corners, least.corners])).rounded()
 
 
-def _turned(box: Box) -> Box:
-    return Box(box.top, box.left, box.bottom, box.right)
-
-
-def _rows(plane: Image, box: Box) -> Image:
-    rows = np.arange(len(plane))[:, None]
-    return np.asarray((rows > box.top) & (rows < box.bottom))
-
-
 def _reach(is_taken: Image, start: float, end: float) -> tuple[float, float]:
-    """The free stretch round an interval. The canvas's margin is taken, and so ends it."""
-    taken = np.flatnonzero(is_taken)
-    return float(taken[taken < start].max(initial=-1) + 1), float(
-        taken[taken >= end].min(initial=len(is_taken))
-    )
+    """The free columns round some. The canvas's margin is taken, and so ends them."""
+    taken = np.flatnonzero(is_taken.any(axis=0))
+    before, after = taken[taken < start], taken[taken >= end]
+    return float(before.max(initial=-1) + 1), float(after.min(initial=is_taken.shape[1]))

@@ -17,12 +17,12 @@ from edge_app.judge.units import with_unit
 from edge_app.label.base import Box, Image
 from edge_app.label.formats import same_value
 from edge_app.label.inspection import Inspection
-from edge_app.label.prose import says
-from edge_app.label.reasons import Code
+from edge_app.label.prose import differing_words, says
+from edge_app.label.reasons import Code, Reason
 from edge_app.label.recipe import FieldSpec, Recipe, TaughtLabel, Zone
-from edge_app.messages.message import Message
+from edge_app.messages.message import Message, listed
 from edge_app.naming.review import tag_lines
-from edge_app.reader.geometry import mapped
+from edge_app.reader.geometry import bounds, mapped
 from edge_app.reader.lines import Line, Word
 from edge_app.reader.models import Models
 from edge_app.reader.register.flat import MIN_ANCHORS
@@ -50,14 +50,25 @@ from edge_app.teaching.widen import (
     with_tolerances,
     with_what_varies,
 )
-from edge_app.teaching.zones import evident_zones, overlaps, variable_zone
+from edge_app.teaching.zones import evident_zones, left_fixed, overlaps, variable_zone
 
 _FIRST = "The photo"
 _PARTIAL = (
     "The item runs out of the photo, so only a part of it was taught. Nothing outside that part "
     "is checked."
 )
+_LEFT_FIXED = (
+    "These look like values, and are fixed print: {}. If one changes from carton to carton, make "
+    "it a field or variable."
+)
 _FIRST_FLAW = "The first photo has a flaw at {} on the label, which was left out."
+
+
+class OwnPhotoFails(Refusal):
+    def __init__(self, message: str, fields: Set[str] = frozenset()) -> None:
+        super().__init__(message)
+        self.fields = fields
+        """Those that are at fault."""
 
 
 @dataclass(frozen=True)
@@ -96,6 +107,8 @@ def teach(
     notes = [_FIRST_FLAW.format([round(side) for side in box]) for box in flaws]
     values = {field.name: field.value for field in wanted}
     notes += barcode_notes(result.trials[0].reading.barcodes, result.taught.recipe.fields, values)
+    if loose := left_fixed(survey.lines, result.taught.recipe):
+        notes.append(Message(_LEFT_FIXED, ", ".join(loose)))
     if survey.is_partial:
         notes.append(_PARTIAL)
     if not survey.barcodes:
@@ -145,22 +158,46 @@ def _verified(
     result: TeachResult, wanted: Sequence[ParsedRequest], flaws: Sequence[Box] = ()
 ) -> TeachResult:
     """Refuse a recipe that does not read the typed values on its own photo, and pass it."""
-    trial = result.trials[0]
+    trial, causes = result.trials[0], {}
     for field in wanted:
         seen = trial.reading.fields.get(field.name)
         if seen and not (seen.value and _is_as_typed(seen.value, field)):
-            raise Refusal(
+            is_text = field.format.type == "text"
+            pair = (
+                differing_words(field.value, seen.text) if is_text else (field.printed, seen.text)
+            )
+            causes[field.name] = Message(
                 "{}: {!r} was not found on the photo. The nearest print reads {!r}. Type the "
                 "value exactly as it is printed, put braces round it if it is part of something"
                 " longer, or take a sharper photo.",
                 field.name,
-                field.printed,
-                seen.text,
+                *pair,
             )
-    for reason in trial.reasons:
-        if not (reason.taught_box and any(map(reason.taught_box.meets, flaws))):
-            raise Refusal("The recipe would reject its own photo: {}", reason.message)
+    reasons = [
+        reason
+        for reason in trial.reasons
+        if reason.field not in causes
+        and not (reason.taught_box and any(map(reason.taught_box.meets, flaws)))
+    ]
+    if causes or reasons:
+        fields = {*causes, *(reason.field for reason in reasons if reason.field)}
+        raise OwnPhotoFails(
+            listed("{} {}", [*causes.values(), *map(_with_remedy, reasons)]), fields
+        )
     return result
+
+
+def _with_remedy(reason: Reason) -> str:
+    message = Message("The recipe would reject its own photo: {}", reason.message)
+    if reason.corners:
+        place = ",".join(f"{side:.0f}" for side in bounds(reason.corners))
+        message = Message("{}, at {} on the photo", message, place)
+    remedy = (
+        "Teach from a label on which this value is sound, or make it no field."
+        if reason.field
+        else "Teach from a sharper photo of a sound label, give its outline, or ignore that area."
+    )
+    return Message("{}. {}", message, Message(remedy))
 
 
 def _is_as_typed(value: str, field: ParsedRequest) -> bool:
@@ -218,6 +255,7 @@ def _check_fixed_print(taught: TaughtLabel) -> None:
 def _recipe(
     name: str, survey: Survey, wanted: Sequence[ParsedRequest], choices: Choices, models: Models
 ) -> Recipe:
+    specs = _all_found(survey, wanted, models)
     zones = chosen_zones(survey, choices, models)
     ignored = [zone.box for zone in zones if zone.kind == "ignored"]
     barcodes, barcode_specs = teach_barcodes(survey, ignored, [each.printed for each in wanted])
@@ -225,8 +263,7 @@ def _recipe(
     _check_unlinked(choices.unlinked, values.keys())
     tagged = tag_lines(survey.lines, survey.flat, models)
     fields: dict[str, FieldSpec] = {}
-    for field in wanted:
-        spec = field_spec(survey, field, models)
+    for field, spec in zip(wanted, specs, strict=True):
         if twin := next((n for n, other in fields.items() if overlaps(other.box, spec.box)), None):
             raise UserError("{} and {} are the same print on the photo", field.name, twin)
         link = propose_link(field.name, field.format, field.value, barcodes, values)
@@ -267,6 +304,18 @@ def _recipe(
         rules=propose_rules(formats, values),
         serials=propose_serials(formats, barcodes),
     )
+
+
+def _all_found(survey: Survey, wanted: Sequence[ParsedRequest], models: Models) -> list[FieldSpec]:
+    specs, faults = [], []
+    for field in wanted:
+        try:
+            specs.append(field_spec(survey, field, models))
+        except UserError as error:
+            faults.append(str(error))
+    if faults:
+        raise UserError(listed("{} {}", faults))
+    return specs
 
 
 def worded(lines: Sequence[Line]) -> tuple[Box, ...]:

@@ -12,6 +12,7 @@ from edge_app.reader.geometry import shifting
 from edge_app.reader.models import Models
 from edge_app.reader.template import Template, on_a_carton
 from edge_app.teaching.fields import printed_unit
+from edge_app.teaching.rooms import with_rooms
 from edge_app.teaching.teach import TeachResult, small_print, tried, worded
 from edge_app.teaching.widen import Photos, taught_lines, with_tolerances, with_what_varies
 from edge_app.teaching.zones import evident_zones, overlaps
@@ -21,7 +22,7 @@ _USUAL = 0.25
 
 
 def upgraded(taught: TaughtLabel, models: Models) -> TaughtLabel:
-    """From its reference alone: units, lines of text, and for format 1 the check of it all."""
+    """From its reference alone: units, lines, rooms, and for format 1 the check of it all."""
     recipe, lines = taught.recipe, [] if taught.recipe.code else taught_lines(taught, models)
     fields = {
         name: spec.model_copy(
@@ -33,7 +34,7 @@ def upgraded(taught: TaughtLabel, models: Models) -> TaughtLabel:
     }
     recipe = recipe.model_copy(update={"fields": fields, "lines": recipe.lines or worded(lines)})
     if not recipe.awaits_upgrade:
-        return replace(taught, recipe=recipe)
+        return with_rooms(replace(taught, recipe=recipe))
     template, same = Template(taught), shifting(0, 0)
     read = read_taught(template.reference, same, template.extent, recipe.barcodes)
     symbols = {each.name: (each, place_of(each, same).rounded()) for each in read if each.name}
@@ -49,7 +50,7 @@ def upgraded(taught: TaughtLabel, models: Models) -> TaughtLabel:
         "barcodes": barcodes,
         "text_height_px": small_print(lines),
     }
-    taught = replace(taught, recipe=recipe.model_copy(update=changes))
+    taught = with_rooms(replace(taught, recipe=recipe.model_copy(update=changes)))
     return with_tolerances(taught, {"Its reference": on_a_carton(taught)}, models, is_first=True)
 
 

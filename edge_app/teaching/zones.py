@@ -9,12 +9,14 @@ from rapidfuzz import fuzz
 from edge_app.label.barcodes import BarcodeReading
 from edge_app.label.base import Box
 from edge_app.label.dates import candidate_patterns
-from edge_app.label.formats import pitches_in
-from edge_app.label.recipe import Zone
+from edge_app.label.formats import UNIT, pitches_in
+from edge_app.label.recipe import Recipe, Zone
 from edge_app.naming.review import Tagged
 from edge_app.naming.untaught_image_branch import find_captions, headed_spans
 from edge_app.reader.lines import Line, Word
 from edge_app.reader.ocr.lookalikes import loosely
+from edge_app.reader.register.golden import on_one_row
+from edge_app.teaching.request import is_day_and_month
 
 _PATTERNS = (
     (
@@ -22,6 +24,15 @@ _PATTERNS = (
         r"(?<![0-9:])((?:[01]?[0-9]|2[0-3]):[0-5][0-9](?::[0-5][0-9])?)(?![0-9:])",
     ),
     ("it looks like an order number", r"(?i:order|订单)[^0-9,]{0,8}?([0-9][-0-9]{3,})"),
+    (
+        "it looks like the number of an operator, a station or a shift",
+        r"(?i)^(?:op|operator|stn|station|shift|工号|班次)\W?([0-9]{1,5})$",
+    ),
+)
+_MEASURED = r"(?i)[0-9]+[.,][0-9]+(?=kg|[l1i]b|千克|公斤)|(?<![0-9.,])[0-9]{1,3}(?=pcs?|件)"
+_LIKE_A_VALUE = (
+    r"(?P<date>\b[0-9]{1,4}[-/. ]?(?:[0-9]{1,2}[-/.]|[A-Za-z]{3}\b[-/. ]?)[0-9]{0,4}\b)"
+    rf"|[0-9]+(?:[.,][0-9]+)? ?{UNIT}(?![A-Za-z])|\b[A-Z]{{0,3}}[0-9]{{5,}}\b"
 )
 _LEAST_SPELLED = 6
 _SHORTER = 1.4
@@ -44,7 +55,7 @@ def variable_zone(word: Word, why: str, is_whole_value: bool = False) -> Zone:
 def evident_zones(tagged: Tagged, barcodes: Symbols, taken: Sequence[Box]) -> list[Zone]:
     """A barcode's text lines, and values that are evidently the carton's own."""
     zones: list[Zone] = []
-    for zone in _candidates(tagged, barcodes):
+    for zone in (*_candidates(tagged, barcodes), *_beside_values(tagged.lines, taken)):
         if not any(overlaps(zone.box, box) for box in (*taken, *(each.box for each in zones))):
             zones.append(zone)
     return zones
@@ -66,7 +77,9 @@ def _candidates(tagged: Tagged, barcodes: Symbols) -> Iterator[Zone]:
     for line in tagged.lines:
         for why, pattern in _PATTERNS:
             for match in re.finditer(pattern, line.packed):
-                yield variable_zone(line.part(*match.span(1)), why, is_whole_value=True)
+                yield variable_zone(line.part(*match.span(1)), why, len(match[1]) > 3)
+        if _is_a_rough_time(line):
+            yield variable_zone(Word(line.text, line.box), "it looks like a time", True)
     headed = headed_spans(tagged.page, list(find_captions(tagged.page)))
     captioned = {index for span in headed for index in span.tokens}
     for span in tagged.spans:
@@ -84,6 +97,40 @@ def _candidates(tagged: Tagged, barcodes: Symbols) -> Iterator[Zone]:
             word = tagged.lines[first.line].part(first.start, last.start + len(last.text))
             why = f"it looks like the {span.name.replace('_', ' ')}"
             yield variable_zone(word, why, is_whole_value=kind != "integer" and len(text) > 3)
+
+
+def _is_a_rough_time(line: Line) -> bool:
+    """A tiny colon is read as another mark or as none, and still takes room."""
+    if not re.fullmatch("([01][0-9]|2[0-3])[-.;·]?[0-5][0-9]", line.packed):
+        return False
+    a, b, *_, c, d = (cell.centre[0] for cell in line.cells)
+    return c - b > 1.4 * max(b - a, d - c)
+
+
+def _beside_values(lines: Sequence[Line], values: Sequence[Box]) -> Iterator[Zone]:
+    """A weight with decimals, or a count, on the row of a value was printed along with it."""
+    for line in lines:
+        for match in re.finditer(_MEASURED, line.packed):
+            word = line.part(*match.span())
+            if any(on_one_row(word.box, box) for box in values):
+                is_weight = not word.text.isdigit()
+                why = "it looks like a weight" if is_weight else "it looks like a count"
+                yield variable_zone(word, why, is_whole_value=is_weight)
+
+
+def left_fixed(lines: Sequence[Line], recipe: Recipe) -> list[str]:
+    """Fixed print that looks like a date, count, weight or serial, and that nobody chose to fix."""
+    taken = [*(box for spec in recipe.fields.values() for box in spec.boxes)]
+    taken += [*(zone.box for zone in recipe.zones), *(e.box for e in recipe.barcodes.values())]
+    found = []
+    for line in lines:
+        for match in re.finditer(_LIKE_A_VALUE, line.text):
+            start, end = (len(line.text[:at].replace(" ", "")) for at in match.span())
+            word = line.part(start, end)
+            is_a_date = is_day_and_month(match[0]) or candidate_patterns(match[0])
+            if (is_a_date or not match["date"]) and not any(overlaps(word.box, b) for b in taken):
+                found.append(match[0])
+    return list(dict.fromkeys(found))
 
 
 def _spelled_out(line: Line, barcode: BarcodeReading, box: Box) -> Word | None:

@@ -35,7 +35,7 @@ def lines_in_room(first: Span, room: Box, unexplained: Image) -> list[Span]:
     for band, body, rows in zip(bands, bodies, pairwise(borders), strict=True):
         # A line of small letters has the same size as the rest, and stands on its baseline.
         foot = body.end if body.length > _THIN * height else body.middle + height / 2
-        for columns in runs_of(marks[band.start : band.end].any(axis=0), 1.7 * height):
+        for columns in runs_of(marks[band.start : band.end].max(axis=0), 1.7 * height):
             line = Box(columns.start, foot - height, columns.end, foot).moved(left, top)
             own = line._replace(top=top + rows[0], bottom=top + rows[1]).grown(height / 4, 0)
             tall = marks[band.start : band.end, columns.start : columns.end].any(axis=1).sum()
@@ -59,7 +59,7 @@ def _marks(ink: Image, height: float, level: float) -> Image:
     _, owners, stats, _ = cv2.connectedComponentsWithStats(spread(mask, height / 2, 1))
     is_print = stats[:, cv2.CC_STAT_HEIGHT] > height / 5
     is_print |= stats[:, cv2.CC_STAT_WIDTH] > height
-    return np.asarray(is_print[owners] & (mask > 0))
+    return np.asarray(is_print[owners.astype(np.intp)] & (mask > 0))
 
 
 def _bands(rows: Image, height: float) -> list[Run]:
