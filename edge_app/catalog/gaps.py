@@ -8,6 +8,7 @@ from rapidfuzz import fuzz
 from edge_app.catalog.table import Table, folded
 from edge_app.catalog.ties import Tying
 from edge_app.judge.texts import unchecked_texts
+from edge_app.label.job import ANY_LAYOUT
 from edge_app.label.prose import spelling
 from edge_app.label.recipe import FieldSpec
 from edge_app.messages.message import Message
@@ -31,7 +32,7 @@ def gaps_in(table: Table, tying: Tying) -> list[Gap]:
     gaps: list[Gap] = []
     for recipe in tying.recipes:
         ties = tying.by_recipe[recipe.name]
-        for name in unchecked_texts(recipe, set()) if ties else ():
+        for name in unchecked_texts(recipe, set()) if ties and recipe.name != ANY_LAYOUT else ():
             columns = [table.columns[tie.column] for tie in ties if tie.source == name]
             empty = (index for index, row in enumerate(zip(*columns, strict=True)) if not any(row))
             rows = map(table.row, empty)

@@ -61,12 +61,24 @@ class Shelf:
     def tying(self, table: Table, columns: Columns) -> Tying:
         return Tying(list(table.columns), self.recipes, {**columns, **self.config.columns})
 
-    def index_of(self, table: Table, columns: Columns, accept_fewer: bool = False) -> Index:
-        """Index a new table. Raises UserError if it does not fit the recipes, or checks less."""
+    def index_of(
+        self,
+        table: Table,
+        columns: Columns,
+        accept_fewer: bool = False,
+        warn: Callable[[str], None] | None = None,
+    ) -> Index:
+        """Index a new table. Raises UserError if it does not fit the recipes, or checks less.
+
+        Also if it leaves text unchecked, unless it is only being tried and one can `warn` of that.
+        """
         index = self._index(table, columns, editions.digest_of(table))
         if not accept_fewer and (lost := self.lost_checks(index)):
             raise FewerChecks(table.name, lost)
-        if not accept_fewer and (unchecked := self.unchecked(index)):
+        unchecked = [] if accept_fewer else self.unchecked(index)
+        if unchecked and warn:
+            warn(listed("{}. {}", unchecked))
+        elif unchecked:
             raise UserError(
                 "{} leaves print unchecked. {}. Fill the cell, or tie a column with `--column "
                 "HEADING=FIELD`. If each job gives that text, or it need not be checked, load the "

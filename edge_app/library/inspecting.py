@@ -120,7 +120,11 @@ def catalog_for(
     recipes = [*recipes, STAND_IN] if job.any_layout else recipes
     shelf = Shelf(station, config.catalog, recipes, recorded_catalog(station))
     table = shelf.read(named) if named else None
-    index = shelf.current(warn) if table is None else shelf.index_of(table, shelf.inherited(table))
+    index = (
+        shelf.current(warn)
+        if table is None
+        else shelf.index_of(table, shelf.inherited(table), warn=warn)
+    )
     if index:
         index.prepare()
     return index

@@ -20,14 +20,13 @@ from edge_app.naming.doubts import naming_doubt
 from edge_app.naming.fusion import Decision, fuse
 from edge_app.naming.naming import Findings, Namer
 from edge_app.naming.page import Page, Span
-from edge_app.reader.fields import reading_of
+from edge_app.reader.fields import reading_of, recognise
 from edge_app.reader.geometry import bounds, mapped, whole
 from edge_app.reader.ink import Run
 from edge_app.reader.lines import Line
 from edge_app.reader.locate.placement import in_picture
 from edge_app.reader.ocr.strip import TEXT_PX, Strip, cut_strip
 from edge_app.reader.stopwatch import Stopwatch
-from edge_app.reader.values import recognise
 
 _NO_LABEL = Flaw(code=Code.NO_LABEL, detail="no label is in view")
 _OUT_OF_TIME = Flaw(code=Code.LATE, detail="the reading was stopped to meet the deadline")

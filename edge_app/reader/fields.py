@@ -24,10 +24,11 @@ from edge_app.reader.geometry import (
 )
 from edge_app.reader.ink import Run
 from edge_app.reader.models import Models
-from edge_app.reader.ocr.strip import cut_strip, text_of
+from edge_app.reader.ocr.strip import Strip, cut_strip, text_of
 from edge_app.reader.register.layout import offset_at
 from edge_app.reader.taught import held_to_taught
-from edge_app.reader.values import SeenField, recognise
+from edge_app.reader.texts import read_text
+from edge_app.reader.values import SeenField, read_plainly, read_with_care
 
 _DRIFT = 0.2
 _SAME_SIZE = 0.75
@@ -123,6 +124,13 @@ def _seen(
     columns = Run(min(run.start for run in runs), max(run.end for run in runs))
     taught_columns = Run(round(expected.left), round(expected.right))
     return recognise(strip, columns, taught_columns, spec, models), to_frame @ strip.to_label
+
+
+def recognise(strip: Strip, span: Run, taught: Run, spec: FieldSpec, models: Models) -> SeenField:
+    if spec.format.type == "text":
+        return read_text(strip, span, taught, spec, models)
+    plain = read_plainly(strip, span, taught, spec, models)
+    return plain or read_with_care(strip, span, taught, spec, models)
 
 
 def reading_of(field: SeenField, frame: Pyramid, to_frame: Matrix) -> FieldReading:

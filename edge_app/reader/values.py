@@ -12,7 +12,6 @@ from edge_app.label.base import Box
 from edge_app.label.dates import pattern_tokens
 from edge_app.label.formats import FieldFormat, has_shape, parse_value
 from edge_app.label.limits import Limits
-from edge_app.label.prose import spelling
 from edge_app.label.reading import Flaw
 from edge_app.label.reasons import Code
 from edge_app.label.recipe import FieldSpec
@@ -23,7 +22,6 @@ from edge_app.reader.models import Models
 from edge_app.reader.ocr.damage import Damage, cut_strip, find_damage
 from edge_app.reader.ocr.glyphs import disambiguate_glyphs
 from edge_app.reader.ocr.lookalikes import LETTER_TWINS, loosely, settle
-from edge_app.reader.ocr.prose import is_ordinary, settle_prose
 from edge_app.reader.ocr.spelling import spell_out
 from edge_app.reader.ocr.strip import TEXT_PX, USUAL_FRAMING, Character, Framing, Strip, text_of
 
@@ -33,8 +31,6 @@ PLAINLY_SURE = 0.99
 # A rival reading weaker than this is the recogniser failing, not the ink saying something else.
 _CREDIBLE = 0.6
 _OTHER_FRAMINGS = (Framing(0.5, 0.12, stretch=1.25), Framing(0.3, 0.36, stretch=1.1, blur_px=1.1))
-_PROSE_FRAMINGS = (Framing(0.35, 0.42, 1.1), Framing(0.5, 0.34, 1.3), Framing(0.3, 0.55, 1.3, 0.7))
-"""With room for accents and commas."""
 _FAINT_RIVAL = 0.001
 _SUSPECT = 0.0001
 _LEEWAY = 5
@@ -113,13 +109,6 @@ def pitch_of(spec: FieldSpec) -> float:
     return TEXT_PX * (spec.pitch_px / spec.height or _USUAL_PITCH)
 
 
-def recognise(strip: Strip, span: Run, taught: Run, spec: FieldSpec, models: Models) -> SeenField:
-    if spec.format.type == "text":
-        return read_prose(strip, span, taught, spec, models)
-    plain = read_plainly(strip, span, taught, spec, models)
-    return plain or read_with_care(strip, span, taught, spec, models)
-
-
 def read_plainly(
     strip: Strip, span: Run, taught: Run, spec: FieldSpec, models: Models
 ) -> SeenField | None:
@@ -134,7 +123,7 @@ def read_plainly(
         return None
     if not all(crop(strip.mask, strip.box_of(each.ink)).any() for each in characters):
         return None
-    damage = _damage(strip, span, read, models)
+    damage = damage_of(strip, span, read, models)
     # Until the format has settled them, its 0 and 1 stand for O and I as well.
     read = replace(read, raw=text_of(read.characters))
     return SeenField(spec, strip, span, taught, read, damage, []) if damage.is_clear else None
@@ -183,31 +172,10 @@ def read_with_care(
         readings += map(attempt, _OTHER_FRAMINGS)
     best, doubts = choose(readings)
     doubts = doubts or forbidden(best, readings, strip, spec, models)
-    return SeenField(spec, strip, span, taught, best, _damage(strip, span, best, models), doubts)
+    return SeenField(spec, strip, span, taught, best, damage_of(strip, span, best, models), doubts)
 
 
-def read_prose(strip: Strip, span: Run, taught: Run, spec: FieldSpec, models: Models) -> SeenField:
-    """If the recogniser is unsure of a line, it is read in two more ways, and two must agree."""
-
-    def attempt(framing: Framing) -> Candidate:
-        characters = disambiguate_glyphs(strip, strip.read(models.recognizer, span, framing))
-        return candidate_of(settle_prose(strip, characters), spec)
-
-    def agreeing(read: Candidate) -> int:
-        return sum(spelling(each.raw) == spelling(read.raw) for each in readings)
-
-    readings = [attempt(_PROSE_FRAMINGS[0])]
-    if readings[0].confidence < SURE or len(readings[0].characters) == 1:
-        readings += map(attempt, _PROSE_FRAMINGS[1:])
-    best = max(readings, key=lambda each: (agreeing(each), each.confidence))
-    best, doubts = choose([best] if agreeing(best) > 1 else readings)
-    odd = [each.ink for each in best.characters if not is_ordinary(each.glyph.character)]
-    return SeenField(
-        spec, strip, span, taught, best, _damage(strip, span, best, models, odd), doubts
-    )
-
-
-def _damage(
+def damage_of(
     strip: Strip, span: Run, read: Candidate, models: Models, odd: Sequence[Run] = ()
 ) -> Damage:
     letters = [character.letter for character in read.characters]

@@ -50,8 +50,12 @@ def _room_of(name: str, fields: dict[str, FieldSpec], golden: Golden) -> Box | N
         crop(is_taken, block.box)[block.ink > golden.level / 4] = True
     # The next line may start below a caption.
     starts = [box.left for box in words if follows(box, lines[0])]
-    across = _reach(crop(is_taken, text._replace(left=0, right=is_taken.shape[1])), *text[::2])
-    down = _reach(crop(is_taken, text._replace(top=0, bottom=len(is_taken))).T, *text[1::2])
+    across = _reach(
+        crop(is_taken, text._replace(left=0, right=is_taken.shape[1])), text.left, text.right
+    )
+    down = _reach(
+        crop(is_taken, text._replace(top=0, bottom=len(is_taken))).T, text.top, text.bottom
+    )
     room = Box(min([across[0], *starts]) - 2, down[0], across[1], down[1]).grown(-2, -2)
     least = text.grown(height / 4, height / 4)
     return golden.on_label(bounds([room.corners, least.corners])).rounded()

@@ -127,7 +127,7 @@ def test_columns_are_learned_from_a_few_cartons():
     [
         ("ACME FOODS LTD.", "Acme Foods Limited"),
         ("SALT & PEPPER", "Salt and pepper"),
-        ("CREME FRAICHE 1,5L", "Crème fraîche 1.5 l"),
+        ("CRÈME FRAÎCHE 1,5L", "Crème fraîche 1.5 l"),
         ("NORTHFIELD", "North field"),
         ("云南中烟工业有限责任公司", "云南中烟工业有限公司"),
     ],
@@ -147,6 +147,9 @@ def test_spellings_of_one_description(first, second):
         ("Eggs grade A+", "Eggs grade A"),
         ("Cotton work shirt XL", "Cotton work shirt XXL"),
         ("Dry milk", "Dairy milk"),
+        ("Crème fraîche", "Creme fraiche"),
+        ("60 x 120 g", "60120g"),
+        ("贮存于-18℃", "贮存于18℃"),
         ("Sodium bisulphate", "Sodium bisulphite"),
         ("Bone in skin off", "Bone off skin in"),
         ("Acme Ltd", "Acme Inc"),

@@ -10,10 +10,11 @@ import pytest
 from edge_app.label.base import Box
 from edge_app.label.formats import FieldFormat
 from edge_app.label.recipe import FieldSpec
+from edge_app.reader.fields import recognise
 from edge_app.reader.geometry import Pyramid
 from edge_app.reader.ocr.spelling import BLANK, chance_of
 from edge_app.reader.ocr.strip import cut_strip, text_of
-from edge_app.reader.values import read_plainly, recognise
+from edge_app.reader.values import read_plainly
 from edge_app.simulator.labels.lettering import Pen, region, write
 from edge_app.simulator.labels.typefaces import InkJet, shipped_font
 

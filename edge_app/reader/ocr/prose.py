@@ -8,10 +8,12 @@ import numpy as np
 
 from edge_app.label.prose import CHINESE
 from edge_app.reader.geometry import crop
-from edge_app.reader.ink import INKED, Run
+from edge_app.reader.ink import INKED, Run, runs_of
 from edge_app.reader.ocr.recognizer import Glyph
 from edge_app.reader.ocr.strip import TEXT_PX, Character, Strip
 
+_REACH, _WIDE_REACH, _LEAST_UNREAD = 0.6, 0.8, 0.35
+"""In text heights: how far a character's ink lies from where it was read, and a mark beyond."""
 _UPRIGHTS = "Il"
 _ALIKE = str.maketrans("I×℃", "lxc")
 _PUNCTUATION = ".,;:·、。'\"‘’“”()[]"
@@ -34,6 +36,19 @@ def is_ordinary(character: str) -> bool:
     """Whether the damage network knows its like. To it, an accent or 二 is a broken letter."""
     is_chinese = CHINESE.match(character) is not None and character not in "一二三"
     return is_chinese or (character.isascii() and character.isalnum())
+
+
+def has_unread_ink(strip: Strip, characters: Sequence[Character]) -> bool:
+    """Whether there is ink far from every character, as when a lone x or a 二 is skipped."""
+    inked = crop(strip.mask, strip.box_of(Run(0, strip.mask.shape[1]))).any(axis=0)
+    unread = np.zeros_like(inked)
+    for each in characters:
+        unread[each.ink.start : each.ink.end] = True
+    for each in characters:
+        own = each.glyph.character
+        reach = TEXT_PX * (_REACH if own.isascii() and own not in "mwMW%@" else _WIDE_REACH)
+        unread[max(0, round(each.glyph.x - reach)) : round(each.glyph.x + reach)] = False
+    return any(run.length > _LEAST_UNREAD * TEXT_PX for run in runs_of(inked & unread, bridge=2))
 
 
 def _ring_between(strip: Strip, digit: Character, unit: Character) -> Run | None:
