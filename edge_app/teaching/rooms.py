@@ -39,7 +39,8 @@ def _room_of(name: str, fields: dict[str, FieldSpec], golden: Golden) -> Box | N
     text, height = bounds([line.corners for line in lines]), lines[0].height
     others = [slot.box for slot in golden.slots if slot.name != name]
     words = [block.box for block in golden.blocks if block.is_text]
-    if len(lines) == 1 and any(follows(text, other) for other in (*words, *others)):
+    after = (box for box in (*words, *others) if box.left > text.left)
+    if len(lines) == 1 and any(follows(text, box) for box in after):
         return None
     is_taken = np.ones(golden.grey.shape, bool)
     crop(is_taken, golden.label.grown(-golden.rim_px, -golden.rim_px))[:] = False
@@ -51,7 +52,7 @@ def _room_of(name: str, fields: dict[str, FieldSpec], golden: Golden) -> Box | N
     # The next line may start below a caption.
     starts = [box.left for box in words if follows(box, lines[0])]
     across = _reach(
-        crop(is_taken, text._replace(left=0, right=is_taken.shape[1])), text.left, text.right
+        crop(is_taken, text._replace(left=0, right=len(is_taken.T))), text.left, text.right
     )
     down = _reach(
         crop(is_taken, text._replace(top=0, bottom=len(is_taken))).T, text.top, text.bottom

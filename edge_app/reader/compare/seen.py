@@ -268,7 +268,9 @@ def _first_lines(places: list[Span]) -> Iterable[Span]:
 def _room_of(first: Span, golden: Golden) -> Box:
     assert isinstance(first.slot.part, FieldSpec) and first.slot.part.room
     room = golden.on_canvas(first.slot.part.room)
-    return room.moved(*np.subtract(first.taught[:2], first.slot.box[:2]))
+    x, y = np.subtract(first.taught[:2], first.slot.box[:2])
+    # The caption of a centred line moves away from a longer text.
+    return room._replace(left=room.left + min(x, 0), right=room.right + max(x, 0)).moved(0, y)
 
 
 @lru_cache(maxsize=8)

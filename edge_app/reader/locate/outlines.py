@@ -1,7 +1,7 @@
 """Where in a frame a label might be: a bright, four-sided patch, or a cluster of print."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 import cv2
@@ -46,6 +46,10 @@ class Scene:
         darkening = cv2.subtract(self._paper, small)
         self._faint_ink = (darkening > self._paper // 12).astype(np.uint8)
         self._ink = ((darkening > self._paper // 5) & (darkening > 14)).astype(np.uint8)
+        if frame.ndim == 3:
+            # A band of vivid colour is part of the label; no board is that pure.
+            most, least = reduce(cv2.max, cv2.split(frame)), reduce(cv2.min, cv2.split(frame))
+            self._paper = cv2.max(self._paper, cv2.addWeighted(most, 1.5, least, -4.5, 0))
 
     def stock(self) -> list[Points]:
         """Outlines of likely labels, clockwise from any corner, the most heavily printed first."""

@@ -100,7 +100,10 @@ class _Search:
     def _by_outline(self, outline: Points) -> None:
         if self._are_taken(outline.mean(axis=0)[None]).any():
             return
-        ranked = likely(shortlist(self._frame, outline, self._templates, self._engine))
+        listed = shortlist(self._frame, outline, self._templates, self._engine)
+        ranked = likely(listed)
+        # A room that is full on one label and empty on the next makes the two look unlike.
+        ranked += [e for e in listed[len(ranked) :] if e.likeness > -1 and e.template.has_rooms]
         edged = [candidate for candidate in ranked if candidate.template.recipe.has_edge]
         may_be_bent = bool(edged) and edged[0].likeness >= _WORTH_UNBENDING
         edged.sort(key=lambda each: each.template.recipe.name != self._favoured)

@@ -72,5 +72,4 @@ def likely(candidates: Sequence[Candidate]) -> list[Candidate]:
     """The candidates that are worth registering, the likeliest first."""
     ranked = sorted(candidates, key=lambda candidate: -candidate.likeness)
     least = max([_LEAST_LIKENESS, *(best.likeness - _BEHIND_THE_BEST for best in ranked[:1])])
-    # A room that is full on one label and empty on the next makes the two look unlike.
-    return [c for c in ranked if c.likeness >= least or (c.likeness > -1 and c.template.has_rooms)]
+    return [candidate for candidate in ranked if candidate.likeness >= least]

@@ -14,7 +14,8 @@ from edge_app.reader.ocr.strip import TEXT_PX, Character, Strip
 
 _REACH, _WIDE_REACH, _LEAST_UNREAD = 0.6, 0.8, 0.35
 """In text heights: how far a character's ink lies from where it was read, and a mark beyond."""
-_UPRIGHTS = "Il"
+_UPRIGHTS, _SMALL_CAPITALS = "Il", "cosuvwxz"
+"""One stroke in many faces, and letters that differ from their capitals only in size."""
 _ALIKE = str.maketrans("I×℃", "lxc")
 _PUNCTUATION = ".,;:·、。'\"‘’“”()[]"
 
@@ -26,7 +27,7 @@ def settle_prose(strip: Strip, characters: Sequence[Character]) -> list[Characte
         if own in "CF" and last.isdigit() and (ring := _ring_between(strip, settled[-1], each)):
             settled.append(Character(Glyph(ring.middle, (("°", 1.0),)), ring, False))
         if last != "°" or own != "°":
-            own = _by_its_word(characters, index) if own in _UPRIGHTS else own
+            own = _by_its_word(characters, index) if own in _UPRIGHTS + _SMALL_CAPITALS else own
             own = "C" if last + own == "°℃" else own
             settled.append(replace(each, glyph=_without_idle_doubts(each.glyph, own)))
     return settled
@@ -67,13 +68,17 @@ def _ring_between(strip: Strip, digit: Character, unit: Character) -> Run | None
 
 
 def _by_its_word(characters: Sequence[Character], index: int) -> str:
-    """I and l are one stroke in many faces, and take the case of the letters round them."""
-    text = "".join(" " * c.after_space + c.glyph.character for c in characters[: index + 1])
-    before, own = text[-3:-1].rjust(2), text[-1]
-    after = "".join(" " * c.after_space + c.glyph.character for c in characters[index + 1 :])[:1]
-    if before[1].isupper() and (after.isupper() or (before[0].isupper() and not after.islower())):
+    """A letter whose shape does not say which it is takes the case of the letters round it."""
+    marks = [" " * each.after_space + each.glyph.character for each in characters]
+    *_, second_last, last, own = list("  " + "".join(marks[: index + 1]))
+    following = "".join(marks[index + 1 :])[:1]
+    if own not in _UPRIGHTS:
+        return own.upper() if last.isupper() and following.isupper() else own
+    if last.isupper() and (
+        following.isupper() or (second_last.isupper() and not following.islower())
+    ):
         return "I"
-    return "l" if before[1].islower() and not after.isupper() else own
+    return "l" if last.islower() and not following.isupper() else own
 
 
 def _without_idle_doubts(glyph: Glyph, own: str) -> Glyph:

@@ -226,6 +226,11 @@ def _erase(ink: Image, text: Image, rules: Image, slot: Slot) -> None:
             & marks
             & (band | (areas - in_band < side**2 / 3)[owners])
         )
+        # Running text has accents, brackets and long tails.
+        if isinstance(slot.part, FieldSpec) and slot.part.format.type == "text":
+            # What the crop cuts is the next line's.
+            is_whole = ~np.isin(np.arange(count), owners[[0, -1]])
+            own |= ((is_whole & (in_band == areas)) | (inside > 0.6 * areas))[owners] & marks
         others = (marks & ~own) | crop(rules, around)
         crop(ink, around)[(spread(own, 5) > spread(others, 3)) | (own > crop(rules, around))] = 0
 
