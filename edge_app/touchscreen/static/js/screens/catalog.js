@@ -11,9 +11,12 @@ import { fieldName } from "../words.js";
 
 const ENCODINGS = ["utf-8", "gb18030", "big5", "cp1252", "utf-16"];
 
-const lostChecks = (lost) =>
-  lost.length > 0 &&
-  h("p.panel.warn", t("This table no longer checks: {names}", { names: lost.map(fieldName).join(", ") }));
+/** What a person must accept with a table. */
+const toAccept = ({ lost_checks: lost = [], unchecked = [] }) =>
+  [
+    ...(lost.length ? [t("This table no longer checks: {names}", { names: lost.map(fieldName).join(", ") })] : []),
+    ...unchecked.map((each) => say(each)),
+  ].map((line) => h("p.panel.warn", line));
 
 export default async function catalog() {
   let state = await get("/catalog");
@@ -67,11 +70,11 @@ export default async function catalog() {
     await propose(post("/catalog/check", { ...edition, columns: { ...edition.columns, [heading]: source || null } }));
   }
 
-  async function approve(edition, title, warning, lost = []) {
+  async function approve(edition, title, warning, view = {}) {
     const why = await askReason(title, [stored("New products or orders"), stored("A row was corrected")]);
-    if (!why || !(await confirm(title, [lostChecks(lost), h("p", warning)], t("Confirm")))) return;
+    if (!why || !(await confirm(title, [...toAccept(view), h("p", warning)], t("Confirm")))) return;
     await working(async () => {
-      await post("/catalog/approve", { edition, why, accept_fewer: lost.length > 0 });
+      await post("/catalog/approve", { edition, why, accept_fewer: toAccept(view).length > 0 });
       [state, proposal] = [await get("/catalog"), null];
     });
   }
@@ -101,7 +104,7 @@ export default async function catalog() {
       view.edition.name,
       h(
         ".stack",
-        lostChecks(view.lost_checks),
+        toAccept(view),
         view.problem
           ? h(".panel.row", badge("reject", "reject", t("Cannot be used")), h("p.grow", say(view.problem)))
           : view.untied_recipes.length > 0 &&
@@ -124,7 +127,7 @@ export default async function catalog() {
         h(".grow"),
         button(
           ".primary",
-          () => approve(proposal.edition, t("Put in force"), warning, proposal.lost_checks),
+          () => approve(proposal.edition, t("Put in force"), warning, proposal),
           enabledIf(!proposal.problem),
           t("Put in force"),
         ),

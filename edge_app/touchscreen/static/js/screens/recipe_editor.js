@@ -159,6 +159,23 @@ function partsOf(draft) {
   ];
 }
 
+/** The words of each line that belong to no part, and so must stay as they are. */
+function fixedWords(draft, parts) {
+  const { proposal } = draft.state;
+  const middle = ([left, top, right, bottom]) => [(left + right) / 2, (top + bottom) / 2];
+  const moreLines = Object.values(proposal.recipe.fields).flatMap((field) => field.more_lines);
+  const taken = [...parts.map(({ box }) => box), ...moreLines];
+  const isFree = (word) => /[\p{L}\p{N}]/u.test(word.text) && taken.every((box) => distanceTo(middle(word.box), box));
+  return proposal.lines
+    .map((line) => line.filter(isFree))
+    .filter((words) => words.length)
+    .map((words) =>
+      partButton("fixed", markKinds().fixed[0], words.map(({ text }) => text).join(" "), async () =>
+        apply(draft, await askPrint(proposal, middle(words[0].box), draft.takenNames)),
+      ),
+    );
+}
+
 async function askPlacement(draft) {
   const old = draft.state.proposal.recipe.placement;
   const options = [
@@ -168,11 +185,13 @@ async function askPlacement(draft) {
   ];
   const against = await choose(t("Angle and place"), options);
   if (!against) return against === null && draft.edit({ op: "placement", placement: null });
-  const answers = [old?.angle_deg ?? 0, old?.max_skew_deg, old?.max_shift && Math.round(100 * old.max_shift)];
+  const percent = (share) => share && Math.round(100 * share);
+  const answers = [old?.angle_deg ?? 0, old?.max_skew_deg, percent(old?.max_shift)];
+  const centre = (old?.centre ?? [0.5, 0.5]).map(percent);
   const titles = [
     t("Angle, in degrees clockwise"),
     t("Greatest skew, in degrees"),
-    t("Greatest shift from the middle, in percent"),
+    t("Greatest shift from its place, in percent"),
   ];
   for (let problem; ; ) {
     for (const [index, title] of titles.entries()) {
@@ -186,10 +205,21 @@ async function askPlacement(draft) {
     }
     const [angle, skew, shift] = answers;
     const max_shift = shift ? shift / 100 || shift : null;
+    const sides = [t("Its middle, in percent from the left"), t("Its middle, in percent from the top")];
+    for (const [index, title] of shift ? sides.entries() : []) {
+      centre[index] = await ask(title, { keys: "number", value: centre[index] });
+      if (centre[index] === undefined) return undefined;
+    }
     try {
       return await draft.edit({
         op: "placement",
-        placement: { ...old, against, angle_deg: angle || 0, max_skew_deg: skew || null, max_shift },
+        placement: {
+          against,
+          angle_deg: angle || 0,
+          max_skew_deg: skew || null,
+          centre: centre.map((each) => each / 100),
+          max_shift,
+        },
       });
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
@@ -319,6 +349,7 @@ function partsPage(draft, onBack, extra) {
               `p.part.${isWhole ? "fixed" : "ignored"}`,
               isWhole ? t("All else must look as taught") : t("All else is ignored"),
             ),
+            isWhole && fixedWords(draft, parts),
           ),
         ),
       ),

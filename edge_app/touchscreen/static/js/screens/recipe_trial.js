@@ -84,6 +84,7 @@ export function trialPage(draft) {
     state: { name, opened, edits },
   } = draft;
   const { cartons, changes, objections, warnings, needs_consent: mustAccept } = trial;
+  const isSame = opened && !changes.length;
   async function approve() {
     const isWidened = edits.some(({ op }) => op === "widen");
     const usual = opened
@@ -132,7 +133,7 @@ export function trialPage(draft) {
       button("", () => draft.update({ page: "parts" }), t("Back")),
       h(".grow"),
       mustAccept && toggle(trial.isAccepted, flip, t("I accept what is listed")),
-      primary(approve, t("Approve"), !objections.length && (trial.isAccepted || !mustAccept)),
+      primary(approve, t("Approve"), !isSame && !objections.length && (trial.isAccepted || !mustAccept)),
     ),
   ];
 }

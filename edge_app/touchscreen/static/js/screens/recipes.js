@@ -2,10 +2,11 @@
 
 import { get, post } from "../api.js";
 import { changeList } from "../changes.js";
-import { cancel, choose, dialog } from "../dialogs.js";
+import { cancel, choose, confirm, dialog } from "../dialogs.js";
 import { button, h } from "../dom.js";
 import { minute } from "../format.js";
-import { say, t } from "../i18n.js";
+import { say, stored, t } from "../i18n.js";
+import { askReason } from "../keyboard.js";
 import { recipePicture } from "../picture.js";
 import { badge, empty, keptScroller, scroller, waiting } from "../widgets.js";
 import { Draft, doChosen } from "./draft.js";
@@ -54,7 +55,8 @@ async function showVersions(name) {
         cancel(close, t("Close")),
         versions.length > 2 && button("", () => close("compare"), t("Compare with…")),
         h(".grow"),
-        button(".primary", () => close("restore"), t("Go back to version {version}", { version: chosen })),
+        chosen !== current &&
+          button(".primary", () => close("restore"), t("Go back to version {version}", { version: chosen })),
       ),
     ]);
     if (answer === "restore") return goBackTo(name, chosen);
@@ -63,6 +65,15 @@ async function showVersions(name) {
       (await choose(t("Compare with…"), versions.filter((each) => each.version !== chosen).map(versionOption)));
   }
   return undefined;
+}
+
+async function retire(name) {
+  const title = t("Retire {name}", { name });
+  const why = await askReason(title, [stored("It is no longer made"), stored("Another recipe serves it")]);
+  const warning = h("p", t("Its labels will be rejected as unknown. Its versions and records are kept."));
+  if (!why || !(await confirm(title, warning, t("Retire"), ".danger"))) return;
+  await post("/recipes/retire", { name, why });
+  draft.reset();
 }
 
 function tapped({ name, version, is_edited, problem }) {
@@ -118,6 +129,7 @@ export default () =>
   draft.show(() => {
     if (!state.page) return [t("Recipes"), null, listPage];
     const versions = { label: t("Versions"), detail: t("Compare, or go back"), value: () => showVersions(state.name) };
+    const retiring = { label: t("Retire"), detail: t("Take it out of service"), value: () => retire(state.name) };
     const { edits, opened } = state;
     const standing = [
       opened.version && `${t("Version")} ${opened.version}`,
@@ -126,6 +138,6 @@ export default () =>
     return [
       state.name,
       h("span.dim.nowrap", standing.filter(Boolean).join(" · ")),
-      () => editorPage(draft, () => draft.discard(), [versions]),
+      () => editorPage(draft, () => draft.discard(), [versions, retiring]),
     ];
   });

@@ -1,6 +1,6 @@
 // Teaching a label by touch: a photo and its values. From there on it is a recipe like any other.
 
-import { call, post } from "../api.js";
+import { call, post, Refusal } from "../api.js";
 import { describeFormat } from "../changes.js";
 import { choose, confirm } from "../dialogs.js";
 import { button, h, icon } from "../dom.js";
@@ -66,7 +66,13 @@ function fieldMenu(field) {
     ask(t("As printed"), {
       keys: "upper",
       value: text.replaceAll("\n", "\\n"),
-      check: (typed) => typed && change({ text: typed }),
+      // The correction wins over a format that came from the misreading.
+      check: (typed) =>
+        typed &&
+        change({ text: typed }).catch((error) => {
+          if (!(error instanceof Refusal && field.request.pattern)) throw error;
+          return change({ text: typed, pattern: null });
+        }),
     });
   const addLine = () =>
     ask(t("The next line"), {
