@@ -120,3 +120,9 @@ export:                       # docs/export.md
 plant_database:               # docs/export.md#plant-database
   url: null                   # postgresql://USER@HOST/DATABASE gets a copy of every record.
   alarm_after_s: 60           # How long it may be unreachable without an alarm.
+
+mqtt:                         # docs/api.md#connecting-an-mes
+  url: null                   # mqtts://USER:PASSWORD@HOST:8883, or mqtt://HOST:1883 with no TLS.
+  topic: null                 # Messages go to TOPIC/cartons and so on. null: labelgate/NAME.
+  ca_certificate: null        # The file of the plant's own authority. null: the system's.
+  alarm_after_s: 60

@@ -33,6 +33,19 @@ class UseRecipe(Change[Done]):
     version: int
 
 
+class NotePublished(Change[Done]):
+    """That a version was offered to the other lines, under the plant's number."""
+
+    name: Name
+    version: int
+    published: int
+
+
+def note_published(context: CommandContext, command: NotePublished) -> None:
+    subject, new = f"recipe {command.name}", command.model_dump(include={"version", "published"})
+    context.records.audit(command.who, "recipe_published", subject, new=new, why=command.why)
+
+
 def approve_recipe(context: CommandContext, command: ApproveRecipe) -> None:
     name, active = command.recipe.name, context.records.reader.active_job()
     if file_digest(context.folder, name) != command.file_digest:

@@ -38,6 +38,7 @@ def demo(
     from edge_app.engines.weights import find_weights
     from edge_app.maintenance.background import Maintenance
     from edge_app.maintenance.control import HANDLERS
+    from edge_app.plant.forwarding import Forwarding
     from edge_app.records.writer import Writer
     from edge_app.simulator.belt_camera import BeltCamera, belt_folder
     from edge_app.simulator.demo import demo_folder, set_up, simulated_line
@@ -69,7 +70,7 @@ def demo(
         run_config = RunConfig(folder, config, weights, camera, output.show, simulated=True)
         first_box = 1000 + records.reader.last_id()
         feed = parts.enter_context(simulated_line(folder, config, first_box, cartons, on_exit))
-        supervisor = Supervisor(run_config, records, {**HANDLERS, **feed}, Maintenance)
+        supervisor = Supervisor(run_config, records, {**HANDLERS, **feed}, Maintenance, Forwarding)
         parts.enter_context(stopping_on_signals(supervisor.request_stop))
         status = supervisor.run()
     console.print(summary(status.counts))

@@ -23,6 +23,7 @@ from edge_app.cli import (
     evaluate,
     inspect,
     job,
+    plant,
     recipes,
     records,
     run,
@@ -41,10 +42,10 @@ SECTIONS: dict[str, list[typer.Typer | Callable[..., None]]] = {
     "Operators: run the line": [run.run, job.job, job.line],
     "Quality staff: recipes and records": [
         *(recipes.commands, catalog.catalog, crops.review, trace.trace, archive.hold),
-        *(records.export, records.verify),
+        *(records.export, records.verify, plant.plant),
     ],
     "Controls engineers: install and maintain": [
-        *(doctor.doctor, simulate.simulate_plc, calibrate.commands, users.users),
+        *(doctor.doctor, simulate.simulate_plc, calibrate.commands, users.users, users.tokens),
         *(archive.backup, archive.restore, trace.forward, engines.commands, bench.bench),
     ],
     "Vision engineers: measure and improve": [

@@ -34,7 +34,7 @@ from edge_app.errors import UserError, writing
 if TYPE_CHECKING:
     from edge_app.label.base import Image
 
-commands = group("recipes", "List, prove, compare, approve and roll back recipes.")
+commands = group("recipes", "List, prove, compare, approve, roll back and share recipes.")
 
 _MOST_PASSES = 24
 _PARTS = {

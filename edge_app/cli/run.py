@@ -54,6 +54,7 @@ def run(
     from edge_app.engines.weights import find_weights
     from edge_app.maintenance.background import Maintenance
     from edge_app.maintenance.control import HANDLERS
+    from edge_app.plant.forwarding import Forwarding
     from edge_app.records.writer import Writer
     from edge_app.settings.config import ensure_config, load_config
     from edge_app.station.run_config import RunConfig
@@ -84,7 +85,7 @@ def run(
                 catalog=named,
                 any_layout=wanted,
             )
-            supervisor = Supervisor(run_config, records, HANDLERS, Maintenance)
+            supervisor = Supervisor(run_config, records, HANDLERS, Maintenance, Forwarding)
             with stopping_on_signals(supervisor.request_stop):
                 status = supervisor.run()
     console.print(summary(status.counts))

@@ -1,6 +1,7 @@
 """labelgate trace and labelgate forward."""
 
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -63,10 +64,10 @@ def trace(
         def traced() -> Trace:
             if reader:
                 return trace_of(reader, question)
-            url = _url(station, database)
-            from edge_app.records.plant import plant_candidates
+            url = database_url(station, database)
+            from edge_app.plant.search import plant_trace
 
-            return Trace(question, plant_candidates(url, question))
+            return plant_trace(url, question)
 
         if out:
             from edge_app.records.export.recall import write_recall
@@ -88,20 +89,18 @@ def trace(
 def forward(database: DatabaseOption = None, station: StationOption = Path()) -> None:
     """Send new records to the plant database. A running station does this by itself."""
     from edge_app.maintenance.priority import low_priority
-    from edge_app.records.reader import Reader
+    from edge_app.plant.forwarder import Forwarder
+    from edge_app.plant.forwarding import to_database
 
-    with Reader(station) as reader, low_priority(station):
-        url = _url(station, database)
-        from edge_app.records.plant import Forwarder
-
-        with closing(Forwarder(reader, url)) as forwarder:
-            while forwarder.send_some():
-                pass
+    receiver = partial(to_database, database_url(station, database))
+    with closing(Forwarder(station, receiver)) as forwarder, low_priority(station):
+        while forwarder.send_some():
+            pass
     console.print(f"The plant database has the chain up to link {forwarder.position}")
 
 
-def _url(station: Path, given: str | None) -> str:
-    from edge_app.maintenance.forwarding import require_driver
+def database_url(station: Path, given: str | None) -> str:
+    from edge_app.plant.forwarding import require_driver
     from edge_app.settings.config import load_config
 
     url = given or load_config(station).plant_database.url

@@ -1,4 +1,4 @@
-"""labelgate users: the people who may sign in at the touchscreen."""
+"""labelgate users and labelgate tokens: the people and the programs that a station lets in."""
 
 import sys
 from pathlib import Path
@@ -11,6 +11,7 @@ from edge_app.cli.common import StationOption, console, group, who
 from edge_app.errors import UserError
 
 users = group("users", "Manage who may sign in at the touchscreen.")
+tokens = group("tokens", "Manage which programs, such as an MES, may use the HTTP API.")
 
 RoleName = Literal["operator", "quality", "admin"]
 
@@ -56,6 +57,36 @@ def list_users(station: StationOption = Path()) -> None:
     with Reader(station) as reader:
         for user in reader.users():
             console.print(f"{user.role:<9} {user.name}{'' if user.is_active else ' (disabled)'}")
+
+
+@tokens.command("add")
+def add_token(name: str, station: StationOption = Path(), why: WhyOption = "") -> None:
+    """Make a token and print it. It cannot be shown again."""
+    from edge_app.maintenance.tokens import AddToken, hash_of, new_secret
+
+    secret = new_secret()
+    _submit(station, AddToken, name=name, hash=hash_of(secret), why=why)
+    print(secret)
+
+
+@tokens.command()
+def revoke(name: str, station: StationOption = Path(), why: WhyOption = "") -> None:
+    """End a token at once."""
+    from edge_app.maintenance.tokens import RevokeToken
+
+    _submit(station, RevokeToken, name=name, why=why)
+    console.print(f"Revoked {name}.")
+
+
+@tokens.command("list")
+def list_tokens(station: StationOption = Path()) -> None:
+    """Show each token's name, and when it was made."""
+    from edge_app.maintenance.tokens import Tokens
+    from edge_app.records.reader import Reader
+
+    with Reader(station) as reader:
+        for token in reader.state(Tokens).tokens:
+            console.print(f"{token.made:%Y-%m-%d %H:%M} {token.name}")
 
 
 def _new_pin_hash() -> str:

@@ -1,1 +1,1 @@
-"""Work beside the running line: the doctor, users, exports, forwarding and candidates."""
+"""Work beside the running line: the doctor, users, tokens and exports."""

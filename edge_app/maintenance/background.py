@@ -1,7 +1,6 @@
 """The maintenance that goes on while a station runs."""
 
 from edge_app.maintenance.export_scheduler import ExportScheduler
-from edge_app.maintenance.forwarding import Forwarding
 from edge_app.maintenance.priority import InspectionPriority
 from edge_app.station.shared import Shared
 
@@ -12,18 +11,11 @@ class Maintenance:
         shared.resources.callback(self._priority.close)
         self._exports = ExportScheduler(shared)
         shared.resources.callback(self._exports.close)
-        url = shared.run.config.plant_database.url
-        self._forwarding = Forwarding(shared, url) if url else None
-        if self._forwarding:
-            shared.resources.callback(self._forwarding.worker.close)
 
     def step(self, now: float, is_line_busy: bool) -> None:
         self._priority.claim(is_line_busy)
         self._exports.step(now)
-        if self._forwarding:
-            self._forwarding.step(now)
 
     def is_finished(self, drained_at: float, is_shutting_down: bool) -> bool:
-        """The plant database gets one more try. A source that ends lets an export finish."""
-        is_forwarded = self._forwarding is None or self._forwarding.has_tried_since(drained_at)
-        return is_forwarded and (is_shutting_down or not self._exports.is_working)
+        """A source that ends lets an export finish."""
+        return is_shutting_down or not self._exports.is_working

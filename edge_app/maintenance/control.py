@@ -8,10 +8,10 @@ from edge_app.approval import commands as recipe_commands
 from edge_app.approval import reviews
 from edge_app.approval.candidates import commands as candidate_commands
 from edge_app.errors import UserError
-from edge_app.maintenance import archive_commands, user_commands
+from edge_app.maintenance import archive_commands, tokens, user_commands
 from edge_app.records.writer import Writer
 from edge_app.settings.config import require_station
-from edge_app.station import handlers
+from edge_app.station import handlers, sent_orders
 from edge_app.station.channel import NotRunning, send
 from edge_app.station.command_context import CommandContext, Handlers
 from edge_app.station.commands import Command, Done, Reply
@@ -25,6 +25,8 @@ _MODULES = (
     archive_commands,
     candidate_commands,
     user_commands,
+    tokens,
+    sent_orders,
 )
 HANDLERS: Handlers = {
     function.__annotations__["command"]: function

@@ -52,7 +52,8 @@ class StationFiles:
     def _named(self) -> Iterator[Path]:
         config, source = self._config, self._config.catalog.source or ""
         table = Path(source) if source and ":" not in source else None
-        named = (config.models, config.screen.certificate, config.screen.private_key, table)
+        tls = (config.screen.certificate, config.screen.private_key, config.mqtt.ca_certificate)
+        named = (config.models, *tls, table)
         return (self._station / path.expanduser() for path in named if path)
 
     def _inside(self, path: Path) -> Path | None:

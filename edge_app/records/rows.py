@@ -15,7 +15,7 @@ Outcome = Literal["passed_exit", "reject_confirmed", "reject_failed", "lost", "l
 """What became of the carton. `late` is a pass that the PLC did not acknowledge in time."""
 Decision = Literal["confirmed", "overturned", "wrong_pass"]
 Step = Literal["line_cleared", "first_carton_approved", "ended"]
-Origin = Literal["screen", "plc", "command_line"]
+Origin = Literal["screen", "plc", "command_line", "token"]
 CheckResult = Literal[
     "ok", "bad_carton_passed", "good_carton_rejected", "wrong_reason", "wrong_place", "abandoned"
 ]
@@ -104,6 +104,11 @@ class StoredJob(Frozen):
     """The PLC's number for it."""
     origin: Origin
     steps: dict[Step, SignedStep]
+
+    @property
+    def needs_sign_off(self) -> bool:
+        """Whatever the config says: a program can start a job, but a person clears the line."""
+        return self.origin in ("screen", "token")
 
 
 class ChallengeCheck(Frozen):

@@ -14,8 +14,9 @@ from edge_app.label.reading import Depth
 from edge_app.packaged import DEFAULT_CONFIG
 from edge_app.settings.camera_config import CameraConfig
 from edge_app.settings.catalog_config import CatalogConfig
+from edge_app.settings.plant_config import MqttConfig, PlantDatabaseConfig
 from edge_app.settings.plc_config import PlcConfig
-from edge_app.settings.records_config import ExportConfig, PicturesConfig, PlantDatabaseConfig
+from edge_app.settings.records_config import ExportConfig, PicturesConfig
 from edge_app.settings.screen_config import ScreenConfig
 from edge_app.settings.yaml_file import load_yaml, write_atomically
 
@@ -73,6 +74,7 @@ class Config(Frozen):
     pictures: PicturesConfig = PicturesConfig()
     export: ExportConfig = ExportConfig()
     plant_database: PlantDatabaseConfig = PlantDatabaseConfig()
+    mqtt: MqttConfig = MqttConfig()
 
     @field_validator("jobs", mode="wrap")
     @classmethod

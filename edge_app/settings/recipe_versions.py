@@ -17,7 +17,7 @@ def version_folder(station: Path, name: str, version: int) -> Path:
 def version_hash(station: Path, name: str, version: int) -> str | None:
     """The SHA-256 of what `sha256sum` lists for its files, or None if they cannot be read."""
     try:
-        files = _files(version_folder(station, name, version))
+        files = version_files(version_folder(station, name, version))
     except OSError:
         return None
     listing = "".join(f"{hashlib.sha256(data).hexdigest()}  {file}\n" for file, data in files)
@@ -41,9 +41,9 @@ def create_version(folder: Path, files: Mapping[str, bytes]) -> None:
 def copy_version(station: Path, name: str, version: int, new_version: int) -> None:
     source = version_folder(station, name, version)
     with writing(source.parent):
-        create_version(version_folder(station, name, new_version), dict(_files(source)))
+        create_version(version_folder(station, name, new_version), dict(version_files(source)))
 
 
-def _files(folder: Path) -> list[tuple[str, bytes]]:
+def version_files(folder: Path) -> list[tuple[str, bytes]]:
     paths = (path for path in folder.rglob("[!.]*") if path.is_file())
     return sorted((path.relative_to(folder).as_posix(), path.read_bytes()) for path in paths)

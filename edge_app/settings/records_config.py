@@ -62,15 +62,3 @@ class ExportConfig(Frozen):
 
     def target(self, station: Path) -> Path:
         return station / self.folder.expanduser()
-
-
-class PlantDatabaseConfig(Frozen):
-    url: str | None = None
-    alarm_after_s: float = Field(default=60, ge=0, le=86_400)
-
-    @field_validator("url")
-    @classmethod
-    def _is_postgresql(cls, url: str | None) -> str | None:
-        if url is not None and not url.startswith(("postgresql://", "postgres://")):
-            raise ValueError("write it as postgresql://USER@HOST/DATABASE")
-        return url

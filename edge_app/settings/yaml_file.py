@@ -169,7 +169,8 @@ def _describe(root: yaml.Node, error: ErrorDetails, origin: str) -> str:
     elif isinstance(node, yaml.ScalarNode):
         if error.get("ctx", {}).get("pattern") == NAME_PATTERN:
             problem = "use only letters, digits, _ and -, and at most 64 of them"
-        problem = Message("{} (found {!r})", problem, node.value[:40])
+        if not ("@" in node.value or key.endswith("url")):  # An address may hold a password.
+            problem = Message("{} (found {!r})", problem, node.value[:40])
     problem = Message("{}: {}", key, problem) if key else problem
     return Message("{}, line {}: {}", origin, line, problem)
 

@@ -18,6 +18,9 @@ def start_job(station: Path, records: Writer, command: StartJob) -> None:
     wanted = command.job
     labels = [] if wanted.any_layout else load_recipes(station, wanted.recipe)
     job = job_of([one.recipe for one in labels], wanted.recipe, wanted.any_layout, wanted.expected)
+    active = records.reader.active_job()
+    if command.origin == "token" and active and (active.job, active.order) == (job, command.order):
+        return  # A program repeats a request whose answer was lost. The signatures stand.
     records.start_job(job, command.who, command.order, command.number, command.origin, command.why)
 
 

@@ -13,7 +13,7 @@ Health = Literal["ok", "starting", "down", "unused"]
 AlarmCode = Literal[
     "camera", "reader", "storage", "plc", "disk_low", "overload", "late", "missed_trigger",
     "no_image", "spare_frame", "carton_lost", "clock", "job", "stop", "export", "plant_database",
-    "catalog", "recipe", "set_up", "barcode_quality", "gpu",
+    "catalog", "recipe", "set_up", "barcode_quality", "gpu", "mqtt",
 ]  # fmt: skip
 
 

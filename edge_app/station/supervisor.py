@@ -49,9 +49,9 @@ OpenBackground = Callable[[Shared], Background]
 
 class Supervisor:
     def __init__(
-        self, run: RunConfig, records: Writer, handlers: Handlers, open_background: OpenBackground
+        self, run: RunConfig, records: Writer, handlers: Handlers, *backgrounds: OpenBackground
     ) -> None:
-        self._handlers, self._open_background = handlers, open_background
+        self._handlers, self._open_backgrounds = handlers, backgrounds
         self._run, self._records = run, records
         self._work: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
         self._recorder = Recorder(records)
@@ -89,7 +89,7 @@ class Supervisor:
         alarms = Alarms(records.reader.state(UnacknowledgedAlarms).alarms, self._save_alarms)
         shared = Shared(run, records, self._recorder, alarms, self._post, resources)
         self._line = Replay(shared) if run.is_replay else Line(shared)
-        self._background = self._open_background(shared)
+        self._backgrounds = [each(shared) for each in self._open_backgrounds]
         self._line.refresh()
 
     def _save_alarms(self, alarms: tuple[Alarm, ...]) -> None:
@@ -106,7 +106,8 @@ class Supervisor:
         for _ in range(self._work.qsize()):
             self._work.get()()
         line.step(time.monotonic())
-        self._background.step(time.monotonic(), line.is_inspecting)
+        for background in self._backgrounds:
+            background.step(time.monotonic(), line.is_inspecting)
         hold = line.publish(time.monotonic())
         summary = Message("Not ready. {}", hold.message) if hold else "Ready"
         self._service_manager.report(time.monotonic(), line.has_started, summary)
@@ -118,7 +119,8 @@ class Supervisor:
         if not self._line.is_finished:
             return False
         self._drained_at = self._drained_at or time.monotonic()
-        return self._background.is_finished(self._drained_at, self._stop_by is not None)
+        is_stopping = self._stop_by is not None
+        return all(each.is_finished(self._drained_at, is_stopping) for each in self._backgrounds)
 
     def _answer(self, command: Command[Any]) -> Frozen:
         """Answer a command. This runs on the caller's thread, as does encoding a JPEG."""

@@ -3,7 +3,7 @@
 from importlib.metadata import version
 from pathlib import Path
 
-from fastapi import FastAPI
+from fastapi import APIRouter, FastAPI
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
@@ -17,6 +17,7 @@ from edge_app.touchscreen.refusals import ERRORS, refusal
 from edge_app.touchscreen.routes import (
     catalog,
     changes,
+    inspect,
     jobs,
     line,
     recipes,
@@ -26,18 +27,25 @@ from edge_app.touchscreen.routes import (
     teach,
     users,
 )
-from edge_app.touchscreen.sessions import Sessions
 from edge_app.touchscreen.setup import Setup
-from edge_app.touchscreen.teacher import Teacher
 
 STATIC = Path(__file__).parent / "static"
 _DESCRIPTION = (
-    "What the touchscreen uses. POST /api/session sets the cookie that every change needs. "
+    "POST /api/session sets the cookie that a change needs; a program sends a token as a bearer. "
     'A refusal is {"detail": "a sentence"}.'
 )
 
 
 def create_app(setup: Setup) -> FastAPI:
+    reader = Reader(setup.station)
+    modules = [session, line, jobs, changes, records, recipes]
+    modules += [inspect, teach, catalog, set_up, users]
+    parts = Parts(setup, reader, Feed(Follower(setup, reader).look))
+    return web_app(parts, [module.router for module in modules])
+
+
+def web_app(parts: Parts, routers: list[APIRouter]) -> FastAPI:
+    """These routes, with the pages' files, their words and their guard."""
     # FastAPI's own documentation pages load their scripts from a CDN.
     app = FastAPI(
         title="Labelgate",
@@ -46,18 +54,15 @@ def create_app(setup: Setup) -> FastAPI:
         docs_url=None,
         redoc_url=None,
     )
-    reader = Reader(setup.station)
-    sessions = Sessions(reader, setup.config.idle_lock_minutes * 60)
-    feed = Feed(Follower(setup, reader).look)
-    app.state.parts = Parts(setup, reader, sessions, feed, Teacher(setup.models))
-    for module in (session, line, jobs, changes, records, recipes, teach, catalog, set_up, users):
-        app.include_router(module.router)
+    app.state.parts = parts
+    for router in routers:
+        app.include_router(router)
     for error in ERRORS:
         app.add_exception_handler(error, refusal)
     app.add_api_route("/docs", lambda: FileResponse(STATIC / "api.html"), include_in_schema=False)
     app.add_api_route("/words.json", _words, include_in_schema=False)
     app.mount("/", StaticFiles(directory=STATIC, html=True))
-    app.add_middleware(Guard, host_names=setup.config.host_names)
+    app.add_middleware(Guard, host_names=parts.setup.config.host_names)
     return app
 
 

@@ -1,4 +1,4 @@
-"""What needs the models, and so runs in the teacher's process: teaching, and camera set-up."""
+"""What needs the models, and so runs in the teacher's process: teaching, set-up, inspecting."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -14,22 +14,34 @@ from edge_app.approval.into_service import Origin, assess
 from edge_app.approval.recipe_history import good_readings
 from edge_app.engines.weights import Weights, find_weights, with_own
 from edge_app.errors import UserError
+from edge_app.inspector import Inspector
+from edge_app.judge.any_layout import job_of
 from edge_app.judge.recipe_check import recipe_faults
 from edge_app.label.base import Box, Frozen, Image
 from edge_app.label.dates import candidate_patterns
+from edge_app.label.inspection import Inspection
 from edge_app.label.recipe import TaughtLabel
 from edge_app.learning.stored import records_of
+from edge_app.library.inspecting import catalog_for, inspect_and_name
+from edge_app.library.pictures import announce
 from edge_app.messages.message import Message
 from edge_app.naming.naming import load_namer
 from edge_app.reader.barcodes.lookalikes import symbol_like
 from edge_app.reader.geometry import mapped
-from edge_app.reader.images import decode_image, encode_jpeg
+from edge_app.reader.images import BadImage, decode_image, encode_jpeg
 from edge_app.reader.lens import Lens
 from edge_app.reader.lines import Line
 from edge_app.reader.models import Models, load_models
 from edge_app.reader.survey import surveys
 from edge_app.reader.template import Template, on_a_carton
-from edge_app.settings.recipes import file_digest, load_version, peek_label, recipe_names
+from edge_app.settings.config import load_config
+from edge_app.settings.recipes import (
+    file_digest,
+    load_for_job,
+    load_version,
+    peek_label,
+    recipe_names,
+)
 from edge_app.teaching.edits import Edit, Mark, TappedField, Widen, edited, own_reading
 from edge_app.teaching.replace import in_place_of_saved
 from edge_app.teaching.request import Choices, FieldRequest, Pick
@@ -119,6 +131,21 @@ def measure_picture(source: Source, station: Path, recipe: str | None) -> Pictur
         with suppress(UserError):  # It has its own alarm.
             templates.append(_template(station, name, file_digest(station, name)))
     return measure(decode_image(source.photo), _models(source), templates, recipe)
+
+
+def inspect_picture(
+    source: Source, station: Path, recipe: str | None, expected: dict[str, str]
+) -> Inspection:
+    """By the recipes and the catalog as they are now. What is no picture is a reject."""
+    config, labels = load_config(station), load_for_job(station, recipe)
+    recipes = [label.recipe for label in labels]
+    job = job_of(recipes, recipe, None, expected)
+    index = catalog_for(station, config, recipes, job, announce)
+    inspector = Inspector(labels, _models(source), config.reading, index, station)
+    try:
+        return inspect_and_name(inspector, decode_image(source.photo), job)
+    except BadImage as error:
+        return inspector.inspect(error, job)
 
 
 @lru_cache(maxsize=1024)

@@ -1,4 +1,4 @@
-"""The station's orders.csv: for each order a recipe, and the values that its labels must show."""
+"""Orders, in orders.csv or sent: each a recipe, and the values that its labels must show."""
 
 import re
 from collections import Counter
@@ -17,12 +17,12 @@ from edge_app.errors import UserError
 from edge_app.judge.gs1 import is_known
 from edge_app.judge.jobs import make_job
 from edge_app.judge.spellings import written_value
-from edge_app.label.base import Frozen
 from edge_app.label.dates import candidate_patterns
 from edge_app.label.formats import FieldFormat, normalise
 from edge_app.label.recipe import Recipe
 from edge_app.messages.message import Message
 from edge_app.settings.catalog_config import CatalogConfig, Columns
+from edge_app.station.sent_orders import Order, sent_orders
 
 FILE_NAME = "orders.csv"
 MAX_BYTES = 2_000_000
@@ -43,13 +43,6 @@ _LIKE_A_FIELD = 80
 """Of 100, for a heading that may be a field's name with a slip or a further word."""
 
 
-class Order(Frozen):
-    order: str
-    recipe: str
-    expected: dict[str, str]
-    """As typed in the file, by the recipe's own names."""
-
-
 class Orders(NamedTuple):
     sound: list[Order]
     problems: list[str]
@@ -59,6 +52,32 @@ class Orders(NamedTuple):
 
 
 def load_orders(station: Path, recipes: Sequence[Recipe], config: CatalogConfig) -> Orders:
+    """A sent order is checked again, as its recipe may have changed."""
+    filed = filed_orders(station, recipes, config)
+    try:
+        sent = sent_orders(station)
+    except UserError as error:
+        return filed._replace(problems=[*filed.problems, str(error)])
+    faulty = {}
+    for number, order in sent.items():
+        try:
+            check_sent(order, recipes, filed)
+        except UserError as error:
+            faulty[number] = Message("Order {}: {}", number, error)
+    sound = [each for each in (*filed.sound, *sent.values()) if each.order not in faulty]
+    return Orders(sound, [*filed.problems, *faulty.values()], filed.faulty | faulty)
+
+
+def check_sent(order: Order, recipes: Sequence[Recipe], filed: Orders) -> None:
+    if order.order in filed.faulty or any(each.order == order.order for each in filed.sound):
+        raise UserError("{} has an order of that number too", FILE_NAME)
+    named = [recipe for recipe in recipes if recipe.name == order.recipe]
+    if not named:
+        raise UserError("there is no recipe {!r}", order.recipe)
+    make_job(named, order.recipe, order.expected)
+
+
+def filed_orders(station: Path, recipes: Sequence[Recipe], config: CatalogConfig) -> Orders:
     try:
         table = _read(station / FILE_NAME, config.orders_encoding or config.encoding)
     except UserError as error:

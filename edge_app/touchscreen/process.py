@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from ipaddress import ip_address
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from edge_app.engines.weights import Weights
 from edge_app.errors import UserError, raising
@@ -17,6 +18,10 @@ from edge_app.maintenance.users import DemoUser
 from edge_app.settings.screen_config import ScreenConfig
 from edge_app.station.worker import stay_with_parent
 from edge_app.touchscreen.setup import Setup
+
+if TYPE_CHECKING:
+    from fastapi import FastAPI
+    from uvicorn import Server
 
 _RESTART_PAUSE_S = 2
 _MOST_CONNECTIONS = 256
@@ -32,16 +37,23 @@ def serving(
 ) -> Iterator[str]:
     """Serve the screen and yield its address. The station's database must exist."""
     setup = Setup(station.resolve(), config, models, demo_users)
-    _check_tls(setup)
-    with _listen(config) as listener:
+    with listening(setup) as (listener, address):
         ending = threading.Event()
         keeper = threading.Thread(target=_keep_alive, args=(setup, listener, ending), daemon=True)
         keeper.start()
         try:
-            yield _address(setup, listener.getsockname()[1])
+            yield address
         finally:
             ending.set()
             keeper.join()
+
+
+@contextmanager
+def listening(setup: Setup) -> Iterator[tuple[socket.socket, str]]:
+    """The socket, and the address for a browser."""
+    _check_tls(setup)
+    with _listen(setup.config) as listener:
+        yield listener, _address(setup, listener.getsockname()[1])
 
 
 def _check_tls(setup: Setup) -> None:
@@ -88,14 +100,25 @@ def _keep_alive(setup: Setup, listener: socket.socket, ending: threading.Event) 
 def _serve(setup: Setup, listener: socket.socket) -> None:
     stay_with_parent()
     import cv2
-    import uvicorn
 
     from edge_app.touchscreen.app import create_app
 
     cv2.setNumThreads(1)
+    web = web_server(setup, create_app(setup))
+    # Only now, so that a busy machine does not draw out the start. New threads inherit it.
+    os.nice(_NICENESS)
+    # Off the main thread uvicorn leaves signals alone, so Ctrl-C lets it show the line drain.
+    server = threading.Thread(target=web.run, args=([listener],))
+    server.start()
+    server.join()
+
+
+def web_server(setup: Setup, app: "FastAPI") -> "Server":
+    import uvicorn
+
     certificate, key = setup.tls_files or (None, None)
     settings = uvicorn.Config(
-        create_app(setup),
+        app,
         log_level="error",
         ws="none",
         lifespan="off",
@@ -104,10 +127,7 @@ def _serve(setup: Setup, listener: socket.socket) -> None:
         limit_concurrency=_MOST_CONNECTIONS,
         ssl_certfile=certificate,
         ssl_keyfile=key,
+        # A live view never ends by itself.
+        timeout_graceful_shutdown=1,
     )
-    # Only now, so that a busy machine does not draw out the start. New threads inherit it.
-    os.nice(_NICENESS)
-    # Off the main thread uvicorn leaves signals alone, so Ctrl-C lets it show the line drain.
-    server = threading.Thread(target=uvicorn.Server(settings).run, args=([listener],))
-    server.start()
-    server.join()
+    return uvicorn.Server(settings)

@@ -13,8 +13,8 @@ PRODUCTION, SUPERVISORS = {"operator", "quality"}, {"quality", "admin"}
 # Written out, so that a change of who may do what has to be made twice.
 OWNERS = {
     r"POST /api/(alarms/acknowledge|bypass/end)": EVERYONE,
-    r"POST /api/(job|challenge)/.*|GET /api/scan": PRODUCTION,
-    r"POST /api/reviews|\w+ /api/(teach|catalog).*": {"quality"},
+    r"POST /api/(job|challenge)/.*|GET /api/scan|POST /api/inspect": PRODUCTION,
+    r"POST /api/reviews|\w+ /api/(teach|catalog|orders).*": {"quality"},
     r"POST /api/(stop/reset|bypass/start|clock/confirm|recipes/reload)": SUPERVISORS,
     r"GET /api/(camera.*|plc|audit.*|recall)": SUPERVISORS,
     r"\w+ /api/users.*": {"admin"},
@@ -44,7 +44,7 @@ def test_each_role_is_refused_what_is_not_its_own(office):
         assert status_of(office.browser(), route) == 401, route
         for role in EVERYONE - owners:
             assert status_of(clients[role], route) == 403, (route, role)
-        for role in () if re.search("upload|snapshot|camera$", route) else owners:
+        for role in () if re.search("upload|snapshot|inspect|camera$", route) else owners:
             assert status_of(clients[role], route) not in (401, 403), (route, role)
 
 

@@ -28,6 +28,7 @@ def refusals():
         "maintenance/user*",
         "approval/commands",
         "approval/reviews",
+        "plant/[dops]*",
     )
     for path in (each for source in sources for each in STATIC.parents[1].glob(f"{source}.py")):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):

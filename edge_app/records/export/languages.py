@@ -57,7 +57,9 @@ def audit_cells_in(language: Language, entry: Row[Any]) -> list[Cell]:
     if language == "en":
         return audit_cells(entry)
     key, time, _, _, _, old, new, _ = audit_cells(entry)
-    who = entry.who.replace("(command line)", word("(command line)", language))
+    who = entry.who
+    for way_in in ("(command line)", "(token)"):
+        who = who.replace(way_in, word(way_in, language))
     why, subject = word(entry.why, language), entry.subject
     if who in MACHINES:
         who = word(MACHINES[who], language)

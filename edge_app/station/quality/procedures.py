@@ -35,8 +35,8 @@ def first_carton(reader: Reader, job_id: int) -> RecordDetail | None:
 def read_procedures(reader: Reader, job: StoredJob | None, signs_all: bool = False) -> Procedures:
     last, test = reader.last_completed_challenge(), challenge.open_challenge(reader)
     has_failed = last is not None and last.result == "failed"
-    is_untested = job is not None and job.origin == "screen" and (not last or last.job_id != job.id)
-    steps = job.steps if job and (signs_all or job.origin == "screen") else {}
+    is_untested = job is not None and job.needs_sign_off and (not last or last.job_id != job.id)
+    steps = job.steps if job and (signs_all or job.needs_sign_off) else {}
     return Procedures(
         awaits_first_carton="line_cleared" in steps and "first_carton_approved" not in steps,
         sign_off=_sign_off(reader, job, signs_all),
@@ -50,7 +50,7 @@ def read_procedures(reader: Reader, job: StoredJob | None, signs_all: bool = Fal
 def _sign_off(reader: Reader, job: StoredJob | None, signs_all: bool) -> Hold | None:
     if job is None:
         return _NO_JOB if signs_all else None
-    if not (signs_all or job.origin == "screen"):
+    if not (signs_all or job.needs_sign_off):
         return None
     if "line_cleared" not in job.steps:
         return Hold(code="line_clearance", message="Sign the line clearance at the screen")

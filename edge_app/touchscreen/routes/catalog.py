@@ -1,8 +1,8 @@
 """The plant's catalog: a file, a look at how its columns are tied, an approval."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, HTTPException, Query, Request
 from fastapi.concurrency import run_in_threadpool
 
 from edge_app.catalog import editions
@@ -13,17 +13,16 @@ from edge_app.judge.catalog import GTIN, passed_values
 from edge_app.label.base import Frozen
 from edge_app.label.wording import Said
 from edge_app.records.queries import Filter
-from edge_app.records.rows import User
 from edge_app.settings.config import load_config
 from edge_app.settings.recipes import peek_recipe, recipe_names
 from edge_app.station.catalog_changes import row_changes
 from edge_app.station.commands import Done, Text, UseCatalog
-from edge_app.touchscreen.access import Parts, Screen, needs
+from edge_app.touchscreen.access import Caller, Parts, Screen, token_or
 
 if TYPE_CHECKING:
     from edge_app.catalog.shelf import Shelf
 
-router = APIRouter(prefix="/api/catalog", tags=["Catalog"], dependencies=[needs("teach")])
+router = APIRouter(prefix="/api/catalog", tags=["Catalog"], dependencies=[token_or("teach")])
 
 _FILE_BODY = {"content": {"*/*": {"schema": {"type": "string", "format": "binary"}}}}
 _CARTONS_TO_LEARN_FROM = 50
@@ -136,17 +135,27 @@ def check_catalog(edition: Edition, screen: Screen) -> CatalogView:
 
 @router.post("/approve")
 def approve_catalog(
-    approval: CatalogApproval, screen: Screen, user: Annotated[User, needs("teach")]
+    approval: CatalogApproval, screen: Screen, caller: Annotated[Caller, token_or("teach")]
 ) -> Done:
-    edition = approval.edition
+    edition, in_force = approval.edition, screen.reader.catalog_in_force() or {}
+    if caller.is_token:
+        if edition is None or approval.accept_fewer or _unties(edition, in_force):
+            raise HTTPException(403, "Only a person may accept a catalog that checks less")
+        if (edition.digest, edition.columns) == (in_force.get("digest"), in_force.get("columns")):
+            return Done()
     if edition:
         table = editions.kept_table(screen.setup.station, edition)
         _shelf(screen).index_of(table, edition.columns, approval.accept_fewer)
         edition = Edition(**edition.model_dump(exclude={"time", "rows"}), rows=len(table))
     changes = row_changes(screen.setup.station, edition)
     return screen.send(
-        UseCatalog(who=user.name, why=approval.why, edition=edition, changes=changes)
+        UseCatalog(who=caller.name, why=approval.why, edition=edition, changes=changes)
     )
+
+
+def _unties(edition: Edition, in_force: dict[str, Any]) -> bool:
+    before = in_force.get("columns", {})
+    return any(not tie and before.get(name, True) for name, tie in edition.columns.items())
 
 
 def _shelf(screen: Parts) -> "Shelf":

@@ -22,7 +22,6 @@ CHANGES: dict[str, tuple[type[Change[Done]], Permission]] = {
     "/job/line-clearance": (quality.SignLineClearance, "operate"),
     "/job/first-carton": (quality.ApproveFirstCarton, "operate"),
     "/job/first-carton/refuse": (quality.RefuseFirstCarton, "operate"),
-    "/job/end": (line.EndJob, "operate"),
     "/challenge/start": (quality.StartChallenge, "operate"),
     "/challenge/check": (quality.CheckTestCarton, "operate"),
     "/challenge/abandon": (quality.AbandonChallenge, "operate"),

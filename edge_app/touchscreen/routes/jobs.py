@@ -1,8 +1,8 @@
-"""Changeover."""
+"""Changeover, and the orders that it is made from."""
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Path, Query
 from pydantic import Field
 
 from edge_app.errors import UserError
@@ -13,16 +13,21 @@ from edge_app.label.job import Job
 from edge_app.label.recipe import Recipe
 from edge_app.label.wording import Said
 from edge_app.naming.untaught_values import STANDARD_FIELDS
-from edge_app.records.rows import User
+from edge_app.records.rows import Origin
 from edge_app.settings.config import WantedJob, load_config
 from edge_app.settings.recipes import peek_recipe, recipe_names
 from edge_app.simulator.feed import SetPrinter
-from edge_app.station.commands import Done, StartJob
-from edge_app.touchscreen.access import LOOK, Screen, needs
-from edge_app.touchscreen.orders import Order, load_orders
+from edge_app.station.commands import Done, EndJob, StartJob
+from edge_app.station.sent_orders import Order, SetOrder
+from edge_app.touchscreen.access import LOOK, Caller, Screen, needs, token_or
+from edge_app.touchscreen.orders import check_sent, filed_orders, load_orders
 from edge_app.touchscreen.scans import scanned_job
 
 router = APIRouter(prefix="/api", tags=["Changeover"])
+
+Operator = Annotated[Caller, token_or("operate")]
+Planner = Annotated[Caller, token_or("teach")]
+Number = Annotated[str, Path(min_length=1, max_length=100)]
 
 
 class Choices(Frozen):
@@ -43,9 +48,20 @@ class NewJob(WantedJob):
     order: str | None = Field(default=None, min_length=1, max_length=100)
 
 
+class Ending(Frozen):
+    job_id: int | None = None
+    """The job that is meant. None ends whichever is running."""
+    why: str = ""
+
+
+class NewOrder(Frozen):
+    recipe: Name
+    expected: dict[str, str] = {}
+
+
 @router.get("/choices", dependencies=[LOOK])
 def read_choices(screen: Screen) -> Choices:
-    """The recipes, and the orders in orders.csv."""
+    """The recipes, and the orders: those in orders.csv, and those that were sent."""
     station = screen.setup.station
     recipes, problems = [], []
     for name in recipe_names(station):
@@ -66,7 +82,7 @@ def read_scan(text: Annotated[str, Query(max_length=500)], recipe: Name, screen:
     return scanned_job(text, peek_recipe(screen.setup.station, recipe))
 
 
-@router.post("/job/check", dependencies=[needs("operate")])
+@router.post("/job/check", dependencies=[token_or("operate")])
 def check_job(job: NewJob, screen: Screen) -> Job:
     """The job as the station would understand it. Changes nothing."""
     recipes = [peek_recipe(screen.setup.station, job.recipe)] if job.recipe else []
@@ -74,10 +90,39 @@ def check_job(job: NewJob, screen: Screen) -> Job:
 
 
 @router.post("/job/start")
-def start_job(job: NewJob, screen: Screen, user: Annotated[User, needs("operate")]) -> Done:
+def start_job(job: NewJob, screen: Screen, caller: Operator) -> Done:
     """The line then waits for the line clearance, and again for its first carton's approval."""
     wanted = Job(recipe=job.recipe, any_layout=job.any_layout, expected=job.expected)
-    return screen.send(StartJob(who=user.name, job=wanted, order=job.order, origin="screen"))
+    origin: Origin = "token" if caller.is_token else "screen"
+    return screen.send(StartJob(who=caller.name, job=wanted, order=job.order, origin=origin))
+
+
+@router.post("/job/end")
+def end_job(ending: Ending, screen: Screen, caller: Operator) -> Done:
+    """A token may end a job that has already ended, which changes nothing."""
+    try:
+        return screen.send(EndJob(who=caller.name, **dict(ending)))
+    except UserError:
+        active = screen.reader.active_job()
+        is_over = active is None or (ending.job_id or active.id) < active.id
+        if caller.is_token and is_over:
+            return Done()
+        raise
+
+
+@router.put("/orders/{number:path}")
+def send_order(number: Number, new: NewOrder, screen: Screen, caller: Planner) -> Done:
+    """Offer an order at the changeover, in place of any that was sent under this number."""
+    station, order = screen.setup.station, Order(order=number, **dict(new))
+    recipes = [peek_recipe(station, new.recipe)]
+    check_sent(order, recipes, filed_orders(station, recipes, load_config(station).catalog))
+    return screen.send(SetOrder(who=caller.name, number=number, order=order))
+
+
+@router.delete("/orders/{number:path}")
+def withdraw_order(number: Number, screen: Screen, caller: Planner) -> Done:
+    """Withdraw an order that was sent. A job that was started from it goes on."""
+    return screen.send(SetOrder(who=caller.name, number=number, order=None))
 
 
 @router.post("/job/printer", dependencies=[needs("operate")])

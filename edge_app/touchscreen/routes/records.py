@@ -5,7 +5,7 @@ import io
 import tempfile
 from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated
 
@@ -22,6 +22,7 @@ from edge_app.records import tables
 from edge_app.records.audit import AuditChoices, AuditFilter, audit_choices, audit_page
 from edge_app.records.export.columns import AUDIT_HEADINGS, Cell, csv_cell
 from edge_app.records.export.languages import audit_cells_in, headings_in
+from edge_app.records.feed import News, news_after
 from edge_app.records.picture_files import find_picture, small_path
 from edge_app.records.queries import Listing
 from edge_app.records.question import Question, ask
@@ -29,8 +30,9 @@ from edge_app.records.reader import CHUNK
 from edge_app.records.report import Report, report
 from edge_app.records.rows import AuditEntry, Challenge, User
 from edge_app.records.search import page_of, trace_of
+from edge_app.records.trace import Trace
 from edge_app.touchscreen import views
-from edge_app.touchscreen.access import LOOK, Screen, needs
+from edge_app.touchscreen.access import LOOK, Parts, Screen, needs
 from edge_app.touchscreen.views import Carton
 
 router = APIRouter(prefix="/api", tags=["Records"], dependencies=[LOOK])
@@ -75,6 +77,8 @@ class Search(Conditions):
     up_to_id: Key | None = None
     """For the next page: one less than the last ID of this one."""
     limit: Limit = 50
+    after: Key | None = None
+    """A record's ID, or 0. It asks for all that followed, in place of a search."""
 
 
 class Recalled(Conditions):
@@ -105,8 +109,12 @@ class AuditSearch(AuditConditions):
 
 
 @router.get("/cartons")
-def search_cartons(search: Annotated[Search, Query()], screen: Screen) -> Found:
-    """Newest first: the cartons that `labelgate trace` lists."""
+def search_cartons(search: Annotated[Search, Query()], screen: Screen) -> Found | News:
+    """Newest first: the cartons that `labelgate trace` lists. With `after`, the feed of MQTT."""
+    if search.after is not None:
+        if search.model_dump(exclude={"after", "limit"}, exclude_none=True):
+            raise HTTPException(422, "With after, only limit may be given")
+        return news_after(screen.reader, search.after, search.limit)
     page = page_of(screen.reader, search.question(), search.limit, search.up_to_id)
     cartons = [views.carton(screen.setup.station, *each) for each in page.cartons]
     return Found(total=page.total, uncertain=page.uncertain, cartons=cartons)
@@ -119,23 +127,31 @@ def download_recall(
     user: Annotated[User, needs("audit")],
 ) -> StreamingResponse:
     """A search as a ZIP file: its cartons as CSV and XLSX, and their pictures."""
+    question = conditions.question()
+    if not question.names_cartons and screen.reader.count(question.listed()) > LARGEST_DOWNLOAD:
+        raise UserError("Too many cartons to download. Narrow the search")
+    trace = trace_of(screen.reader, question)
+    return recall_download(screen, user, conditions, trace, screen.setup.station)
+
+
+def recall_download(
+    screen: Parts, user: User, conditions: Recalled, trace: Trace, pictures_in: Path | None
+) -> StreamingResponse:
     # Imported late: openpyxl is slow to load.
     from edge_app.records.export.recall import LISTS, write_lists, zipped
 
-    question, station = conditions.question(), screen.setup.station
-    if not question.names_cartons and screen.reader.count(question.listed()) > LARGEST_DOWNLOAD:
-        raise UserError("Too many cartons to download. Narrow the search")
     asked = conditions.model_dump(mode="json", exclude_none=True, exclude={"language"})
     screen.send(NoteRecall(who=user.name, asked=asked))
 
     def pieces() -> Iterator[bytes]:
-        with tempfile.TemporaryDirectory(prefix=".draft-", dir=station) as scratch:
-            trace = trace_of(screen.reader, question)
-            recall = write_lists(trace, station, Path(scratch), conditions.language)
+        with tempfile.TemporaryDirectory(prefix=".draft-", dir=screen.setup.station) as scratch:
+            recall = write_lists(trace, pictures_in, Path(scratch), conditions.language)
             lists = {name: Path(scratch, name) for name in LISTS}
             yield from zipped((lists | recall.pictures).items())
 
-    return _download(pieces(), "recall", "zip", "application/zip")
+    # The first piece is made now, so that a search that fails is refused, and not cut short.
+    rest = pieces()
+    return _download(chain([next(rest)], rest), "recall", "zip", "application/zip")
 
 
 def _download(pieces: Iterator[bytes], name: str, suffix: str, kind: str) -> StreamingResponse:

@@ -33,7 +33,7 @@ from edge_app.touchscreen.teacher import Draft, Source, Tried
 
 router = APIRouter(prefix="/api/teach", tags=["Teaching"], dependencies=[needs("teach")])
 
-_PHOTO_BODY = {"content": {"image/*": {"schema": {"type": "string", "format": "binary"}}}}
+PHOTO_BODY = {"content": {"image/*": {"schema": {"type": "string", "format": "binary"}}}}
 _MOST_GOOD_BYTES = 100_000_000
 
 
@@ -117,7 +117,7 @@ def take_photo(screen: Screen) -> Photo:
     return _begin(screen, source_of(screen, screen.send(TakePicture()).jpeg))
 
 
-@router.post("/upload", openapi_extra={"requestBody": _PHOTO_BODY})
+@router.post("/upload", openapi_extra={"requestBody": PHOTO_BODY})
 async def upload_photo(request: Request, screen: Screen) -> Photo:
     """Begin with an image file of up to 30 MB, sent as the body."""
     return await run_in_threadpool(_begin, screen, source_of(screen, await request.body()))
@@ -151,7 +151,7 @@ def _begin(screen: Parts, source: Source) -> Photo:
     return Photo(**dict(found), draft=key, picture=f"/api/teach/{key}/flat", suggested=suggested)
 
 
-@router.post("/good/upload", openapi_extra={"requestBody": _PHOTO_BODY})
+@router.post("/good/upload", openapi_extra={"requestBody": PHOTO_BODY})
 async def upload_good_photo(draft: str, request: Request, screen: Screen) -> GoodPhoto:
     """One more good photo for a draft, sent as the body."""
     return await run_in_threadpool(_add_good, screen, draft, await request.body())

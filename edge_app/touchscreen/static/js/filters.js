@@ -7,6 +7,7 @@ import { t } from "./i18n.js";
 import { ask } from "./keyboard.js";
 import { live } from "./live.js";
 import { session } from "./session.js";
+import { decisionNames, outcomeNames, reasonNames } from "./words.js";
 
 /** `pickers` holds [title, picker] by key. `chosen` is changed in place, so it may outlive the screen. */
 export function filterBar(pickers, chosen, reload) {
@@ -60,6 +61,20 @@ export const picked = (labels) => async (title, key, _current, apply) => {
 };
 
 export const pickTime = async (title, _key, _current, apply) => apply(await askSpan(title));
+
+export function searchPickers() {
+  const range = t("One, or a range such as 400..900");
+  return {
+    batch: [t("Batch"), typed("upper")],
+    serial: [t("Serial"), typed("upper", range)],
+    record: [t("Record"), typed("number", range)],
+    time: [t("Time"), pickTime],
+    verdict: [t("Verdict"), picked(() => ({ pass: t("Passed"), reject: t("Rejected") }))],
+    reason: [t("Reason"), picked(reasonNames)],
+    outcome: [t("Outcome"), picked(outcomeNames)],
+    review: [t("Review"), picked(decisionNames)],
+  };
+}
 
 async function askSpan(title) {
   const now = live.time;

@@ -1,4 +1,4 @@
-// The line as the station pushes it, and the cover that hides it when it stops coming.
+// The line or the plant as its server pushes it, and the cover that hides it when it stops coming.
 
 import { drawnParts, h, nodes } from "./dom.js";
 import { t } from "./i18n.js";
@@ -12,6 +12,7 @@ let source = null;
 let heardAt = 0;
 let openedAt = 0;
 let wanted = false;
+let feed;
 
 /** Drawn from a part of the live view, and again only when that part changes, so taps land. */
 export function following(select, draw) {
@@ -29,7 +30,8 @@ export function following(select, draw) {
   return slot;
 }
 
-export function follow(mayLook) {
+export function follow(mayLook, from) {
+  feed = from;
   if (mayLook === wanted) return;
   wanted = mayLook;
   live = null;
@@ -41,7 +43,7 @@ function connect() {
   source?.close();
   if (!wanted) return;
   openedAt = performance.now();
-  source = new EventSource("/api/line/events?translate");
+  source = new EventSource(`${feed.path}?translate`);
   source.onmessage = (event) => {
     const isFirst = !live;
     live = JSON.parse(event.data);
@@ -59,7 +61,7 @@ function watch() {
   if (cover.hidden) return;
   const age = t("Last update {seconds} s ago. Reconnecting…", { seconds: Math.floor((now - heardAt) / 1000) });
   if (!cover.textContent.includes(age)) {
-    cover.replaceChildren(empty("warning", t("No connection to the station"), age));
+    cover.replaceChildren(empty("warning", feed.lost(), age));
   }
   if (now - openedAt > RECONNECT_MS) connect();
 }

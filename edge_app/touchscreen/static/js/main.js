@@ -1,11 +1,8 @@
-// The frame round every screen: navigation, banner, language and user.
+// The station's touchscreen.
 
-import { Refusal } from "./api.js";
 import { banner } from "./banner.js";
-import { choose, closeDialogs, tell } from "./dialogs.js";
-import { button, drawnParts, h, icon, nodes } from "./dom.js";
-import { language, say, switchLanguage, t, useLanguage } from "./i18n.js";
-import { follow, live } from "./live.js";
+import { start } from "./frame.js";
+import { t } from "./i18n.js";
 import audit from "./screens/audit.js";
 import camera from "./screens/camera.js";
 import catalog from "./screens/catalog.js";
@@ -20,11 +17,8 @@ import report from "./screens/report.js";
 import { review, search } from "./screens/search.js";
 import teach from "./screens/teach.js";
 import users from "./screens/users.js";
-import { checkSession, may, session, signIn, signOut, whoMay } from "./session.js";
-import { empty, waiting } from "./widgets.js";
-import { roleName } from "./words.js";
 
-const SCREENS = {
+const screens = {
   line: { draw: line },
   job: { draw: job },
   changeover: { draw: changeover, tab: "job", needs: "operate" },
@@ -50,108 +44,6 @@ const tabs = () => [
   ["more", "more", t("More")],
 ];
 
-const put = (selector, ...children) => document.querySelector(selector).replaceChildren(...nodes(children));
-const currentName = () => (Object.hasOwn(SCREENS, location.hash.slice(1)) ? location.hash.slice(1) : "line");
-let visits = 0;
-let couldLook = session.may_look;
+const feed = { path: "/api/line/events", lost: () => t("No connection to the station") };
 
-function drawFrame() {
-  const current = SCREENS[currentName()].tab ?? currentName();
-  put(
-    "nav",
-    h("img", { src: "logo.svg", alt: "Labelgate" }),
-    tabs().map(([name, symbol, label]) =>
-      button("", () => goTo(name), { "aria-current": name === current ? "page" : null }, icon(symbol), label),
-    ),
-  );
-  const { user } = session;
-  put(
-    "header",
-    live ? banner() : h(".banner.tone-calm"),
-    button(".square", changeLanguage, language === "zh" ? "EN" : "中文"),
-    user
-      ? button(
-          ".user",
-          userMenu,
-          icon("user"),
-          h(".lines", h("b.clip", user.name), h("span.caption", roleName(user.role))),
-        )
-      : button(".user", () => signIn(), icon("lock"), t("Sign in")),
-  );
-}
-
-function changeLanguage() {
-  switchLanguage();
-  drawFrame();
-  // A screen that can draw itself again keeps what has been entered on it.
-  const [shown] = drawnParts("main .screen");
-  return shown?.redraw ? shown.redraw() : drawScreen();
-}
-
-/** A tap on the tab that is open loads its list again. */
-const goTo = (name) => (name === currentName() ? drawScreen() : location.assign(`#${name}`));
-
-async function userMenu() {
-  const chosen = await choose(session.user.name, [
-    { value: () => signIn(), label: t("Switch user"), icon: "user" },
-    { value: signOut, label: t("Sign out"), icon: "lock" },
-  ]);
-  await chosen?.();
-}
-
-function content({ draw, needs }) {
-  const locked = (text) =>
-    empty(
-      "lock",
-      t("Sign in first"),
-      text,
-      button(".primary", () => signIn(needs), t("Sign in")),
-    );
-  if (!session.may_look) return locked();
-  if (needs && !may(needs)) return locked(whoMay(needs));
-  return live ? draw() : waiting(t("Connecting…"));
-}
-
-async function drawScreen() {
-  const visit = ++visits;
-  put("main");
-  let drawn;
-  try {
-    drawn = await content(SCREENS[currentName()]);
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    drawn = empty(
-      "warning",
-      t("That did not work"),
-      say(error.wording),
-      button(".primary", drawScreen, t("Try again")),
-    );
-  }
-  if (visit === visits) put("main", drawn);
-}
-
-function draw() {
-  drawFrame();
-  return drawScreen();
-}
-
-addEventListener("hashchange", draw);
-addEventListener("connected", draw);
-addEventListener("session", () => {
-  if (!session.user) closeDialogs();
-  follow(session.may_look);
-  drawFrame();
-  // An open screen is left alone, because signing in is often one step of a task on it.
-  if (SCREENS[currentName()].needs || couldLook !== session.may_look) drawScreen();
-  couldLook = session.may_look;
-});
-addEventListener("unhandledrejection", async (event) => {
-  if (!(event.reason instanceof Refusal)) return;
-  event.preventDefault();
-  if (event.reason.status === 401) await checkSession();
-  tell(t("That did not work"), h("p.sentence", say(event.reason.wording)));
-});
-
-useLanguage(session.language);
-follow(session.may_look);
-draw();
+start({ screens, tabs, banner, feed });

@@ -28,6 +28,7 @@ export const alarmWords = () => ({
   set_up: [t("A recipe or calibration was lost"), t("Have it checked, then confirm")],
   export: [t("Export failed"), t("Call an engineer to check the export folder")],
   plant_database: [t("Plant database unreachable"), t("Records wait here. Call an engineer to check the network")],
+  mqtt: [t("MQTT broker unreachable"), t("Records wait here. Call an engineer to check the network")],
   barcode_quality: [t("Barcode quality is falling"), t("Clean the print head before it causes rejects")],
   gpu: [t("The GPU is not in use"), t("Reading is slower. Call an engineer")],
   stop: [t("Line stopped"), t("Fix the cause, then reset")],

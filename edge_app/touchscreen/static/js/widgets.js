@@ -1,6 +1,6 @@
 // Small pieces that several screens use.
 
-import { button, h, icon, iconButton } from "./dom.js";
+import { button, h, icon, iconButton, svg } from "./dom.js";
 import { t } from "./i18n.js";
 
 export const screen = (title, beside, ...content) => h(".screen", h(".heading", h("h1.clip", title), beside), content);
@@ -17,6 +17,19 @@ export const badge = (tone, symbol, text) => h(`span.badge.tone-${tone}`, icon(s
 export const disc = (content) => h("span.disc", content);
 
 export const figure = (name, value) => h(".lines", h("span.caption", name), h("span.figure", value));
+
+/** A curve from 0 to `top`, with a dashed line at its limit if it has one. */
+export function chart(points, top, limit) {
+  const y = (value) => 100 * Math.max(0, 1 - value / top);
+  const curve = points.map((value, index) => `${(100 * index) / Math.max(1, points.length - 1)},${y(value)}`).join(" ");
+  return svg(
+    "svg",
+    { class: "chart", viewBox: "0 0 100 100", preserveAspectRatio: "none" },
+    points.length > 1 && svg("polygon", { class: "area", points: `0,100 ${curve} 100,100` }),
+    limit != null && svg("path", { class: "limit", d: `M0 ${y(limit)}H100` }),
+    svg("polyline", { class: "curve", points: curve }),
+  );
+}
 
 export const toggle = (isOn, action, ...content) =>
   button(".item", action, { "aria-pressed": isOn }, h("span.tick", icon("check")), content);

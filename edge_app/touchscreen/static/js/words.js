@@ -168,4 +168,6 @@ export const caveatName = naming(() => ({
 }));
 
 export const person = (who) =>
-  who === "station" ? t("The station") : who.replace("(command line)", t("(command line)"));
+  who === "station"
+    ? t("The station")
+    : who.replace("(command line)", t("(command line)")).replace("(token)", t("(token)"));

@@ -39,7 +39,7 @@ export const jobTable = ({ recipe, any_layout, expected }, order) =>
 
 function runningJob({ job, testDue, hold }) {
   const { line_cleared, first_carton_approved } = job.steps;
-  const needsSigning = job.origin === "screen" || hold === "line_clearance" || line_cleared;
+  const needsSigning = ["screen", "token"].includes(job.origin) || hold === "line_clearance" || line_cleared;
   const signed = (step, otherwise) =>
     step ? `${step.who} · ${minute(step.time)}` : needsSigning ? otherwise : t("Not asked for");
   const step = (number, isDone, name, detail, action) =>

@@ -1,12 +1,12 @@
 // The line view: everything about the running line, without scrolling.
 
 import { comparison, reasonTitle, remedy, showCarton, verdictBadge } from "../carton.js";
-import { button, h, icon, svg } from "../dom.js";
+import { button, h, icon } from "../dom.js";
 import { clock, count } from "../format.js";
 import { t } from "../i18n.js";
 import { following } from "../live.js";
 import { canBeCompared, picture, taughtBesideSeen } from "../picture.js";
-import { badge, empty, figure } from "../widgets.js";
+import { badge, chart, empty, figure } from "../widgets.js";
 import { fieldName, jobName, verdictOf } from "../words.js";
 
 const THUMBNAILS = 4;
@@ -186,8 +186,6 @@ const counts = ([tally, perMinute]) =>
 const rateScale = ({ points, limit }) => 1.4 * Math.max(2 * limit, ...points.slice(points.length / 3));
 
 function trend(name, { points, limit, warning }, decimals, top, unit = "%") {
-  const y = (value) => 100 * Math.max(0, 1 - value / top);
-  const curve = points.map((value, index) => `${(100 * index) / Math.max(1, points.length - 1)},${y(value)}`).join(" ");
   return h(
     `.trend.panel.${warning ? "warn" : ""}`,
     h(
@@ -195,12 +193,6 @@ function trend(name, { points, limit, warning }, decimals, top, unit = "%") {
       h("span.caption", name),
       h("b", warning && icon("warning"), points.length ? `${points.at(-1).toFixed(decimals)}${unit}` : "—"),
     ),
-    svg(
-      "svg",
-      { class: "chart", viewBox: "0 0 100 100", preserveAspectRatio: "none" },
-      points.length > 1 && svg("polygon", { class: "area", points: `0,100 ${curve} 100,100` }),
-      svg("path", { class: "limit", d: `M0 ${y(limit)}H100` }),
-      svg("polyline", { class: "curve", points: curve }),
-    ),
+    chart(points, top, limit),
   );
 }

@@ -3,13 +3,12 @@
 import { download, get } from "../api.js";
 import { card, showCarton } from "../carton.js";
 import { button, h, icon, iconButton, region } from "../dom.js";
-import { filterBar, picked, pickTime, queryOf, typed } from "../filters.js";
+import { filterBar, queryOf, searchPickers } from "../filters.js";
 import { count } from "../format.js";
 import { t } from "../i18n.js";
 import { following } from "../live.js";
 import { stepIn } from "../session.js";
 import { empty, screen } from "../widgets.js";
-import { decisionNames, outcomeNames, reasonNames } from "../words.js";
 
 const PAGE = 8;
 
@@ -86,21 +85,7 @@ const chosen = {};
 export function search() {
   const nothing = empty("search", t("No carton matches"), t("Write a range with two dots: 400..900"));
   const { cards, pager, restart } = results(() => queryOf(chosen), nothing);
-  const range = t("One, or a range such as 400..900");
-  const bar = filterBar(
-    {
-      batch: [t("Batch"), typed("upper")],
-      serial: [t("Serial"), typed("upper", range)],
-      record: [t("Record"), typed("number", range)],
-      time: [t("Time"), pickTime],
-      verdict: [t("Verdict"), picked(() => ({ pass: t("Passed"), reject: t("Rejected") }))],
-      reason: [t("Reason"), picked(reasonNames)],
-      outcome: [t("Outcome"), picked(outcomeNames)],
-      review: [t("Review"), picked(decisionNames)],
-    },
-    chosen,
-    restart,
-  );
+  const bar = filterBar(searchPickers(), chosen, restart);
   async function save() {
     await stepIn("audit", () => download("/recall", queryOf(chosen)));
   }
