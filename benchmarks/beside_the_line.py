@@ -2,6 +2,7 @@
 
     python benchmarks/beside_the_line.py watchers    # three clients on the live view
     python benchmarks/beside_the_line.py export      # `labelgate export`, again and again
+    python benchmarks/beside_the_line.py broker      # the MQTT broker is killed, and stays dead
 
 Rounds go in the order without, with, with, without, so that drift falls on both alike. A client
 does what a browser does: it reads every event and fetches each new picture. Times are from the
@@ -15,12 +16,16 @@ import sys
 import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 
 import many_records
 import numpy as np
 from live_line import LABELGATE, LiveLine, took_ms
 from soak import Labels, render
+
+from tests.plant.mosquitto import Broker
 
 A_ROUND, DEADLINE_MS, MOST_GROWTH = 30, 2000, 0.10
 
@@ -51,6 +56,12 @@ def export(line, leaving):
             job.wait()
 
 
+def dead_broker(broker, line, leaving):
+    broker.kill()
+    leaving.wait()
+    broker.start()
+
+
 def timed_round(line, parcels, work):
     leaving = threading.Event()
     with ThreadPoolExecutor() as pool:
@@ -66,20 +77,25 @@ def timed_round(line, parcels, work):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("work", choices=("watchers", "export"))
+    parser.add_argument("work", choices=("watchers", "export", "broker"))
     parser.add_argument("--rounds", type=int, default=24, help="a multiple of four")
     parser.add_argument("--per-minute", type=float, default=300)
     options, labels = parser.parse_args(), Labels()
     work = [watch] * 3 if options.work == "watchers" else [export]
     rounds = {"with": [], "without": []}
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, ExitStack() as parts:
+        settings = {}
+        if options.work == "broker":
+            broker = parts.enter_context(closing(Broker(Path(scratch))))
+            work, settings = [partial(dead_broker, broker)], {"mqtt": {"url": broker.url}}
         station = Path(scratch, "station")
         station.mkdir()
         labels.teach(station)
-        many_records.grow(station, 20_000)
+        if not settings:  # A broker would be sent them all first.
+            many_records.grow(station, 20_000)
         parcels = [render(labels, Path(scratch), n) for n in range(A_ROUND * (options.rounds + 1))]
         warming, *batches = (parcels[n : n + A_ROUND] for n in range(0, len(parcels), A_ROUND))
-        with LiveLine(station, options.per_minute, DEADLINE_MS) as line:
+        with LiveLine(station, options.per_minute, DEADLINE_MS, **settings) as line:
             line.run(warming)
             for number, batch in enumerate(batches):
                 phase = "with" if number % 4 in (1, 2) else "without"

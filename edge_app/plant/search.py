@@ -1,6 +1,7 @@
 """The records of all lines that a question needs to see. `records.trace` then answers it."""
 
 from collections.abc import Iterator
+from itertools import chain, islice
 
 from edge_app.errors import UserError
 from edge_app.plant.database import dossiers, has_overview, value_key, visiting
@@ -43,7 +44,9 @@ _IN_STRETCH = {
 
 def plant_trace(url: str, question: Question, most: int | None = None) -> Trace:
     """`most` limits a question that names no batch or serial, which may be about every carton."""
-    return Trace(question, _candidates(url, question, most))
+    candidates = _candidates(url, question, most)
+    # The first is fetched now, so that a failure comes before any answer is begun.
+    return Trace(question, chain([*islice(candidates, 1)], candidates))
 
 
 def _candidates(url: str, question: Question, most: int | None) -> Iterator[RecordDetail]:

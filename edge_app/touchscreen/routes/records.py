@@ -5,7 +5,7 @@ import io
 import tempfile
 from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
@@ -149,9 +149,7 @@ def recall_download(
             lists = {name: Path(scratch, name) for name in LISTS}
             yield from zipped((lists | recall.pictures).items())
 
-    # The first piece is made now, so that a search that fails is refused, and not cut short.
-    rest = pieces()
-    return _download(chain([next(rest)], rest), "recall", "zip", "application/zip")
+    return _download(pieces(), "recall", "zip", "application/zip")
 
 
 def _download(pieces: Iterator[bytes], name: str, suffix: str, kind: str) -> StreamingResponse:
