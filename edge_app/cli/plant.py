@@ -39,7 +39,7 @@ def plant(
     screen = load_config(station).screen
     screen = screen.model_copy(update={"host": _address(host or screen.host), "port": port})
     setup = Setup(station.resolve(), screen)
-    with listening(setup) as (listener, address):
+    with listening(setup, "--host or --port") as (listener, address):
         with visiting(url) as connection, messages.status("Bringing the database up to date"):
             bring_up_to_date(connection)
         server = web_server(setup, create_plant_app(setup, url))

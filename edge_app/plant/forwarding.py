@@ -5,6 +5,7 @@ The supervisor's loop only ever asks, and never waits. It imports neither's driv
 
 import math
 import os
+from contextlib import nullcontext
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -69,14 +70,18 @@ class Forwarding:
 class _Service(Forwarder):
     def __init__(self, station: Path, open_receiver: OpenReceiver) -> None:
         super().__init__(station, open_receiver)
+        self._is_behind = True
         os.nice(_NICENESS)
 
     def try_some(self) -> bool | str:
         """Whether more is waiting, or why nothing can be sent. An outage costs no restart."""
         try:
-            with low_priority(self._station):
-                return self.send_some()
+            # Only a backlog waits for gaps between cartons, of which a fast line has few.
+            with low_priority(self._station) if self._is_behind else nullcontext():
+                self._is_behind = self.send_some()
+            return self._is_behind
         except UserError as error:
+            self._is_behind = True
             return str(error)
 
 

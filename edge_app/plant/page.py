@@ -124,7 +124,8 @@ def create_plant_app(setup: Setup, url: str) -> FastAPI:
     front = APIRouter(include_in_schema=False)
     page = (STATIC / "index.html").read_text("utf-8").replace("js/main.js", "js/plant.js")
     front.add_api_route("/", lambda: HTMLResponse(page))
-    parts = _PlantParts(setup, Reader(setup.station), Feed(overview.look))
+    # The live view has its own connection, so that a long trend does not hold it up.
+    parts = _PlantParts(setup, Reader(setup.station), Feed(Overview(url).look))
     return web_app(parts, [front, session.router, router])
 
 

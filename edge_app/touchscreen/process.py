@@ -37,7 +37,7 @@ def serving(
 ) -> Iterator[str]:
     """Serve the screen and yield its address. The station's database must exist."""
     setup = Setup(station.resolve(), config, models, demo_users)
-    with listening(setup) as (listener, address):
+    with listening(setup, "screen.host or screen.port") as (listener, address):
         ending = threading.Event()
         keeper = threading.Thread(target=_keep_alive, args=(setup, listener, ending), daemon=True)
         keeper.start()
@@ -49,10 +49,10 @@ def serving(
 
 
 @contextmanager
-def listening(setup: Setup) -> Iterator[tuple[socket.socket, str]]:
-    """The socket, and the address for a browser."""
+def listening(setup: Setup, settings: str) -> Iterator[tuple[socket.socket, str]]:
+    """The socket, and the address for a browser. `settings` are what an error advises to change."""
     _check_tls(setup)
-    with _listen(setup.config) as listener:
+    with _listen(setup.config, settings) as listener:
         yield listener, _address(setup, listener.getsockname()[1])
 
 
@@ -62,14 +62,14 @@ def _check_tls(setup: Setup) -> None:
             ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(*files, password="")
 
 
-def _listen(config: ScreenConfig) -> socket.socket:
+def _listen(config: ScreenConfig, settings: str) -> socket.socket:
     family = socket.AF_INET6 if ip_address(config.host).version == 6 else socket.AF_INET
     try:
         return socket.create_server((config.host, config.port), family=family)
     except OSError as error:
         raise UserError(
-            f"The touchscreen cannot listen on {config.host}, port {config.port}: "
-            f"{error.strerror}. Choose another screen.host or screen.port"
+            f"The web server cannot listen on {config.host}, port {config.port}: "
+            f"{error.strerror}. Choose another {settings}"
         ) from error
 
 

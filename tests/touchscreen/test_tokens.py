@@ -81,6 +81,19 @@ def test_orders_are_sent_replaced_and_withdrawn(office):
     ]
 
 
+def test_a_job_with_an_orders_number_has_that_orders_values(office):
+    office.start_job()
+    mes = with_token(office)
+    assert mes.post("/api/job/start", json={"order": "7"}).json()["detail"] == "There is no order 7"
+    mes.put("/api/orders/7", json=ORDER)
+    for job in ({"order": "7", "recipe": "carton"}, {"order": "7"}, {"order": "7", **ORDER}):
+        assert mes.post("/api/job/start", json=job).status_code == 200
+        assert office.reader.active_job().job.expected == ORDER["expected"]
+    other = {"order": "7", "recipe": "carton", "expected": {"batch": "K408"}}
+    assert mes.post("/api/job/start", json=other).status_code == 409
+    assert mes.post("/api/job/start", json={}).status_code == 422
+
+
 def test_a_faulty_order_is_refused_with_its_cause(office, monkeypatch):
     office.start_job()
     mes, table = with_token(office), office.station / "orders.csv"

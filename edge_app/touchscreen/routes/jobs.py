@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Query
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from edge_app.errors import UserError
 from edge_app.judge.any_layout import REQUIRABLE, job_of
@@ -48,6 +48,16 @@ class NewJob(WantedJob):
     order: str | None = Field(default=None, min_length=1, max_length=100)
 
 
+class JobToStart(NewJob):
+    """Or the number of an order alone."""
+
+    @model_validator(mode="after")
+    def _of_one_kind(self) -> "JobToStart":
+        if (self.recipe and self.any_layout) or not (self.recipe or self.any_layout or self.order):
+            raise ValueError("a job needs either a recipe or any_layout")
+        return self
+
+
 class Ending(Frozen):
     job_id: int | None = None
     """The job that is meant. None ends whichever is running."""
@@ -90,11 +100,28 @@ def check_job(job: NewJob, screen: Screen) -> Job:
 
 
 @router.post("/job/start")
-def start_job(job: NewJob, screen: Screen, caller: Operator) -> Done:
+def start_job(job: JobToStart, screen: Screen, caller: Operator) -> Done:
     """The line then waits for the line clearance, and again for its first carton's approval."""
     wanted = Job(recipe=job.recipe, any_layout=job.any_layout, expected=job.expected)
+    if job.order and (caller.is_token or not (job.recipe or job.any_layout)):
+        wanted = _as_ordered(wanted, job.order, read_choices(screen))
     origin: Origin = "token" if caller.is_token else "screen"
     return screen.send(StartJob(who=caller.name, job=wanted, order=job.order, origin=origin))
+
+
+def _as_ordered(wanted: Job, number: str, choices: Choices) -> Job:
+    """A job that bears an order's number must not check less than that order asks for."""
+    if problem := choices.faulty_orders.get(number):
+        raise UserError(problem)
+    order = next((each for each in choices.orders if each.order == number), None)
+    if order is None:
+        if not (wanted.recipe or wanted.any_layout):
+            raise UserError("There is no order {}", number)
+        return wanted
+    ordered = Job(recipe=order.recipe, expected=order.expected)
+    if wanted not in (Job(), Job(recipe=order.recipe), ordered):
+        raise UserError("The job differs from order {}", number)
+    return ordered
 
 
 @router.post("/job/end")

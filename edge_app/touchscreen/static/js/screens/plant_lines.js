@@ -57,12 +57,14 @@ const card = (line) =>
     ),
   );
 
+const byName = (a, b) => a.state.station.localeCompare(b.state.station, "en", { numeric: true });
+
 export const lines = () =>
   h(
     ".screen",
     scroller(
       following(
-        (plant) => plant.lines,
+        (plant) => plant.lines.toSorted(byName),
         (all) => (all.length ? h(".plant", all.map(card)) : empty("line", t("No line has reported yet"))),
       ),
     ),
