@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from functools import partial
@@ -25,6 +26,8 @@ import numpy as np
 from live_line import LABELGATE, LiveLine, took_ms
 from soak import Labels, render
 
+from edge_app.station.channel import send
+from edge_app.station.commands import GetStatus
 from tests.plant.mosquitto import Broker
 
 A_ROUND, DEADLINE_MS, MOST_GROWTH = 30, 2000, 0.10
@@ -60,6 +63,10 @@ def dead_broker(broker, line, leaving):
     broker.kill()
     leaving.wait()
     broker.start()
+    # Its catching up must not fall into a round that is the measure.
+    newest = send(line.station, GetStatus()).last_record_id
+    while broker.retained("labelgate/+/state")["last_record_id"] != newest:
+        time.sleep(0.2)
 
 
 def timed_round(line, parcels, work):
