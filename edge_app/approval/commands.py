@@ -7,10 +7,10 @@ from edge_app.label.base import Name
 from edge_app.label.job import Job
 from edge_app.label.reasons import Code
 from edge_app.label.recipe import Recipe
-from edge_app.settings.recipes import file_digest
+from edge_app.settings.recipes import file_digest, kept_versions, recipe_names, retire_recipe
 from edge_app.station.command_context import CommandContext
 from edge_app.station.commands import Change, Done
-from edge_app.station.recipe_edits import accept
+from edge_app.station.recipe_edits import accept, note_retired
 from edge_app.teaching import changes
 
 
@@ -31,6 +31,10 @@ class UseRecipe(Change[Done]):
 
     name: Name
     version: int
+
+
+class RetireRecipe(Change[Done]):
+    name: Name
 
 
 class NotePublished(Change[Done]):
@@ -62,6 +66,21 @@ def use_recipe(context: CommandContext, command: UseRecipe) -> None:
     with context.records.together():
         context.records.audit(command.who, "recipe_saved", subject, new=new, why=command.why)
         accept(context.records, command.name, command.version)
+    if context.running:
+        context.running.reload()
+
+
+def retire(context: CommandContext, command: RetireRecipe) -> None:
+    name, records = command.name, context.records
+    if name not in recipe_names(context.folder):
+        raise UserError("There is no recipe {!r}", name)
+    if (active := records.reader.active_job()) and active.job.recipe == name:
+        raise UserError("The running job is for {}. End it first", name)
+    old = {"version": max(kept_versions(context.folder, name), default=None)}
+    with records.together():
+        records.audit(command.who, "recipe_retired", f"recipe {name}", old, None, command.why)
+        note_retired(records, name)
+        retire_recipe(context.folder, name)
     if context.running:
         context.running.reload()
 

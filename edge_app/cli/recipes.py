@@ -27,6 +27,7 @@ from edge_app.cli.common import (
     printable,
     say,
     station_models,
+    who,
 )
 from edge_app.cli.teach import save_and_show
 from edge_app.errors import UserError, writing
@@ -34,7 +35,7 @@ from edge_app.errors import UserError, writing
 if TYPE_CHECKING:
     from edge_app.label.base import Image
 
-commands = group("recipes", "List, prove, compare, approve, roll back and share recipes.")
+commands = group("recipes", "List, prove, compare, approve, roll back, retire and share recipes.")
 
 _MOST_PASSES = 24
 _PARTS = {
@@ -222,6 +223,18 @@ def rollback(
     loaded = station_models(station, models)
     saved = approve(station, label, "restored", loaded, reason, yes)
     console.print(f"Version {version} of {name} is back in service as version {saved}")
+
+
+@commands.command()
+def retire(name: NameArgument, why: WhyOption, station: StationOption = Path()) -> None:
+    """Take a recipe out of service. Its versions and records stay."""
+    from edge_app.approval.commands import RetireRecipe
+    from edge_app.maintenance.control import submit
+    from edge_app.teaching.request import check_name
+
+    check_name("recipe", name)
+    submit(station, RetireRecipe(who=who(), why=given_reason(why), name=name))
+    say(f"{name} is retired. `labelgate recipes rollback` brings a version of it back")
 
 
 @commands.command("approve")

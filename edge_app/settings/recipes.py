@@ -11,6 +11,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
+from itertools import count
 from pathlib import Path
 
 import cv2
@@ -138,6 +139,16 @@ def save_recipe(station: Path, taught: TaughtLabel, picture: Image | None) -> Ta
         if picture is not None:
             write_atomically(picture_file(station, name), _png(picture))
     return _taught(station, file, version)
+
+
+def retire_recipe(station: Path, name: str) -> None:
+    """Move its folder aside, with its kept pictures. Its versions stay where they are."""
+    folder = _folder(station, name)
+    shelf = folder.parent / ".retired"
+    places = (shelf / f"{name}-{number}" for number in count(1))
+    with writing(shelf):
+        shelf.mkdir(exist_ok=True)
+        folder.rename(next(place for place in places if not place.exists()))
 
 
 def _folder(station: Path, name: str) -> Path:

@@ -50,6 +50,12 @@ def accept(records: Writer, name: str, version: int) -> None:
     )
 
 
+def note_retired(records: Writer, name: str) -> None:
+    """So that the line does not log it again, as a folder that vanished."""
+    known = records.reader.state(AcceptedRecipes)
+    records.store(known.model_copy(update={"retired": tuple(sorted({*known.retired, name}))}))
+
+
 def needs_approval(found: Sequence[Change]) -> bool:
     return any(each.is_loss or each.path == "reference" for each in found)
 

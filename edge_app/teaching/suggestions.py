@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from edge_app.errors import UserError
 from edge_app.judge.values import spoken
 from edge_app.label.base import Box
+from edge_app.messages.message import Message
 from edge_app.naming.doubts import naming_doubt
 from edge_app.naming.fusion import fuse
 from edge_app.naming.naming import Findings, Namer
@@ -67,7 +68,9 @@ def suggest(findings: Findings, namer: Namer) -> tuple[list[Suggestion], list[st
         suggestions.append(Suggestion(request, box))
     requests = [each.request for each in suggestions]
     unfit = _unfit(findings.survey, requests, namer.models) if requests else []
-    notes += [f"{name} was left out: it is not read soundly on this photo." for name in unfit]
+    notes += [
+        Message("{} was left out: it is not read soundly on this photo.", name) for name in unfit
+    ]
     return [each for each in suggestions if each.request.name not in unfit], notes
 
 

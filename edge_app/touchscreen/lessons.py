@@ -48,7 +48,7 @@ from edge_app.teaching.request import Choices, FieldRequest, Pick
 from edge_app.teaching.sensitivity import sensitivities
 from edge_app.teaching.suggestions import suggest
 from edge_app.teaching.survey import Survey, survey
-from edge_app.teaching.teach import TeachResult, teach, teach_code
+from edge_app.teaching.teach import TeachResult, teach, teach_code, tried
 from edge_app.teaching.twins import twin_notes
 from edge_app.teaching.widen import taught_lines
 from edge_app.touchscreen.design import Design, Print, Proposal, Word
@@ -119,8 +119,10 @@ def try_out(source: Source, design: Design, good: Good, station: Path) -> tuple[
     given = [("The photo", source.photo)] * bool(source.photo) + used
     photos = {name: decode_image(data) for name, data in given}
     assessment = assess(station, taught, _origin(source, design), models, photos, report_progress)
-    tried = Tried(design, assessment, twin_notes(station, taught, models))
-    return tried, encode_jpeg(on_a_carton(taught))
+    # A limit on its place, or a photo that no tolerance covers, shows only on the photos.
+    notes = tried(taught, photos, models, are_vouched_for=False).notes
+    notes += twin_notes(station, taught, models)
+    return Tried(design, assessment, notes), encode_jpeg(on_a_carton(taught))
 
 
 @lru_cache(maxsize=1)

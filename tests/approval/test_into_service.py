@@ -13,7 +13,14 @@ from edge_app.reader.images import save_image
 from edge_app.records.reader import Reader
 from edge_app.records.writer import Writer
 from edge_app.settings.config import CONFIG_NAME
-from edge_app.settings.recipes import kept_versions, load_recipes, peek_label, recipe_file
+from edge_app.settings.recipes import (
+    kept_versions,
+    load_recipes,
+    peek_label,
+    recipe_file,
+    recipe_names,
+)
+from edge_app.station.recipe_edits import take_up_edits
 from edge_app.station.set_up import SetUp
 from edge_app.teaching.changes import with_names
 from edge_app.teaching.edits import (
@@ -206,3 +213,18 @@ def test_a_part_changes_its_kind_and_the_rest_stays(models):
     assert label.recipe.fields["net_weight"] == first.recipe.fields["net_weight"]
     label = edit(label, Mark(kind="ignored", box=first.recipe.barcodes["barcode"].box))
     assert (label.recipe.barcodes, label.recipe.fields["batch"].link) == ({}, None)
+
+
+def test_a_recipe_is_retired_once_and_can_be_brought_back(station):
+    retire = ("recipes", "retire", NAME, "--why", "No longer made")
+    assert labelgate(station, "job", "start", NAME).exit_code == 0
+    assert "End it first" in labelgate(station, *retire).output
+    labelgate(station, "job", "end")
+    assert labelgate(station, *retire).exit_code == 0
+    assert NAME not in recipe_names(station)
+    with Writer(station) as records:
+        take_up_edits(station, records, load_recipes(station))
+    assert [each.why for each in entries(station, "recipe_retired")] == ["No longer made"]
+    assert "There is no recipe" in labelgate(station, *retire).output
+    back = labelgate(station, "recipes", "rollback", NAME, "1", "--why", "Made again", "--yes")
+    assert back.exit_code == 0 and NAME in recipe_names(station), back.output

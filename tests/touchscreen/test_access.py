@@ -14,7 +14,7 @@ PRODUCTION, SUPERVISORS = {"operator", "quality"}, {"quality", "admin"}
 OWNERS = {
     r"POST /api/(alarms/acknowledge|bypass/end)": EVERYONE,
     r"POST /api/(job|challenge)/.*|GET /api/scan|POST /api/inspect": PRODUCTION,
-    r"POST /api/reviews|\w+ /api/(teach|catalog|orders).*": {"quality"},
+    r"POST /api/(reviews|recipes/retire)|\w+ /api/(teach|catalog|orders).*": {"quality"},
     r"POST /api/(stop/reset|bypass/start|clock/confirm|recipes/reload)": SUPERVISORS,
     r"GET /api/(camera.*|plc|audit.*|recall)": SUPERVISORS,
     r"\w+ /api/users.*": {"admin"},

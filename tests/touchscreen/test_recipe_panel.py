@@ -269,3 +269,20 @@ def test_a_wrong_pass_is_marked_and_a_new_miss_is_pictured(open_panel, office, m
     expect(panel.page.locator(".miss img").first).not_to_have_js_property("naturalWidth", 0)
     expect(panel.button("Approve")).to_be_disabled()
     panel.look("new-miss")
+
+
+@in_language("zh")
+def test_fixed_words_are_listed_and_a_recipe_is_retired(open_panel, office, models, language):
+    save_recipe(office.station, lesson(frame(label()), models, batch="K4072-118").taught, None)
+    panel = open_panel(office.serve(), language)
+    panel.switch_to("quality", PIN)
+    panel.go("More", "Recipes")
+    panel.tap("flour")
+    words = panel.page.locator("button.part.fixed", has_text="HARBOUR")
+    words.scroll_into_view_if_needed()
+    panel.look("fixed-words")
+    panel.tap("More…", "Retire", "It is no longer made")
+    panel.look("retire")
+    panel.tap("Retire")
+    panel.sees("No label has been taught")
+    assert latest_audit(office.records.reader, "recipe_retired").who == "quality"

@@ -45,6 +45,8 @@ class CatalogView(Frozen):
     """Their labels would all be rejected."""
     lost_checks: list[str]
     """The values that the catalog in force is held against, and this one is not."""
+    unchecked: list[Said] = []
+    """The text that it leaves open, and the catalog in force does not."""
 
 
 class CatalogState(Frozen):
@@ -62,7 +64,7 @@ class CatalogApproval(Frozen):
     """None goes on without a catalog."""
     why: Text
     accept_fewer: bool = False
-    """Needed if it has `lost_checks`."""
+    """Needed if it has `lost_checks`, or text that is `unchecked`."""
 
 
 @router.get("")
@@ -118,10 +120,10 @@ def check_catalog(edition: Edition, screen: Screen) -> CatalogView:
     shelf, table = _shelf(screen), Table(edition.name, {}, [])
     try:
         table = editions.kept_table(shelf.station, edition)
-        lost = shelf.lost_checks(shelf.index_of(table, edition.columns, accept_fewer=True))
-        problem = None
+        index = shelf.index_of(table, edition.columns, accept_fewer=True)
+        lost, unchecked, problem = shelf.lost_checks(index), shelf.unchecked(index), None
     except UserError as error:
-        lost, problem = [], str(error)
+        lost, unchecked, problem = [], [], str(error)
     tying = shelf.tying(table, edition.columns)
     columns = [
         ColumnView(heading=h, example=next(filter(None, table.columns[h]), ""), sources=sources)
@@ -129,7 +131,12 @@ def check_catalog(edition: Edition, screen: Screen) -> CatalogView:
     ]
     untied = tying.untied_recipes()
     return CatalogView(
-        edition=edition, columns=columns, problem=problem, untied_recipes=untied, lost_checks=lost
+        edition=edition,
+        columns=columns,
+        problem=problem,
+        untied_recipes=untied,
+        lost_checks=lost,
+        unchecked=unchecked,
     )
 
 

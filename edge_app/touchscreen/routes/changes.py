@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter
 from pydantic import create_model
 
+from edge_app.approval.commands import RetireRecipe
 from edge_app.approval.reviews import ReviewCarton
 from edge_app.label.base import Frozen
 from edge_app.records.rows import User
@@ -30,6 +31,7 @@ CHANGES: dict[str, tuple[type[Change[Done]], Permission]] = {
     "/bypass/start": (line.StartBypass, "release"),
     "/bypass/end": (line.EndBypass, "acknowledge"),
     "/recipes/reload": (line.ReloadRecipes, "release"),
+    "/recipes/retire": (RetireRecipe, "teach"),
     "/clock/confirm": (line.ConfirmClock, "release"),
 }
 
