@@ -116,7 +116,9 @@ class Index:
             best = fitting[closeness == closeness.max()]
             if len(best) > 1:
                 return Lookup(nearest=self._rows(best), is_ambiguous=True, sought=sought)
-            return Lookup(row=self.table.row(best[0]), sought=sought)
+            stated = {clue.tie.source for clue in clues if clue.column.codes[best[0]] != EMPTY}
+            left_open = frozenset(clue.tie.source for clue in clues) - stated
+            return Lookup(row=self.table.row(best[0]), sought=sought, left_open=left_open)
         return self._misfit(named, holders[0], clues, sought)
 
     def _misfit(

@@ -15,7 +15,7 @@ from edge_app.judge.texts import text_reasons
 from edge_app.judge.variable_print import variable_reasons
 from edge_app.label.inspection import Inspection, SerialNumber
 from edge_app.label.job import Job
-from edge_app.label.match import Catalog
+from edge_app.label.match import Catalog, Lookup
 from edge_app.label.reading import FieldReading, Reading
 from edge_app.label.reasons import Code, Reason
 from edge_app.label.recipe import Recipe
@@ -39,7 +39,7 @@ def judge(
     if recipe is None or recipe.name != reading.label_type:
         return Inspection(reading=reading, reasons=tuple(reasons or [_unidentified(reading)]))
     serials: list[SerialNumber] = []
-    values: dict[str, str] | None = None
+    lookup: Lookup | None = None
     if job.recipe not in (None, recipe.name):
         reasons.append(_wrong_label(recipe.name, job))
     elif recipe.awaits_upgrade:
@@ -52,7 +52,10 @@ def judge(
         reasons.append(Reason(code=Code.STATION_FAULT, message=message))
     elif not reading.is_cut_short:
         found, serials, values = _check_label(reading, recipe, job, now)
-        given = job.expected.keys() | (catalog.sources(recipe.name) if catalog else ())
+        given = set(job.expected)
+        if catalog is not None:
+            lookup = catalog.look_up(recipe.name, values)
+            given |= catalog.sources(recipe.name) - lookup.left_open
         found += text_reasons(reading.fields, recipe, given)
         reasons += [
             *(_placed(each, reading, recipe) for each in found),
@@ -66,9 +69,9 @@ def judge(
         recipe_version=recipe.version,
         serials=tuple(serials) if is_its_own else (),
     )
-    if catalog is None or values is None:
+    if catalog is None or lookup is None:
         return inspection
-    return with_lookup(inspection, catalog, catalog.look_up(recipe.name, values))
+    return with_lookup(inspection, catalog, lookup)
 
 
 def _check_label(

@@ -33,6 +33,8 @@ class Lookup:
     is_ambiguous: bool = False
     sought: tuple[tuple[str, str], ...] = ()
     """The sources and values by which a row was looked for."""
+    left_open: frozenset[str] = frozenset()
+    """The sources whose cells are empty in a `row` that fits."""
 
 
 class Catalog(Protocol):
