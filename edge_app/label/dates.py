@@ -65,13 +65,14 @@ def _expression(pattern: str) -> re.Pattern[str]:
 
 def parse_date(pattern: str, text: str) -> str | None:
     """ISO 8601: YYYY-MM if the pattern has no day, and --MM-DD if it has no year."""
+    spelt = pattern_tokens(pattern)
     # Where every part has its own width, a space says nothing: ink jet is spaced unevenly.
-    is_padded = not {"M", "D"} & set(pattern_tokens(pattern))
+    is_padded = not {"M", "D"} & set(spelt)
     match = _expression(pattern).fullmatch(plain(text.replace(" ", "") if is_padded else text))
     if match is None:
         return None
     parts = match.groupdict()
-    tokens = {_KINDS.get(token): token for token in pattern_tokens(pattern)}
+    tokens = {_KINDS.get(token): token for token in spelt}
     year = int(parts["year"]) + _ERAS[tokens["Y"]] if "year" in parts else _A_LEAP_YEAR
     if "ordinal" in parts:
         day = date(year, 1, 1) + timedelta(days=int(parts["ordinal"]) - 1)

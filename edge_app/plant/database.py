@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from importlib.resources import files
-from typing import Any
+from typing import Any, TypeVar
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
 from edge_app.errors import UserError
+from edge_app.label.base import Frozen
 from edge_app.records.export.columns import visible
 from edge_app.records.rows import RecordDetail
 
@@ -17,6 +18,7 @@ _KEY_LENGTH = 200
 _USUAL = {"connect_timeout": 5, "tcp_user_timeout": 20_000, "client_encoding": "UTF8"}
 
 Connection = psycopg.Connection[tuple[Any, ...]]
+Sent = TypeVar("Sent", bound=Frozen)
 
 
 @contextmanager
@@ -65,9 +67,13 @@ def value_key(value: str) -> str:
     return visible(value.lower())[:_KEY_LENGTH]
 
 
+def parsed(model: type[Sent], text: str) -> Sent:
+    """What a line sent, which may be of a later release than this one."""
+    try:
+        return model.model_validate_json(text)
+    except ValueError:
+        raise UserError("A record there is from a newer Labelgate: upgrade") from None
+
+
 def dossiers(rows: Iterable[tuple[Any, ...]]) -> Iterator[RecordDetail]:
-    for (text,) in rows:
-        try:
-            yield RecordDetail.model_validate_json(text)
-        except ValueError:
-            raise UserError("A record there is from a newer Labelgate: upgrade") from None
+    return (parsed(RecordDetail, text) for (text,) in rows)

@@ -6,9 +6,8 @@ from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
-from edge_app.errors import UserError
 from edge_app.label.base import Frozen
-from edge_app.plant.database import Connection, connect, in_plain_words
+from edge_app.plant.database import Connection, connect, in_plain_words, parsed
 from edge_app.plant.state import LineState
 from edge_app.records.history import NEVER_LEFT
 
@@ -122,7 +121,7 @@ class Overview:
             repeats.append(Repeat(key=key, scope=scope, serial=serial, passes=local))
         lines = [
             Line(
-                state=_state(text).model_copy(update={"recipes": {}}),
+                state=parsed(LineState, text).model_copy(update={"recipes": {}}),
                 silent_s=int(age_s) if age_s > SILENT_AFTER_S else None,
                 cartons=cartons,
                 rejects=rejects,
@@ -155,7 +154,7 @@ class Overview:
             published |= dict.fromkeys(hashes, version)
         uses = defaultdict(list)
         for text, *_ in self._ask(_LINES):
-            state = _state(text)
+            state = parsed(LineState, text)
             for name, kept in state.recipes.items():
                 use = InUse(
                     station=state.station,
@@ -166,10 +165,3 @@ class Overview:
                 uses[name].append(use)
         names = sorted(newest.keys() | uses.keys())
         return [RecipeUse(name=name, newest=newest.get(name), lines=uses[name]) for name in names]
-
-
-def _state(text: str) -> LineState:
-    try:
-        return LineState.model_validate_json(text)
-    except ValueError:
-        raise UserError("A record there is from a newer Labelgate: upgrade") from None
