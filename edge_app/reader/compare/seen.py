@@ -216,7 +216,12 @@ def examine(picture: Image, layout: Layout, models: Models, decodes: bool = True
         if code.name:
             seen, due = golden.on_canvas(place_of(code, to_frame)), symbols[code.name]
             if _is_in_place(seen, due):
-                symbols[code.name] = bounds([*seen.corners, *due.corners])
+                # Little fixed print lies by a symbol, so a bend may be left there.
+                sag = seen.bottom - due.bottom
+                sag *= abs(sag) < TEXT_PX and abs(seen.height - due.height) < TEXT_PX / 2
+                symbols[code.name] = bounds([*seen.corners, *due.moved(0, sag).corners])
+                under = [e for e in rooms if e.barcode == code.name and e.room.bottom > due.bottom]
+                rooms = [each.moved(sag) if each in under else each for each in rooms]
             else:
                 strays.append(seen)
     unexplained: Image = ink & ~spread(above(shares, 33), 3)
