@@ -131,7 +131,7 @@ def _outlined(photo: Image, outline: Corners) -> _Plane:
 
 def _planes(photo: Image, grey: Pyramid, models: Models) -> Iterator[_Plane]:
     """Upright views that may be the label: its stock if it has any, then all print in the photo."""
-    scene, labels, every_line = Scene(photo), [], []
+    scene, labels, every_line = Scene(photo, parts_touching=True), [], []
     for outline in scene.stock()[:6]:
         extent = Box(0, 0, *side_lengths(outline))
         picture = grey.sample(box_to_quad(extent, outline), extent, _LINE_SEARCH_PX / max(extent))

@@ -1,7 +1,9 @@
 """Where in a frame a label might be: a bright, four-sided patch, or a cluster of print."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property, reduce
+from itertools import combinations
 from typing import NamedTuple
 
 import cv2
@@ -9,7 +11,7 @@ import numpy as np
 
 from edge_app.label.base import Image
 from edge_app.reader.geometry import Points, crop, side_lengths
-from edge_app.reader.ink import shrunk
+from edge_app.reader.ink import runs_of, shrunk
 from edge_app.reader.locate.cluster import CROWD_PX, Cluster
 
 _SEARCH_PX = 480
@@ -25,6 +27,7 @@ _STRAIGHT_FILL, _SMALL = 0.94, 0.04
 """A large label may curl. A patch of less of the frame whose sides bulge is a badge or a logo."""
 _MIN_INK_SHARE = 0.015
 _LEAST_INK = 20
+_DENT_PX = 8
 
 
 class _Patch(NamedTuple):
@@ -39,8 +42,10 @@ class _Patch(NamedTuple):
 class Scene:
     """A small view of a frame, for finding things in it."""
 
-    def __init__(self, frame: Image) -> None:
+    def __init__(self, frame: Image, parts_touching: bool = False) -> None:
+        """`parts_touching` also finds stock that a hand or a sticker touches, and takes longer."""
         frame, self._zoom = _small(frame)
+        self._parts_touching = parts_touching
         small = _whiteness(frame)
         self._paper = cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
         darkening = cv2.subtract(self._paper, small)
@@ -68,7 +73,7 @@ class Scene:
     @cached_property
     def _printed(self) -> list[_Patch]:
         """Of two round the same print, the tighter comes first."""
-        fits = (fit for fit in map(_fit_quad, self._patches) if fit is not None)
+        fits = (fit for contour in self._patches for fit in self._fits(contour))
         found = [(np.sort(_edge_steps(self._paper, q))[:2].mean(), q, fill) for q, fill in fits]
         patches: list[_Patch] = []
         for strength, quad, fill in sorted(found, key=lambda each: -each[0]):
@@ -79,6 +84,12 @@ class Scene:
                     _Patch(_ink_inside(self._faint_ink, quad) / area, outline, is_a_roundel)
                 )
         return sorted(patches, key=lambda p: -p.inked * shared_area(p.outline, p.outline) ** 0.75)
+
+    def _fits(self, contour: Points) -> list[tuple[Points, float]]:
+        if (fits := _fit_quad(contour)) or not self._parts_touching:
+            return fits
+        fits = [fit for part in _cut_at_its_neck(contour) for fit in _fit_quad(part)]
+        return [fit for fit in fits if _edge_steps(self._paper, fit[0]).min() > _LEAST_STEP]
 
     def has_four_edges(self, outline: Points, slack: float = 0) -> bool:
         """Whether each side has a step in brightness. Uneven light can draw a side with none.
@@ -214,20 +225,33 @@ def _bright_masks(small: Image) -> list[Image]:
     return masks
 
 
-def _fit_quad(contour: Points) -> tuple[Points, float] | None:
-    """With how well the two cover each other."""
+def _cut_at_its_neck(contour: Points) -> list[Points]:
+    """The two parts on either side of the two dents that lie nearest to each other, if any."""
+    hull = cv2.convexHull(contour)
+    depths = np.array([cv2.pointPolygonTest(hull, e, True) for e in contour[:, 0].tolist()])
+    dents = [
+        run.start + int(depths[run.start : run.end].argmax()) for run in runs_of(depths > _DENT_PX)
+    ]
+    if len(dents) < 2:
+        return []
+    start, end = min(combinations(dents, 2), key=lambda ends: math.dist(*contour[[*ends], 0]))
+    return [contour[start:end], np.vstack([contour[end:], contour[:start]])]
+
+
+def _fit_quad(contour: Points) -> list[tuple[Points, float]]:
+    """Its four corners, if it has any, with how well the two cover each other."""
     hull = cv2.convexHull(contour)
     if cv2.contourArea(contour) < 0.75 * cv2.contourArea(hull):
-        return None
+        return []
     perimeter = cv2.arcLength(hull, True)
     outlines = (cv2.approxPolyDP(hull, share * perimeter, True) for share in (0.02, 0.04, 0.06))
     rough = next((outline for outline in outlines if len(outline) == 4), None)
     if rough is None:
-        return None
+        return []
     quad = _through_sides(rough[:, 0].astype(np.float32), contour[:, 0].astype(np.float32))
     if quad is None or not cv2.isContourConvex(quad) or min(side_lengths(quad)) < 12:
-        return None
-    return (quad, fill) if (fill := overlap(quad, hull)) > _MIN_FILL else None
+        return []
+    return [(quad, fill)] if (fill := overlap(quad, hull)) > _MIN_FILL else []
 
 
 def _through_sides(rough: Points, outline: Points) -> Points | None:
