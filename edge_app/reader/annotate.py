@@ -7,7 +7,7 @@ import numpy as np
 
 from edge_app.label.base import Box, Corners, Image
 from edge_app.label.inspection import Inspection
-from edge_app.reader.geometry import Pyramid, box_to_quad
+from edge_app.reader.geometry import Pyramid
 
 GOOD = (70, 140, 20)
 BAD = (40, 40, 220)
@@ -55,10 +55,12 @@ def side_by_side(reference: Image, taught: Box, frame: Image, seen: Corners, wid
     reach = max(1.3 * taught.width, 4 * taught.height, max(reference.shape) / 3)
     around = Box(*taught.centre, *taught.centre).grown(reach / 2, reach / 6)
     zoom = size[0] / reach
+    # Four close corners give a wild perspective a little way from them.
+    affine = np.linalg.lstsq(np.c_[taught.corners, np.ones(4)], np.array(seen), rcond=None)[0]
     halves = []
     for picture, to_picture, title in (
         (reference, np.eye(3), "taught"),
-        (frame, box_to_quad(taught, seen), "seen"),
+        (frame, np.vstack([affine.T, (0, 0, 1)]), "seen"),
     ):
         half = _in_colour(cv2.resize(Pyramid(picture).sample(to_picture, around, zoom), size))
         left, top, right, bottom = map(
