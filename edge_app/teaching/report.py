@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from edge_app.label.base import Image
+from edge_app.label.limits import Limits
 from edge_app.label.recipe import CodePlace, FieldSpec, Recipe, TaughtLabel, Zone
 from edge_app.reader.annotate import GOOD, NEUTRAL, Mark, draw
 from edge_app.reader.geometry import crop, warp
@@ -81,8 +82,13 @@ def describe_zone(zone: Zone) -> str:
 
 
 def describe_parts(recipe: Recipe) -> Iterator[str]:
-    """All that is neither a field nor plain fixed print."""
+    """All but plain fields and plain fixed print."""
     yield from map(describe_zone, recipe.zones)
+    for name, spec in recipe.fields.items():
+        if spec.limits.damage > Limits().damage:
+            yield f"Checked less closely for damage: {name}, which is rough on a good photo"
+        if spec.may_reflow:
+            yield f"Any number of lines is accepted, as on the good photos: {name}"
     for companion in recipe.companions:
         yield f"Allowed, and not checked: {describe_companion(companion.size)}"
     if recipe.tolerances:

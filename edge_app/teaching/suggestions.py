@@ -32,12 +32,16 @@ class Suggestion:
 
 
 def suggest(findings: Findings, namer: Namer) -> tuple[list[Suggestion], list[str]]:
-    """With a note on each value that is left out. Prose is not suggested: it seldom varies."""
+    """With a note on each value that is left out.
+
+    Prose seldom varies. A time becomes variable print: nothing would confirm its value, and it
+    is mostly too small to be read on every carton.
+    """
     decisions = fuse(findings.claims, namer.matrix)
     suggestions, notes = [], []
     for name, field in findings.fields(namer.matrix).items():
         type = findings.spec.fields[name]
-        if type == "text" or not meanings_of(type, field.text):
+        if type in ("text", "time") or not meanings_of(type, field.text):
             continue
         span = findings.extent(decisions[name].claim, name)
         if doubt := naming_doubt(findings, decisions[name], span, namer.matrix):
@@ -48,8 +52,6 @@ def suggest(findings: Findings, namer: Namer) -> tuple[list[Suggestion], list[st
             notes.append(f"{name} was left out: it is too small to be read surely.")
             continue
         request = FieldRequest(name, _with_both_marks(field.text), near=box.centre)
-        if type == "time":
-            request = replace(request, type=type)
         if type == "date":
             # On the 5th of May, either order gives the same date and only one is right.
             pattern, *others = findings.patterns(name, request.text)
@@ -61,7 +63,7 @@ def suggest(findings: Findings, namer: Namer) -> tuple[list[Suggestion], list[st
                 request = (
                     plain if understand(plain).format == understand(request).format else request
                 )
-            field_spec(findings.survey, understand(_decided(request)), namer.models)
+            field_spec(findings.survey, understand(decided(request)), namer.models)
         except UserError:
             notes.append(f"{name} was left out: {field.text} does not read the same way twice.")
             continue
@@ -80,7 +82,7 @@ def _with_both_marks(text: str) -> str:
     return (parts[2] or parts[4]).join(parts.group(1, 3, 5)) if parts else text
 
 
-def _decided(request: FieldRequest) -> FieldRequest:
+def decided(request: FieldRequest) -> FieldRequest:
     """With any one of its formats. Whoever confirms it is asked which."""
     try:
         understand(request)
@@ -92,7 +94,7 @@ def _decided(request: FieldRequest) -> FieldRequest:
 def _unfit(survey: Survey, requests: Sequence[FieldRequest], models: Models) -> list[str]:
     """The fields for which teaching would be refused."""
     try:
-        teach("trial", survey, [*map(_decided, requests)], models)
+        teach("trial", survey, [*map(decided, requests)], models)
     except OwnPhotoFails as failure:
         rest = [each for each in requests if each.name not in failure.fields]
         is_worth_it = 0 < len(rest) < len(requests)

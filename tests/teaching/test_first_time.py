@@ -9,8 +9,11 @@ import pytest
 from edge_app.errors import UserError
 from edge_app.inspector import Inspector
 from edge_app.naming.naming import load_namer
+from edge_app.reader.geometry import project, whole
+from edge_app.reader.images import decode_image, encode_jpeg
+from edge_app.teaching.report import describe_parts
 from edge_app.teaching.request import FieldRequest
-from edge_app.teaching.suggestions import suggest
+from edge_app.teaching.suggestions import decided, suggest
 from edge_app.teaching.survey import survey
 from edge_app.teaching.teach import teach
 from tests.drawn import FONT, VALUE_X, faults_of, frame, label, lesson, row_y, values_of
@@ -64,3 +67,41 @@ def test_a_value_that_would_be_refused_is_not_proposed(models):
     names = {each.request.name for each in suggestions}
     assert "gross_weight" not in names and {"batch", "net_weight"} <= names
     assert "gross_weight was left out: it is not read soundly on this photo." in notes
+
+
+@pytest.mark.parametrize(
+    "touching",
+    [((0, 40), (290, 170), (280, 240), (0, 330)), ((90, 60), (380, 60), (380, 260), (90, 260))],
+    ids=["a hand", "a sticker"],
+)
+def test_something_bright_that_touches_the_label_is_no_part_of_it(models, touching):
+    photo = frame(label())
+    touched = photo.copy()
+    cv2.fillPoly(touched, [np.array(touching)], (225, 228, 235))
+    touched = np.where(photo.min(axis=2, keepdims=True) < 60, photo, touched)
+    clean, found = (survey(each, models) for each in (photo, touched))
+    outlines = [project(each.to_photo, whole(each.flat).corners) for each in (clean, found)]
+    assert found.has_edge and np.abs(outlines[0] - outlines[1]).max() < 8
+
+
+def test_the_proposals_of_a_resaved_photo_teach_and_let_the_time_vary(models):
+    def carton(time):
+        return frame(label(captions={"pieces": "TIME:"}, pieces=time))
+
+    namer = load_namer(models, None)
+    found = survey(decode_image(encode_jpeg(carton("14:32"), quality=50)), models)
+    requests = [decided(each.request) for each in suggest(namer.examine(found), namer)[0]]
+    taught = teach("flour", found, requests, models).taught
+    assert [zone.text for zone in taught.recipe.zones_of("variable")] == ["14:32"]
+    assert {"batch", "net_weight", "gross_weight"} <= taught.recipe.fields.keys()
+    assert faults_of(Inspector([taught], models).inspect(carton("09:57"))) == set()
+
+
+def test_a_field_that_good_photos_loosened_is_listed(models):
+    recipe = lesson(frame(label()), models, batch="K4072-118").taught.recipe
+    assert not any("batch" in line for line in describe_parts(recipe))
+    spec = recipe.fields["batch"]
+    rough = spec.limits.model_copy(update={"damage": 0.9})
+    for change, said in (({"limits": rough}, "for damage"), ({"may_reflow": True}, "of lines")):
+        loose = recipe.model_copy(update={"fields": {"batch": spec.model_copy(update=change)}})
+        assert any(said in line and "batch" in line for line in describe_parts(loose))
