@@ -263,11 +263,13 @@ def _flattened(grey: Pyramid, to_photo: Matrix, extent: Box) -> tuple[Image, Mat
 def _lines(grey: Pyramid, to_photo: Matrix, flat: Image, models: Models) -> list[Line]:
     side_px = min(_LINE_SEARCH_PX, max(flat.shape))
     lines = recognised(find_lines(grey, to_photo, whole(flat), side_px, models), models)
-    # Sparse dots are detected as scraps, and run together only in a smaller picture.
+    # Sparse dots are missed, or detected as scraps, and run together only in a smaller picture.
+    coarse = find_lines(grey, to_photo, whole(flat), side_px // 2, models)
     if lines and median(len(line.characters) for line in lines) <= _SCRAP:
-        coarse = recognised(find_lines(grey, to_photo, whole(flat), side_px // 2, models), models)
-        lines = max(lines, coarse, key=_sure_characters)
-    return lines
+        return max(lines, recognised(coarse, models), key=_sure_characters)
+    missed = [each for each in coarse if not any(each.box.meets(line.box) for line in lines)]
+    lines += [each for each in missed if _sure_characters([each]) > _SCRAP]
+    return sorted(lines, key=lambda line: (line.box.top, line.box.left))
 
 
 def _sure_characters(lines: list[Line]) -> int:

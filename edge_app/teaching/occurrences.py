@@ -38,6 +38,10 @@ def find_occurrences(
     found = [o for o in found if _has_surroundings(survey, o, wanted)]
     if wanted.near is not None:
         near = wanted.near
+        # The same value in another place, such as a barcode's text, is not the one that was meant.
+        # A text's further lines share one tap.
+        if wanted.format.type != "text":
+            found = [o for o in found if o.box.grown(*[2 * o.box.height] * 2).contains(near)]
         return sorted(found, key=lambda o: math.dist(o.box.centre, near))[:1]
     ranks = [(_nesting_depth(survey, o, wanted) + 1.5 * o.errors, _is_in_a_word(o)) for o in found]
     return [o for o, rank in zip(found, ranks, strict=True) if rank == min(ranks)]

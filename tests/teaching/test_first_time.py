@@ -11,6 +11,8 @@ from edge_app.inspector import Inspector
 from edge_app.naming.naming import load_namer
 from edge_app.reader.geometry import project, whole
 from edge_app.reader.images import decode_image, encode_jpeg
+from edge_app.simulator.labels import make_layout
+from edge_app.simulator.labels.carton import teaching_carton
 from edge_app.teaching.report import describe_parts
 from edge_app.teaching.request import FieldRequest
 from edge_app.teaching.suggestions import decided, suggest
@@ -105,3 +107,15 @@ def test_a_field_that_good_photos_loosened_is_listed(models):
     for change, said in (({"limits": rough}, "for damage"), ({"may_reflow": True}, "of lines")):
         loose = recipe.model_copy(update={"fields": {"batch": spec.model_copy(update=change)}})
         assert any(said in line and "batch" in line for line in describe_parts(loose))
+
+
+def test_a_tap_never_picks_the_same_value_in_another_place(models):
+    found = survey(frame(label()), models)
+    far = FieldRequest("batch", "K4072-118", near=(VALUE_X, row_y("pieces")))
+    with pytest.raises(UserError, match="was not found"):
+        teach("flour", found, [far], models)
+
+
+def test_a_dotted_line_that_is_detected_only_in_a_smaller_picture_is_found(models):
+    carton = teaching_carton(make_layout(390_043))
+    assert carton.printed["batch"] in [line.text for line in survey(carton.frame, models).lines]
