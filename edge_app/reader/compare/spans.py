@@ -54,12 +54,12 @@ class Span:
 def _is_closed(layout: Layout, slot: Slot) -> bool:
     """Whether the rows below an optional line have moved up into its place."""
     below = bisect([block.box.centre[1] for block in layout.golden.blocks], slot.box.centre[1])
-    may_close = isinstance(slot.part, Zone) and slot.part.closes_up_px > 0
+    pitch = slot.part.closes_up_px * layout.golden.zoom if isinstance(slot.part, Zone) else 0
     shifts = layout.row_shifts
     return bool(
-        may_close
+        pitch
         and 0 < below < len(shifts)
-        and shifts[below - 1] - shifts[below] > 1.3 * slot.box.height
+        and shifts[below - 1] - shifts[below] > min(1.3 * slot.box.height, 0.8 * pitch)
     )
 
 

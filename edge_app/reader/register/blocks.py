@@ -67,10 +67,9 @@ def _level_rules(ink: Image, mask: Image) -> Image:
         long = np.maximum(long, np.minimum(short, spread(long, _LONG_PX, 3)))
     # Bold letters run together as well, and are darker and paler by turns.
     owners = cv2.connectedComponents(long)[1]
-    ripple, darkness = (
-        np.bincount(owners.ravel(), each.ravel())
-        for each in (cv2.absdiff(ink, cv2.blur(ink, (9, 1))), ink)
-    )
+    # Only a dip counts: a rule too is darker where another crosses it.
+    dips = cv2.morphologyEx(ink, cv2.MORPH_BLACKHAT, np.ones((1, 9), np.uint8))
+    ripple, darkness = (np.bincount(owners.ravel(), each.ravel()) for each in (dips, ink))
     is_even = np.take(ripple < _MOST_RIPPLE * darkness, owners.astype(np.intp))
     return np.asarray((spread(long * is_even, 3, 5) > 0) & mask)
 
