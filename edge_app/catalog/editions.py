@@ -29,6 +29,8 @@ class Edition(Frozen):
     rows: int
     columns: Columns = {}
     """The ties that were set or learned as it was loaded. The config's come on top."""
+    unchecked: tuple[str, ...] = ()
+    """The text fields that it was loaded without, in some rows or in all, by a person's choice."""
     source_mark: str | None = None
     """What the config's source held when it was last taken up. Only a change there is news."""
     time: datetime = Field(default_factory=lambda: datetime.now().astimezone())

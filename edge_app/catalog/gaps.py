@@ -1,6 +1,6 @@
 """Text on the labels that a table leaves unchecked, and the columns that were likely meant."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from rapidfuzz import fuzz
@@ -39,6 +39,19 @@ def gaps_in(table: Table, tying: Tying) -> list[Gap]:
             gaps += [Gap(name, tuple(each.cells.values()), each.number) for each in rows]
             gaps += [] if columns else [Gap(name)]
     return list(dict.fromkeys(gaps))
+
+
+def left_open(table: Table, tying: Tying) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(gap.source for gap in gaps_in(table, tying)))
+
+
+def settled(table: Table, tying: Tying, accepted: Iterable[str]) -> dict[str, set[str]]:
+    """For each recipe, the values that every row gives, and those that were `accepted` without."""
+    full = {heading for heading, cells in table.columns.items() if all(cells)}
+    return {
+        recipe: {*accepted, *(tie.source for tie in ties if tie.column in full)}
+        for recipe, ties in tying.by_recipe.items()
+    }
 
 
 def described(gaps: list[Gap], table: Table, tying: Tying) -> Iterator[str]:

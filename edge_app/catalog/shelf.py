@@ -9,7 +9,7 @@ from pathlib import Path
 from edge_app.catalog import editions
 from edge_app.catalog.alignment import Alignment, load_alignment
 from edge_app.catalog.editions import Edition, Recorded
-from edge_app.catalog.gaps import described, gaps_in
+from edge_app.catalog.gaps import described, gaps_in, left_open
 from edge_app.catalog.index import Index
 from edge_app.catalog.sources import is_url, read_file, read_table
 from edge_app.catalog.table import Table, folded
@@ -89,12 +89,14 @@ class Shelf:
         return index
 
     def unchecked(self, new: Index) -> list[str]:
-        """The text that a table leaves open, but for what the catalog in force does too."""
+        """The text that a table leaves open, but for what was accepted of the catalog in force."""
         gaps, current = gaps_in(new.table, new.tying), self._last_in_force()
-        if gaps and current:
+        if gaps and current and current.unchecked:
             with suppress(UserError):
                 old = editions.kept_table(self.station, current)
-                accepted = set(gaps_in(old, self.tying(old, current.columns)))
+                earlier = gaps_in(old, self.tying(old, current.columns))
+                # A text that was taught after the loading has been shown to nobody.
+                accepted = {gap for gap in earlier if gap.source in current.unchecked}
                 gaps = [gap for gap in gaps if gap not in accepted]
         return [*described(gaps, new.table, new.tying)] if gaps else []
 
@@ -123,6 +125,7 @@ class Shelf:
             name=table.name,
             rows=len(table),
             columns=columns,
+            unchecked=left_open(table, self.tying(table, columns)),
             source_mark=source_mark or (current.source_mark if current else None),
         )
 

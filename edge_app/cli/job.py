@@ -1,12 +1,13 @@
 """labelgate job, and labelgate line: a station's controls without the touchscreen."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from edge_app.cli.any_layout import AnyLayoutOption, DateOrderOption, RequireOption, any_layout_of
 from edge_app.cli.archive import WhyOption, given_reason
+from edge_app.cli.catalog import station_shelf
 from edge_app.cli.common import (
     JsonOption,
     ModelsOption,
@@ -16,8 +17,16 @@ from edge_app.cli.common import (
     parse_pairs,
     printable,
     say,
+    warn,
     who,
 )
+from edge_app.errors import ConsentNeeded, UserError
+
+if TYPE_CHECKING:
+    from edge_app.label.job import Job
+    from edge_app.station.quality.unchecked import Texts
+
+UncheckedOption = Annotated[bool, typer.Option("--yes", help="Accept text that nothing checks.")]
 
 job = group("job", "Start, change, end and show the job.")
 line = group("line", "Show the status, reset a stop, and acknowledge alarms.")
@@ -35,6 +44,7 @@ def start(
     require: RequireOption = None,
     date_order: DateOrderOption = None,
     order: Annotated[str | None, typer.Option(help="The production order's number.")] = None,
+    yes: UncheckedOption = False,
     why: WhyOption = "",
     station: StationOption = Path(),
 ) -> None:
@@ -49,8 +59,54 @@ def start(
     if untaught and station.is_dir() and not any(station.iterdir()):
         ensure_config(station)
     wanted = Job(recipe=recipe, any_layout=untaught, expected=parse_pairs("--expect", expect))
-    submit(station, StartJob(who=who(), why=why, job=wanted, order=order, origin="command_line"))
+    texts = _left_open(station, wanted)
+    _need_yes(texts, yes)
+    command = StartJob(
+        who=who(), why=why, job=wanted, order=order, origin="command_line", unchecked=texts
+    )
+    submit(station, command)
     show(station)
+
+
+@job.command()
+def accept(
+    yes: UncheckedOption = False, why: WhyOption = "", station: StationOption = Path()
+) -> None:
+    """Let the running job go on with text that neither it nor the catalog gives."""
+    from edge_app.station.channel import send
+    from edge_app.station.commands import GetStatus
+    from edge_app.station.quality.commands import AcceptUnchecked
+
+    now = send(station, GetStatus())
+    if not now.unchecked:
+        raise UserError("No unchecked text waits to be accepted")
+    _need_yes(now.unchecked, yes)
+    send(station, AcceptUnchecked(who=who(), why=why, job_id=now.job_id, texts=now.unchecked))
+
+
+def _need_yes(texts: "Texts", yes: bool) -> None:
+    from edge_app.station.quality.unchecked import described
+
+    if texts and not yes:
+        raise ConsentNeeded([described(texts)])
+    if texts:
+        warn(described(texts))
+
+
+def _left_open(station: Path, wanted: "Job") -> "Texts":
+    from edge_app.catalog.editions import in_force
+    from edge_app.catalog.gaps import settled
+    from edge_app.settings.recipes import peek_recipe, recipe_names
+    from edge_app.station.quality.unchecked import open_texts
+
+    names = [] if wanted.any_layout else recipe_names(station)
+    recipes = [peek_recipe(station, name) for name in names if wanted.recipe in (None, name)]
+    if not open_texts(wanted, recipes, {}, {}):  # A large table takes seconds to open.
+        return {}
+    index, edition = station_shelf(station).current(warn), in_force(station)
+    accepted = edition.unchecked if edition else ()
+    by_catalog = settled(index.table, index.tying, accepted) if index else {}
+    return open_texts(wanted, recipes, by_catalog, {})
 
 
 @job.command()

@@ -55,6 +55,8 @@ class StartJob(Change[Done]):
     order: str | None = None
     origin: Origin = "screen"
     number: int | None = None
+    unchecked: dict[str, tuple[str, ...]] = {}
+    """By recipe, the text fields that the person who starts it has accepted as unchecked."""
 
 
 class EndJob(Change[Done]):

@@ -10,6 +10,7 @@ from edge_app.records.rows import StoredJob
 from edge_app.records.writer import Writer
 from edge_app.settings.recipes import load_recipes
 from edge_app.station.commands import StartJob
+from edge_app.station.quality.unchecked import accept_texts
 from edge_app.station.recorder import Recorder
 from edge_app.station.state import JobRefusal
 
@@ -21,7 +22,11 @@ def start_job(station: Path, records: Writer, command: StartJob) -> None:
     active = records.reader.active_job()
     if command.origin == "token" and active and (active.job, active.order) == (job, command.order):
         return  # A program repeats a request whose answer was lost. The signatures stand.
-    records.start_job(job, command.who, command.order, command.number, command.origin, command.why)
+    who, why = command.who, command.why
+    with records.together():
+        started = records.start_job(job, who, command.order, command.number, command.origin, why)
+        if command.unchecked:
+            accept_texts(records, started, command.unchecked, who, why)
 
 
 def end_job(records: Writer, who: str, why: str, job_id: int | None = None) -> None:

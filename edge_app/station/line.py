@@ -29,6 +29,7 @@ from edge_app.station.plc_dialogue import PlcDialogue
 from edge_app.station.plc_side import PlcSide, note_numbering
 from edge_app.station.quality import challenge
 from edge_app.station.quality.procedures import FIRST_CARTON, Procedures, read_procedures
+from edge_app.station.quality.unchecked import AcceptedTexts, Texts, described, open_texts
 from edge_app.station.readers import Workload
 from edge_app.station.readiness import Facts
 from edge_app.station.set_up import SetUp
@@ -62,7 +63,7 @@ class Line:
         self._catalogs = Catalogs(run, records, recipes + [STAND_IN] * self._is_any_layout)
         self._modes = Modes(records, recorder, run.config.line.max_bypass_minutes)
         self._clock, self._clock_was_trusted = resume_clock(records.reader), True
-        self._procedures = Procedures()
+        self._procedures, self._accepted = Procedures(), AcceptedTexts()
         self._barcodes = BarcodeTrends()
         self._unreadable: str | None = None
         self._look_at = self._ask_at = 0.0
@@ -99,7 +100,7 @@ class Line:
             recipe=self._set_up.problem,
             set_up=self._set_up.doubt,
             catalog=self._catalogs.problem or flow.readers.loaded.catalog_problem,
-            sign_off=procedures.sign_off,
+            sign_off=self._awaited_choice() or procedures.sign_off,
             has_all_test_cartons=procedures.has_all_test_cartons,
         )
 
@@ -108,6 +109,20 @@ class Line:
 
     def _no_job(self) -> str | None:
         return self._jobs.problem
+
+    def _unchecked(self) -> Texts:
+        readers, jobs = self._flow.readers, self._jobs
+        if jobs.problem or not readers.has_loaded(self._workload):
+            return {}
+        recipes = (label.recipe for label in self._set_up.labels)
+        by_catalog = readers.loaded.settled_by_catalog
+        return open_texts(jobs.job, recipes, by_catalog, self._accepted.of(jobs.stored))
+
+    def _awaited_choice(self) -> Hold | None:
+        if not (texts := self._unchecked()):
+            return None
+        template = "{}. Accept that at the screen or with `labelgate job accept`"
+        return Hold(code="unchecked_text", message=Message(template, described(texts)))
 
     def _plc_signals(self, bit: PlcBit) -> bool:
         return self._plc is None or self._plc.handshake.signals(bit)
@@ -161,6 +176,7 @@ class Line:
             job_pending=facts.is_changing_job,
             recipes=tuple(self._set_up.applied),
             edited_recipes=self._set_up.edited,
+            unchecked=self._unchecked(),
             camera=flow.camera(now).health,
             reader=flow.reader(now).health,
             plc="down" if facts.link else "ok" if plc else "unused",
@@ -222,6 +238,7 @@ class Line:
                 self.end_test(STATION, "The job changed")
                 self._set_up.reload(self._jobs.job.recipe)
             self._procedures = self._follow_procedures()
+            self._accepted = self._records.reader.state(AcceptedTexts)
             self._unreadable = None
         except StorageError as error:
             self._unreadable = str(error)

@@ -4,7 +4,7 @@ import logging
 import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
 from hashlib import sha256
@@ -32,6 +32,7 @@ class Loaded:
     model_hashes: dict[str, str]
     catalog_problem: str | None
     lost_gpu: str | None = None
+    settled_by_catalog: dict[str, set[str]] = field(default_factory=dict)
 
 
 def _identity(weights: Weights) -> list[tuple[int, int]]:
@@ -99,6 +100,7 @@ class ReaderService:
             self._models.hashes | (self._open_namer() if any_layout else {}),
             self._catalog.problem,
             lost_gpu(self._choice, self._models.passed_over),
+            self._catalog.settled,
         )
 
     def _open_namer(self) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """A run over a folder or a video. It has no belt, so nothing is late and nobody is waited for."""
 
+import logging
 from dataclasses import replace
 
 from edge_app.errors import UserError
@@ -8,8 +9,11 @@ from edge_app.plc.interlock import Stop
 from edge_app.station.line import Line
 from edge_app.station.plc_side import PlcSide
 from edge_app.station.quality.procedures import Procedures
+from edge_app.station.quality.unchecked import Texts, described
 from edge_app.station.readiness import Facts
 from edge_app.station.status import Hold
+
+log = logging.getLogger(__name__)
 
 PLC_PATIENCE_S = 10
 _PREFETCH_BELOW_BYTES = 160 * 2**20
@@ -51,6 +55,7 @@ class ListeningPlc(PlcSide):
 
 class Replay(Line):
     _plc_side = ListeningPlc
+    _warned_of: Texts | None = None
 
     def _hold(self, facts: Facts) -> Hold | None:
         return super()._hold(
@@ -61,6 +66,12 @@ class Replay(Line):
 
     def _no_job(self) -> str | None:
         """With none, each label is judged by its own recipe, as `inspect` does."""
+        return None
+
+    def _awaited_choice(self) -> Hold | None:
+        if (texts := self._unchecked()) and texts != self._warned_of:
+            self._warned_of = texts
+            log.warning("%s", described(texts))
         return None
 
     def _refusal(self) -> Hold | None:

@@ -69,6 +69,8 @@ class Status(Frozen):
     recipes: tuple[str, ...] = ()
     edited_recipes: tuple[str, ...] = ()
     """Their files were changed, and wait for an approval."""
+    unchecked: dict[str, tuple[str, ...]] = {}
+    """By recipe, the job's text fields that nothing confirms, until a person accepts that."""
     camera: Health = "starting"
     reader: Health = "starting"
     plc: Health = "unused"

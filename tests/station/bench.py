@@ -90,7 +90,7 @@ class Bench:
             def load(self, labels, catalog, any_layout):
                 self.recipes = {label.recipe.name: label.recipe for label in labels}
                 self.catalog.load(catalog, self.recipes)
-                return Loaded({}, self.catalog.problem, bench.lost_gpu)
+                return Loaded({}, self.catalog.problem, bench.lost_gpu, self.catalog.settled)
 
             def prepare(self, index):
                 pass
@@ -115,12 +115,12 @@ class Bench:
     def is_running(self):
         return self._supervisor is not None
 
-    def start(self):
+    def start(self, recipe=None):
         """Raises UserError where `labelgate run` would end."""
         image = np.zeros((32, 32, 3), np.uint8)
         camera = SimpleNamespace(grab=lambda *_: Frame(image, self.now))
         idle = SimpleNamespace(step=lambda *_: None)
-        run = RunConfig(self.station, load_config(self.station), None, lambda: camera, id)
+        run = RunConfig(self.station, load_config(self.station), None, lambda: camera, id, recipe)
         with ExitStack() as parts:
             records = parts.enter_context(Writer(self.station))
             supervisor = Supervisor(run, records, HANDLERS, lambda *_: idle)

@@ -10,8 +10,17 @@ from edge_app.station.commands import Change, Done, Text
 from edge_app.station.quality import challenge
 from edge_app.station.quality.challenge import TestCarton
 from edge_app.station.quality.procedures import first_carton
+from edge_app.station.quality.unchecked import Texts, accept_texts
 
 _WHY = "Challenge test"
+
+
+class AcceptUnchecked(Change[Done]):
+    """The job may run although nothing confirms these `texts`, which the status has listed."""
+
+    job_id: int | None
+    """None for the job of `run --recipe`."""
+    texts: Texts = Field(min_length=1)
 
 
 class SignLineClearance(Change[Done]):
@@ -42,6 +51,11 @@ class CheckTestCarton(Change[Done]):
 
 class AbandonChallenge(Change[Done]):
     pass
+
+
+def accept_unchecked(context: CommandContext, command: AcceptUnchecked) -> None:
+    job = None if command.job_id is None else _job_awaiting(context, command.job_id, "ended")
+    accept_texts(context.records, job, command.texts, command.who, command.why)
 
 
 def sign_line_clearance(context: CommandContext, command: SignLineClearance) -> None:

@@ -144,6 +144,8 @@ def check_catalog(edition: Edition, screen: Screen) -> CatalogView:
 def approve_catalog(
     approval: CatalogApproval, screen: Screen, caller: Annotated[Caller, token_or("teach")]
 ) -> Done:
+    from edge_app.catalog.gaps import left_open
+
     edition, in_force = approval.edition, screen.reader.catalog_in_force() or {}
     if caller.is_token:
         if edition is None or approval.accept_fewer or _unties(edition, in_force):
@@ -152,8 +154,10 @@ def approve_catalog(
             return Done()
     if edition:
         table = editions.kept_table(screen.setup.station, edition)
-        _shelf(screen).index_of(table, edition.columns, approval.accept_fewer)
-        edition = Edition(**edition.model_dump(exclude={"time", "rows"}), rows=len(table))
+        index = _shelf(screen).index_of(table, edition.columns, approval.accept_fewer)
+        # What was accepted follows from the table, whatever the caller says.
+        found = {"rows": len(table), "unchecked": left_open(table, index.tying)}
+        edition = Edition(**edition.model_dump(exclude={"time"}) | found)
     changes = row_changes(screen.setup.station, edition)
     return screen.send(
         UseCatalog(who=caller.name, why=approval.why, edition=edition, changes=changes)

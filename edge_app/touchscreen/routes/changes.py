@@ -20,6 +20,7 @@ router = APIRouter(prefix="/api", tags=["Changes"])
 
 CHANGES: dict[str, tuple[type[Change[Done]], Permission]] = {
     "/alarms/acknowledge": (line.AcknowledgeAlarm, "acknowledge"),
+    "/job/accept-unchecked": (quality.AcceptUnchecked, "operate"),
     "/job/line-clearance": (quality.SignLineClearance, "operate"),
     "/job/first-carton": (quality.ApproveFirstCarton, "operate"),
     "/job/first-carton/refuse": (quality.RefuseFirstCarton, "operate"),

@@ -68,6 +68,11 @@ const holdNotices = () => ({
     advice: t("Say where the test cartons went"),
     action: open(t("Open"), "challenge"),
   },
+  unchecked_text: {
+    title: t("Text is not checked"),
+    advice: t("The line waits for your signature"),
+    action: open(t("Open"), "job"),
+  },
   line_clearance: {
     title: t("Line clearance needed"),
     advice: t("The line waits for your signature"),

@@ -41,6 +41,7 @@ const keyName = (key) =>
     since: t("From"),
     before: t("To"),
     name: t("Name"),
+    later_jobs: t("Later jobs too"),
     files: t("Files"),
     cartons: t("Cartons"),
     stored: t("Stored cartons"),
@@ -69,6 +70,7 @@ const BY_KEY = {
   digest: (digest) => digest.slice(0, 12),
   against: (digest) => digest.slice(0, 12),
   fields: (names) => names.map(fieldName).join(", "),
+  texts: (texts) => inWords(texts),
   rules: (rules) => rules.map((rule) => describeRule(rule).join(" ")).join("; "),
 };
 const BY_ACTION = {
@@ -125,6 +127,7 @@ function catalogChange({ old, new: now }) {
     h("p", h("span.dim", named(old), " → "), named(now)),
     rowsLine(t("Rows added: {count}", now?.added), now?.added),
     rowsLine(t("Rows removed: {count}", now?.removed), now?.removed),
+    now?.unchecked?.length > 0 && h("p", `${t("Text is not checked")}: ${now.unchecked.map(fieldName).join(", ")}`),
     headings.map((heading) => h("p", `${heading}: ${tie(now.columns[heading])}`)),
   ];
 }

@@ -14,14 +14,43 @@ import { dateOrderNames, fieldName, jobName, person } from "../words.js";
 
 export default () =>
   following(
-    ({ job, first_carton, status }) => ({ job, first_carton, testDue: status.test_due, hold: status.hold?.code }),
-    (state) => (!state.job ? noJob() : state.first_carton ? firstCarton(state) : runningJob(state)),
+    ({ job, first_carton, status }) => ({
+      job,
+      first_carton,
+      testDue: status.test_due,
+      hold: status.hold?.code,
+      unchecked: { job_id: status.job_id, texts: status.unchecked },
+    }),
+    (state) => {
+      if (Object.keys(state.unchecked.texts).length) return uncheckedTexts(state);
+      return !state.job ? noJob() : state.first_carton ? firstCarton(state) : runningJob(state);
+    },
   );
 
 const changeOver = (kind) => button(kind, () => location.assign("#changeover"), t("Change over"));
 
 const noJob = () =>
   empty("job", t("No job"), t("Pick a recipe and an order, or key in the expected values."), changeOver(".primary"));
+
+function uncheckedTexts({ job, unchecked }) {
+  const stands = !unchecked.job_id || job?.number;
+  const list = () => [
+    h("p.warn", t("Neither the job nor the catalog gives this text, so any words would pass.")),
+    table(
+      [t("Recipe"), t("Fields")],
+      Object.entries(unchecked.texts).map(([recipe, names]) => [recipe, names.map(fieldName).join(", ")]),
+    ),
+    stands && h("p", t("Accepting it also holds for later jobs that the PLC loads.")),
+  ];
+  const accept = async () =>
+    (await sign("operate", t("Run with this text unchecked?"), list)) && post("/job/accept-unchecked", unchecked);
+  return screen(
+    t("Text is not checked"),
+    null,
+    h(".panel.stack.grow", scroller(h(".stack", list()))),
+    h(".actions", button("", accept, t("Run without the check")), h(".grow"), changeOver(".primary")),
+  );
+}
 
 export const jobTable = ({ recipe, any_layout, expected }, order) =>
   table(
