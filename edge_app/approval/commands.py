@@ -80,9 +80,12 @@ def retire(context: CommandContext, command: RetireRecipe) -> None:
     with records.together():
         records.audit(command.who, "recipe_retired", f"recipe {name}", old, None, command.why)
         note_retired(records, name)
+    # Only after the commit. If the folder then stays, the line logs that it took it up again.
+    try:
         retire_recipe(context.folder, name)
-    if context.running:
-        context.running.reload()
+    finally:
+        if context.running:
+            context.running.reload()
 
 
 def conflict_with(job: Job, old: Recipe | None, new: Recipe) -> str | None:

@@ -4,12 +4,16 @@ from dataclasses import replace
 
 import pytest
 import yaml
+from sqlalchemy import event
 
+from edge_app.approval.commands import RetireRecipe
 from edge_app.approval.into_service import assess
 from edge_app.cli.approval import approve
 from edge_app.errors import UserError
 from edge_app.label.rules import RangeRule
+from edge_app.maintenance.control import carry_out
 from edge_app.reader.images import save_image
+from edge_app.records.database import StorageError
 from edge_app.records.reader import Reader
 from edge_app.records.writer import Writer
 from edge_app.settings.config import CONFIG_NAME
@@ -20,6 +24,7 @@ from edge_app.settings.recipes import (
     recipe_file,
     recipe_names,
 )
+from edge_app.station.command_context import CommandContext
 from edge_app.station.recipe_edits import take_up_edits
 from edge_app.station.set_up import SetUp
 from edge_app.teaching.changes import with_names
@@ -213,6 +218,17 @@ def test_a_part_changes_its_kind_and_the_rest_stays(models):
     assert label.recipe.fields["net_weight"] == first.recipe.fields["net_weight"]
     label = edit(label, Mark(kind="ignored", box=first.recipe.barcodes["barcode"].box))
     assert (label.recipe.barcodes, label.recipe.fields["batch"].link) == ({}, None)
+
+
+def test_a_retirement_that_is_not_committed_leaves_the_recipe(station):
+    def fail(connection):
+        raise StorageError("The disk is full")
+
+    with Writer(station) as records:
+        event.listen(records._engine, "commit", fail)
+        with pytest.raises(StorageError):
+            carry_out(CommandContext(station, records), RetireRecipe(who="Li", name=NAME))
+    assert NAME in recipe_names(station) and not entries(station, "recipe_retired")
 
 
 def test_a_recipe_is_retired_once_and_can_be_brought_back(station):
