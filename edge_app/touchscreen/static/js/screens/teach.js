@@ -66,11 +66,11 @@ function fieldMenu(field) {
     ask(t("As printed"), {
       keys: "upper",
       value: text.replaceAll("\n", "\\n"),
-      // The correction wins over a format that came from the misreading.
+      // The correction wins over a format that came from the misreading. 409 says that the two do not fit.
       check: (typed) =>
         typed &&
         change({ text: typed }).catch((error) => {
-          if (!(error instanceof Refusal && field.request.pattern)) throw error;
+          if (!(error instanceof Refusal && error.status === 409 && field.request.pattern)) throw error;
           return change({ text: typed, pattern: null });
         }),
     });
