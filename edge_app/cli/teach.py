@@ -231,7 +231,7 @@ def _summary(result: "TeachResult") -> Table:
             f"({getattr(spec.limits, measure):.2f})"
             for measure in ("confidence", "margin", "contrast")
         )
-        damage = f"{keenness[name].sensitivity} (+{keenness[name].margin})"
+        damage = f"{keenness[name].sensitivity} ({keenness[name].margin or 0:+})"
         table.add_row(name, describe_format(spec), describe_link(spec), *nearness, damage)
     for column in table.columns:
         column.overflow, column.no_wrap = "fold", column.header in ("Field", "Sensitivity")

@@ -161,7 +161,8 @@ export function cameraPicture(onView) {
     { hidden: "" },
     h("span.badge.tone-warning", icon("pause"), t("Not live: an earlier picture")),
   );
-  const element = h(".picture", canvas, notice);
+  const absent = h(".none", icon("camera"), t("Waiting for a picture"));
+  const element = h(".picture", absent, canvas, notice);
   let staleTimer;
   whileShown(element, CAMERA_PAUSE_MS, async () => {
     try {
@@ -171,12 +172,13 @@ export function cameraPicture(onView) {
       );
       Object.assign(canvas, { width: bitmap.width, height: bitmap.height }).getContext("2d").drawImage(bitmap, 0, 0);
       bitmap.close();
-      notice.hidden = view.is_live;
+      [absent.hidden, notice.hidden] = [true, view.is_live];
       clearTimeout(staleTimer);
       staleTimer = setTimeout(() => (notice.hidden = !canvas.width), CAMERA_STALE_MS);
       onView?.(view);
     } catch (error) {
-      [canvas.width, notice.hidden] = [0, true];
+      [canvas.width, absent.hidden, notice.hidden] = [0, false, true];
+      absent.replaceChildren(icon("camera"), say(error.wording));
       onView?.(null, say(error.wording));
     }
   });

@@ -118,7 +118,7 @@ const rowsLine = (title, rows) =>
   );
 
 function catalogChange({ old, new: now }) {
-  const named = (edition) => (edition ? `${edition.name}, ${t("{count} rows", { count: edition.rows })}` : t("None"));
+  const named = (edition) => (edition ? `${edition.name}, ${t("Rows: {count}", { count: edition.rows })}` : t("None"));
   const headings = Object.keys({ ...old?.columns, ...now?.columns }).filter(
     (heading) => now && old?.columns[heading] !== now.columns[heading],
   );

@@ -95,7 +95,7 @@ export default async function catalog() {
       h("h2.clip", view.edition.name),
       h(
         "span.dim.grow.nowrap",
-        t("{count} rows", { count: count(view.edition.rows) }),
+        t("Rows: {count}", { count: count(view.edition.rows) }),
         !proposal && ` · ${minute(view.edition.time)}`,
       ),
       proposal ? badge("task", "pause", t("Not in force yet")) : badge("pass", "pass", t("In force")),

@@ -339,11 +339,11 @@ function partsPage(draft, onBack, extra) {
             notes.map((note) => h("p.warn", say(note))),
             parts.map(({ kind, caption, text, open, more }) => partButton(kind, caption, text, open, more)),
             worn.length > 0 &&
-              h("p.part.tolerant", t("{count} worn places are checked less closely", { count: worn.length })),
+              h("p.part.tolerant", t("Worn places, checked less closely: {count}", { count: worn.length })),
             recipe.companions.length > 0 &&
               h(
                 "p.part.ignored",
-                t("{count} other labels may be in view, and are not checked", { count: recipe.companions.length }),
+                t("Other labels that may be in view, unchecked: {count}", { count: recipe.companions.length }),
               ),
             h(
               `p.part.${isWhole ? "fixed" : "ignored"}`,
