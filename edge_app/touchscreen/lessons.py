@@ -11,7 +11,9 @@ from pathlib import Path
 import cv2
 
 from edge_app.approval.into_service import Origin, assess
+from edge_app.approval.pictures import kept
 from edge_app.approval.recipe_history import good_readings
+from edge_app.approval.replay import of_a_photo
 from edge_app.engines.weights import Weights, find_weights, with_own
 from edge_app.errors import UserError
 from edge_app.inspector import Inspector
@@ -29,7 +31,7 @@ from edge_app.naming.naming import load_namer
 from edge_app.reader.barcodes.lookalikes import symbol_like
 from edge_app.reader.geometry import mapped
 from edge_app.reader.images import BadImage, decode_image, encode_jpeg
-from edge_app.reader.lens import Lens
+from edge_app.reader.lens import Lens, through_lens
 from edge_app.reader.lines import Line
 from edge_app.reader.models import Models, load_models
 from edge_app.reader.survey import surveys
@@ -113,7 +115,7 @@ def propose(
 
 
 def try_out(source: Source, design: Design, good: Good, station: Path) -> tuple[Tried, bytes]:
-    """Assess a design. Also returns the JPEG on which the recipe was tried as its own picture."""
+    """Assess a design. Also returns the recipe's own picture, as JPEG."""
     taught, models = _finished(source, design, good, station)[0].taught, _models(source)
     used = [good[n] for edit in design.edits if isinstance(edit, Widen) for n in edit.photos]
     given = [("The photo", source.photo)] * bool(source.photo) + used
@@ -122,7 +124,15 @@ def try_out(source: Source, design: Design, good: Good, station: Path) -> tuple[
     # A limit on its place, or a photo that no tolerance covers, shows only on the photos.
     notes = tried(taught, photos, models, are_vouched_for=False).notes
     notes += twin_notes(station, taught, models)
-    return Tried(design, assessment, notes), encode_jpeg(on_a_carton(taught))
+    # The reference is cut close, and may not read as well as the photo that it came from.
+    kept_photos = (frame for _, frame in kept(station, taught.recipe.name, "good"))
+    own = photos["The photo"] if source.photo else next(kept_photos, None)
+    if own is None:
+        shown, verdict = on_a_carton(taught), assessment.own_picture
+    else:
+        shown = through_lens(own, source.lens)[1]
+        verdict = of_a_photo(Inspector([taught], models).inspect(own, now=None))
+    return Tried(design, assessment, notes, verdict), encode_jpeg(shown)
 
 
 @lru_cache(maxsize=1)

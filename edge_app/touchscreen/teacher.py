@@ -16,6 +16,7 @@ from edge_app.approval.into_service import Assessment
 from edge_app.engines.weights import Weights
 from edge_app.errors import UserError
 from edge_app.label.base import Corners
+from edge_app.label.inspection import Inspection
 from edge_app.reader.lens import Lens
 from edge_app.station.worker import stay_with_parent
 from edge_app.touchscreen.design import Design
@@ -49,6 +50,8 @@ class Tried:
     design: Design
     assessment: Assessment
     notes: list[str]
+    own: Inspection
+    """Of its own photo, or of its reference if it has none."""
 
     @property
     def needs_consent(self) -> bool:
@@ -63,6 +66,8 @@ class Draft:
     good: list[tuple[str, bytes]] = field(default_factory=list)
     """More good photos, by the names that messages call them."""
     tried: Tried | None = None
+    saved: tuple[Design, int] | None = None
+    """What was last approved, and its version."""
 
 
 class _Step(NamedTuple):

@@ -214,7 +214,7 @@ def try_recipe(draft: str, design: Design, screen: Screen) -> list[Trial]:
     )
     assessment = held.tried.assessment
     reference = _shown(draft, held, "reference", encode_jpeg(assessment.label.reference))
-    first = views.judged(assessment.own_picture, _shown(draft, held, "own", own), reference)
+    first = views.judged(held.tried.own, _shown(draft, held, "own", own), reference)
     return [Trial(**dict(first))] + [
         Trial(
             **dict(views.judged(each.after, views.picture_path(each.record_id), reference)),
@@ -277,7 +277,7 @@ def approve_recipe(
 
 @router.get("/{draft}/{picture}", response_class=Response)
 def read_draft_picture(draft: str, picture: str, screen: Screen) -> Response:
-    """As JPEG: `whole`, `flat`, `reference`, or `own`, which is the reference as it was tried."""
+    """As JPEG: `whole`, `flat`, `reference`, or `own`, which is the trial's first picture."""
     held = screen.teacher.draft(draft)
     if picture == "whole" and held.source.photo:
         return Response(encode_jpeg(decode_image(held.source.photo)), media_type="image/jpeg")
