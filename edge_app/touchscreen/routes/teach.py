@@ -263,15 +263,20 @@ def read_assessment(draft: str, screen: Screen) -> Assessed:
 def approve_recipe(
     draft: str, approval: Approval, screen: Screen, user: Annotated[User, needs("teach")]
 ) -> Approved:
-    """Put the design that was last tried into service, as the recipe's next version."""
+    """Put the design that was last tried into service, as the recipe's next version.
+
+    A repeat, as after a lost reply, gives the same version.
+    """
     held = screen.teacher.draft(draft)
+    if held.saved and held.saved[0] == approval.design and not held.tried:
+        return Approved(version=held.saved[1])
     tried = _tried(held, approval.design)
     if tried.needs_consent and not approval.accept_losses:
         raise UserError("The recipe would check less. Accept that first")
     version = put_into_service(
         screen.setup.station, tried.assessment, user.name, approval.why, screen.send
     )
-    held.tried = None
+    held.tried, held.saved = None, (approval.design, version)
     return Approved(version=version)
 
 

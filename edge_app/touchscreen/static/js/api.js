@@ -3,9 +3,10 @@
 import { language, stored } from "./i18n.js";
 
 const TRANSLATED = { "Labelgate-Translate": "1" };
+export const NO_ANSWER = stored("The station does not answer");
 
 export class Refusal extends Error {
-  constructor(status, { detail = stored("The station does not answer"), why = null, choices = null }) {
+  constructor(status, { detail = NO_ANSWER, why = null, choices = null }) {
     super(detail.en ?? detail);
     this.wording = why ?? detail;
     this.status = status;

@@ -301,7 +301,8 @@ async function addGood(draft) {
   });
   if (!requests) return;
   await draft.working(t("Learning from the good cartons…"), async () => {
-    await draft.proposed();
+    // After a restart, an edit that names a lost photo must go before another photo gets its number.
+    draft.update(await draft.proposed());
     const photos = [];
     for (const request of requests) photos.push((await request()).index);
     return draft.proposed([...draft.state.edits, { op: "widen", photos }], false);

@@ -1,6 +1,6 @@
 // The way into service: what changes, what the replay found, and the signature.
 
-import { get } from "../api.js";
+import { get, NO_ANSWER, post } from "../api.js";
 import { card, showCarton } from "../carton.js";
 import { changeList } from "../changes.js";
 import { tell } from "../dialogs.js";
@@ -97,10 +97,16 @@ export function trialPage(draft) {
     const why = await askReason(t("Approve {name} as {who}", { name, who: session.user.name }), usual);
     if (!why) return;
     let version;
-    await draft.working(t("Saving…"), async () => {
-      ({ version } = await draft.send("approval", { design: draft.design(), why, accept_losses: trial.isAccepted }));
-      draft.reset();
-    });
+    try {
+      await draft.working(t("Saving…"), async () => {
+        ({ version } = await draft.send("approval", { design: draft.design(), why, accept_losses: trial.isAccepted }));
+        draft.reset();
+      });
+    } catch (error) {
+      if (error.message !== NO_ANSWER) throw error;
+      tell(t(NO_ANSWER), h("p", t("The recipe may have been saved. Approve it again: that saves it only once.")));
+      return;
+    }
     tell(t("Recipe approved"), h("p", t("{name}, version {version}", { name, version })));
     if (!opened) location.assign("#job");
   }
