@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Concatenate, NamedTuple, ParamSpec, TypeVar
 
@@ -90,6 +91,8 @@ class Teacher:
         self._drafts: dict[str, Draft] = {}
         self._turn, self._keeping = threading.Lock(), threading.Lock()
         self._pipe: Connection | None = None
+        self._process: BaseProcess | None = None
+        self._working_on: Source | None = None
         self.progress = (0, 0)
 
     def keep(self, draft: Draft) -> str:
@@ -113,13 +116,17 @@ class Teacher:
         **keywords: Arguments.kwargs,
     ) -> Result:
         with self._turn:
+            self._working_on = source
             # The second try is for a process that has ended, as it does when left idle.
             for _ in range(2):
-                pipe = self._pipe = self._pipe or _start()
+                if self._pipe is None:
+                    self._pipe, self._process = _start()
+                if self._working_on is None:
+                    break
                 try:
-                    pipe.send(partial(work, source, *arguments, **keywords))
+                    self._pipe.send(partial(work, source, *arguments, **keywords))
                     self.progress = (0, 0)
-                    while isinstance(message := pipe.recv(), _Step):
+                    while isinstance(message := self._pipe.recv(), _Step):
                         self.progress = message
                     answer: Result | UserError = message
                 except (EOFError, OSError):
@@ -130,15 +137,22 @@ class Teacher:
                 return answer
         raise UserError("Teaching was interrupted. Try again")
 
+    def cancel(self, source: Source) -> None:
+        """End the work on this source. That saves nothing, so its process can just be killed."""
+        if self._working_on is source:
+            self._working_on = None
+            if self._process:
+                self._process.kill()
 
-def _start() -> Connection:
+
+def _start() -> tuple[Connection, BaseProcess]:
     ours, theirs = multiprocessing.Pipe()
     with theirs:
         spawning = multiprocessing.get_context("spawn")
         process = spawning.Process(target=_serve, args=(theirs,), name="teacher", daemon=True)
         process.start()
     threading.Thread(target=process.join, daemon=True).start()
-    return ours
+    return ours, process
 
 
 def _serve(pipe: Connection) -> None:

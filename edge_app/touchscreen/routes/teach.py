@@ -21,7 +21,7 @@ from edge_app.reader.images import decode_image, encode_jpeg
 from edge_app.records.picture_files import find_picture
 from edge_app.records.rows import User
 from edge_app.settings.lens import load_lens
-from edge_app.station.commands import TakePicture, Text
+from edge_app.station.commands import Done, TakePicture, Text
 from edge_app.teaching.changes import Change
 from edge_app.teaching.edits import TappedField
 from edge_app.teaching.options import parse_outline
@@ -230,6 +230,13 @@ def try_recipe(draft: str, design: Design, screen: Screen) -> list[Trial]:
 def read_progress(draft: str, screen: Screen) -> tuple[int, int]:
     """During a trial: how many painted defects are settled, and of how many."""
     return screen.teacher.progress
+
+
+@router.post("/{draft}/cancel")
+def cancel_trial(draft: str, screen: Screen) -> Done:
+    """End the draft's trial, which is then refused. The draft stays."""
+    screen.teacher.cancel(screen.teacher.draft(draft).source)
+    return Done()
 
 
 @router.get("/{draft}/assessment")

@@ -47,7 +47,7 @@ export class Draft {
   show(draw) {
     this.view = region(".screen.draft", () => {
       const [title, beside, page] = draw();
-      return screen(title, beside, this.busy ? waiting(this.busy) : page());
+      return screen(title, beside, this.busy ?? page());
     });
     return this.view;
   }
@@ -75,8 +75,8 @@ export class Draft {
   }
 
   /** `task` gives the changes to make. */
-  async working(busy, task) {
-    this.busy = busy;
+  async working(text, task, onCancel = null) {
+    this.busy = [waiting(text), onCancel && h(".actions", button("", onCancel, t("Cancel")))];
     this.view?.redraw();
     let changes;
     try {

@@ -15,20 +15,30 @@ import { primary } from "./draft.js";
 const MOST_CARDS = 12;
 const ESCAPES = ["escape", "wrong_value", "unproved"];
 
-async function showProgress(draft) {
-  const [done, total] = await get(`/teach/${draft.state.key}/progress`);
-  if (!draft.busy || !total) return;
-  draft.busy = t("Proving what it catches: {done} of {total}", { done, total });
-  draft.view?.redraw();
-}
-
-export const tryOut = (draft) =>
-  draft.working(t("Replaying stored cartons…"), async () => {
-    const watch = setInterval(() => showProgress(draft).catch(() => {}), 700);
-    const cartons = await draft.send("trial", draft.design()).finally(() => clearInterval(watch));
+export function tryOut(draft) {
+  // Only this is drawn again, or a tap on Cancel could land on a button that has gone.
+  const progress = h("span", t("Replaying stored cartons…"));
+  let isCancelled = false;
+  async function showProgress() {
+    const [done, total] = await get(`/teach/${draft.state.key}/progress`);
+    if (total) progress.textContent = t("Proving what it catches: {done} of {total}", { done, total });
+  }
+  function cancel() {
+    isCancelled = true;
+    return post(`/teach/${draft.state.key}/cancel`);
+  }
+  async function task() {
+    const watch = setInterval(() => showProgress().catch(() => {}), 700);
+    const cartons = await draft
+      .send("trial", draft.design())
+      .catch((error) => (isCancelled ? null : Promise.reject(error)))
+      .finally(() => clearInterval(watch));
+    if (isCancelled) return {};
     draft.trial = { cartons, ...(await get(`/teach/${draft.state.key}/assessment`)), isAccepted: false };
     return { page: "trial" };
-  });
+  }
+  return draft.working(progress, task, cancel);
+}
 
 function trialCard(trial, index) {
   const { difference } = trial;
