@@ -12,8 +12,15 @@ Errors = type[Exception] | tuple[type[Exception], ...]
 class UserError(Exception):
     """A wrong call, file or setting. The message names the cause and, where it can, the remedy."""
 
+    places: Sequence[Sequence[tuple[float, float]]] = ()
+    """The corners of each place on the photo that it is about."""
+
     def __init__(self, message: str, *arguments: object) -> None:
         super().__init__(Message(message, *arguments) if arguments else message)
+
+    def at(self, *places: Sequence[tuple[float, float]]) -> "UserError":
+        self.places = places
+        return self
 
 
 class Refusal(UserError):

@@ -3,8 +3,10 @@
 import shlex
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -133,8 +135,13 @@ def teach(
         seen, requests = _proposed(pictures[str(photos[0])], corners, patterns, loaded, station)
         _confirm_proposal(yes, replaces=name in recipe_names(station))
     lesson = Lesson(name, pictures, requests, choices, corners, code_only, add)
-    with messages.status("Learning from the photos"):
-        result = lesson.learn(station, loaded, seen)
+    try:
+        with messages.status("Learning from the photos"):
+            result = lesson.learn(station, loaded, seen)
+    except UserError as error:
+        if error.places:
+            _show_places(pictures[str(photos[0])], loaded, error)
+        raise
     save_and_show(station, result, lesson.origin, loaded, why, yes)
     ensure_config(station)
 
@@ -160,6 +167,19 @@ def save_and_show(
     say(*result.notes, *twins, style="yellow")
     say(f"Saved {recipe.name} version {version}: {recipe_file(station, recipe.name)}")
     say(f"What it learned: {picture_file(station, recipe.name)}")
+
+
+def _show_places(photo: "Image", models: "Models", error: UserError) -> None:
+    """Outside the station, in which a refusal changes nothing."""
+    from edge_app.reader.images import encode_jpeg
+    from edge_app.teaching.refused import picture_of_refusal
+
+    with (
+        suppress(OSError),
+        NamedTemporaryFile(prefix="labelgate-refused-", suffix=".jpg", delete=False) as file,
+    ):
+        file.write(encode_jpeg(picture_of_refusal(photo, models.lens, error)))
+        say(f"Where it was refused: {file.name}")
 
 
 def _refuse_together(option: str, is_given: bool, others: Mapping[str, object]) -> None:

@@ -36,13 +36,14 @@ def teach_barcodes(
         if any(all(map(cell.contains, box.grown(-3, -3).corners)) for cell in words):
             continue
         if not any(other.contains(box.centre) or box.contains(other.centre) for other in settled):
-            place = ",".join(f"{x:.0f}" for x in bounds(project(survey.to_photo, box.corners)))
+            on_photo = bounds(project(survey.to_photo, box.corners))
+            place = ",".join(f"{x:.0f}" for x in on_photo)
             raise UserError(
                 "What looks like a barcode at {} cannot be read. Teach from a sharp photo of a "
                 "good label, or leave it unchecked with --ignore {}",
                 place,
                 place,
-            )
+            ).at(on_photo.corners)
     kept = [pair for pair in placed if not any(zone.contains(pair[1].centre) for zone in ignored)]
     named = {f"barcode_{n}" if n > 1 else "barcode": pair for n, pair in enumerate(kept, 1)}
     printed = "".join([*values, *(line.packed for line in survey.lines)])

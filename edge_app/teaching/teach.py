@@ -181,9 +181,10 @@ def _verified(
     ]
     if causes or reasons:
         fields = {*causes, *(reason.field for reason in reasons if reason.field)}
-        raise OwnPhotoFails(
-            listed("{} {}", [*causes.values(), *map(_with_remedy, reasons)]), fields
-        )
+        places = [trial.reading.fields[name].corners for name in causes]
+        places += [reason.corners for reason in reasons]
+        message = listed("{} {}", [*causes.values(), *map(_with_remedy, reasons)])
+        raise OwnPhotoFails(message, fields).at(*filter(None, places))
     return result
 
 
@@ -264,15 +265,16 @@ def _recipe(
     tagged = tag_lines(survey.lines, survey.flat, models)
     fields: dict[str, FieldSpec] = {}
     for field, spec in zip(wanted, specs, strict=True):
+        place = mapped(survey.to_photo, spec.box).corners
         if twin := next((n for n, other in fields.items() if overlaps(other.box, spec.box)), None):
-            raise UserError("{} and {} are the same print on the photo", field.name, twin)
+            raise UserError("{} and {} are the same print on the photo", field.name, twin).at(place)
         link = propose_link(field.name, field.format, field.value, barcodes, values)
         element = contradicted_element(field.name, field.format, field.value, barcodes, values)
         if element and not link and field.name not in choices.unlinked:
             says = Message(
                 "{} reads {}; ({}) says {}", field.name, field.value, element.ai, element.value
             )
-            raise Refusal(_differs(_FIRST, says, field.name))
+            raise Refusal(_differs(_FIRST, says, field.name)).at(place)
         learned = {
             "link": None if field.name in choices.unlinked else link,
             "format": with_unit(

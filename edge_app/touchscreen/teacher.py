@@ -166,4 +166,4 @@ def _serve(pipe: Connection) -> None:
                 pipe.send(work())
             except UserError as error:
                 # A subclass with arguments of its own could not be unpickled.
-                pipe.send(UserError(str(error)))
+                pipe.send(UserError(str(error)).at(*error.places))

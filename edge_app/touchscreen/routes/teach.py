@@ -25,10 +25,12 @@ from edge_app.station.commands import Done, TakePicture, Text
 from edge_app.teaching.changes import Change
 from edge_app.teaching.edits import TappedField
 from edge_app.teaching.options import parse_outline
+from edge_app.teaching.refused import picture_of_refusal
 from edge_app.teaching.request import AmbiguousFormat, FieldRequest, understand
 from edge_app.touchscreen import lessons, views
 from edge_app.touchscreen.access import Parts, Screen, needs
 from edge_app.touchscreen.design import Design, Print, Proposal
+from edge_app.touchscreen.refusals import refused
 from edge_app.touchscreen.teacher import Draft, Source, Tried
 
 router = APIRouter(prefix="/api/teach", tags=["Teaching"], dependencies=[needs("teach")])
@@ -193,15 +195,25 @@ def propose_format(field: TappedField) -> Understood:
         return Understood(patterns={each: parse_date(each, text) for each in doubt.patterns})
 
 
-@router.post("/{draft}/proposal")
+@router.post("/{draft}/proposal", response_model=Proposal)
 def propose_recipe(
     draft: str, design: Design, screen: Screen, skip_unfit: bool = False
-) -> Proposal:
-    """The recipe that the design makes, if need be without the edits that do not fit."""
+) -> Proposal | Response:
+    """The recipe that the design makes, if need be without the edits that do not fit.
+
+    A refusal that is about a place on the photo has the path of a `picture` that outlines it.
+    """
     held, station = screen.teacher.draft(draft), screen.setup.station
-    proposal, reference = screen.teacher.run(
-        lessons.propose, held.source, design, tuple(held.good), station, skip_unfit
-    )
+    try:
+        proposal, reference = screen.teacher.run(
+            lessons.propose, held.source, design, tuple(held.good), station, skip_unfit
+        )
+    except UserError as error:
+        if not error.places:
+            raise
+        picture = picture_of_refusal(decode_image(held.source.photo), held.source.lens, error)
+        path = _shown(draft, held, "refused", encode_jpeg(picture))
+        return refused(409, str(error), picture=path)
     return proposal.model_copy(update={"picture": _shown(draft, held, "reference", reference)})
 
 

@@ -6,11 +6,12 @@ const TRANSLATED = { "Labelgate-Translate": "1" };
 export const NO_ANSWER = stored("The station does not answer");
 
 export class Refusal extends Error {
-  constructor(status, { detail = NO_ANSWER, why = null, choices = null }) {
+  constructor(status, { detail = NO_ANSWER, why = null, choices = null, picture = null }) {
     super(detail.en ?? detail);
     this.wording = why ?? detail;
     this.status = status;
     this.choices = choices;
+    this.picture = picture;
   }
 }
 

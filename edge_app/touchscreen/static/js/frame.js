@@ -112,7 +112,8 @@ addEventListener("unhandledrejection", async (event) => {
   if (!(event.reason instanceof Refusal)) return;
   event.preventDefault();
   if (event.reason.status === 401) await checkSession();
-  tell(t("That did not work"), h("p.sentence", say(event.reason.wording)));
+  const { picture, wording } = event.reason;
+  tell(t("That did not work"), picture && h("img.place", { src: picture, alt: "" }), h("p.sentence", say(wording)));
 });
 
 /** `given` has the `screens` by name, their `tabs`, the `banner`, and the `feed` of live views. */
