@@ -326,11 +326,15 @@ function partsPage(draft, onBack, extra) {
     );
   const undo = () => draft.working(t("Working…"), () => draft.proposed(edits.slice(0, -1)));
   const worn = recipe.tolerances.map(({ box }) => ({ kind: "tolerant", box }));
+  const texts = Object.values(recipe.fields).flatMap(({ room, more_lines: more }) => [
+    { kind: "field room", box: room },
+    ...more.map((box) => ({ kind: "field", box })),
+  ]);
   const isWhole = !recipe.code && recipe.rest === "fixed";
   return [
     h(
       ".split.aside.grow",
-      flatPicture(proposal, [...parts, ...worn], onTap, corners?.points),
+      flatPicture(proposal, [...parts, ...texts, ...worn], onTap, corners?.points),
       h(
         ".stack",
         keptScroller(
@@ -339,6 +343,8 @@ function partsPage(draft, onBack, extra) {
             ".stack",
             notes.map((note) => h("p.warn", say(note))),
             parts.map(({ kind, caption, text, open, more }) => partButton(kind, caption, text, open, more)),
+            Object.values(recipe.fields).some(({ room }) => room) &&
+              h("p.part.field", t("A text may fill the dashed outline round it")),
             worn.length > 0 &&
               h("p.part.tolerant", t("Worn places, checked less closely: {count}", { count: worn.length })),
             recipe.companions.length > 0 &&
