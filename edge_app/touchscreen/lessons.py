@@ -124,12 +124,11 @@ def try_out(source: Source, design: Design, good: Good, station: Path) -> tuple[
     # A limit on its place, or a photo that no tolerance covers, shows only on the photos.
     notes = tried(taught, photos, models, are_vouched_for=False).notes
     notes += twin_notes(station, taught, models)
-    # The reference is cut close, and may not read as well as the photo that it came from.
-    kept_photos = (frame for _, frame in kept(station, taught.recipe.name, "good"))
-    own = photos["The photo"] if source.photo else next(kept_photos, None)
-    if own is None:
-        shown, verdict = on_a_carton(taught), assessment.own_picture
-    else:
+    own, shown, verdict = photos.get("The photo"), on_a_carton(taught), assessment.own_picture
+    if own is None and verdict.reasons:
+        # The reference is cut close, and may not read as well as the photo that it came from.
+        own = next((frame for _, frame in kept(station, taught.recipe.name, "good")), None)
+    if own is not None:
         shown = through_lens(own, source.lens)[1]
         verdict = of_a_photo(Inspector([taught], models).inspect(own, now=None))
     return Tried(design, assessment, notes, verdict), encode_jpeg(shown)

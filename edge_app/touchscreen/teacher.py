@@ -52,7 +52,7 @@ class Tried:
     assessment: Assessment
     notes: list[str]
     own: Inspection
-    """Of its own photo, or of its reference if it has none."""
+    """Of the photo that it is taught from. A recipe that was opened has its reference."""
 
     @property
     def needs_consent(self) -> bool:

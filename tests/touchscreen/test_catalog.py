@@ -1,11 +1,15 @@
 """Loading the catalog on the screen, and seeing a carton's row."""
 
+import numpy as np
 import pytest
 
 from edge_app.catalog.editions import in_force
 from edge_app.judge.catalog import with_lookup
 from edge_app.label.match import Lookup
+from edge_app.label.recipe import TaughtLabel
+from edge_app.settings.recipes import save_recipe
 from tests.catalog.tables import PRODUCTS, index_of
+from tests.judge.labels import TEXT, code, recipe_of
 from tests.records.cartons import carton
 from tests.touchscreen.office import PIN
 from tests.touchscreen.panel import in_language
@@ -54,6 +58,19 @@ def test_a_table_that_checks_less_is_approved_only_knowingly(office):
     assert approve(browser, proposal["edition"], accept_fewer=True).status_code == 200
 
 
+def test_text_that_a_table_leaves_open_is_listed_and_kept_as_the_persons_choice(office):
+    recipe = recipe_of({"batch": code("A999"), "allergens": TEXT})
+    save_recipe(office.station, TaughtLabel(recipe, np.zeros((40, 120), np.uint8)), None)
+    browser = office.browser("quality")
+    proposal = upload(browser, "batch,Allergen list\nB001,MILK\n").json()
+    assert proposal["unchecked"] == ["The text allergens has no column. Is it 'Allergen list'?"]
+    assert approve(browser, proposal["edition"]).status_code == 409
+    claimed = proposal["edition"] | {"unchecked": ["allergens", "origin"]}
+    assert approve(browser, claimed, accept_fewer=True).status_code == 200
+    assert office.reader.audit_trail(1)[0].new["unchecked"] == ["allergens"]
+    assert upload(browser, "batch,Allergen list\nB002,EGG\n").json()["unchecked"] == []
+
+
 def test_columns_are_learned_from_the_cartons_that_passed(office):
     office.start_job()
     for number in (1, 2, 3):
@@ -66,6 +83,8 @@ def test_columns_are_learned_from_the_cartons_that_passed(office):
 @in_language("zh")
 def test_on_the_panel(open_panel, office, language):
     job, index = office.start_job(), index_of(PRODUCTS)
+    recipe = recipe_of({"batch": code("A999"), "allergens": TEXT}, name="carton")
+    save_recipe(office.station, TaughtLabel(recipe, np.zeros((40, 120), np.uint8)), None)
     panel = open_panel(office.serve(), language)
 
     def add(number, lookup):
@@ -93,7 +112,25 @@ def test_on_the_panel(open_panel, office, language):
     panel.page.locator("input[type=file]").set_input_files(file)
     panel.sees("Cannot be used")
     panel.look("catalog-untied")
-    panel.tap("Charge", "Batch", "Put in force", "New products or orders", "Confirm")
+    panel.tap("Charge", "Batch")
+    panel.sees("allergens")
+    panel.look("catalog-unchecked")
+    panel.tap("Put in force", "New products or orders", "Confirm")
     panel.sees("In force")
     panel.look("catalog")
     assert in_force(office.station).columns == {"Charge": "batch"}
+
+    # The office has no line, which would find this for itself.
+    office.status = office.status.model_copy(update={"unchecked": {"carton": ("allergens",)}})
+    panel.go("Job")
+    panel.sees("allergens")
+    panel.look("job-unchecked")
+    panel.tap("Run without the check")
+    panel.look("job-unchecked-sign")
+    with panel.page.expect_response("**/job/accept-unchecked"):
+        panel.sign("quality")
+    entry = office.reader.audit_trail(1)[0]
+    assert (entry.subject, entry.new["texts"]) == (f"job {job.id}", {"carton": ["allergens"]})
+    panel.go("More", "Audit trail")
+    panel.sees("Unchecked text accepted")
+    panel.look("audit-unchecked")

@@ -7,13 +7,14 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from edge_app.errors import UserError
 from edge_app.label.job import Job
 from edge_app.reader.images import save_image
 from edge_app.reader.template import Template
 from edge_app.records.picture_files import kept_path
 from edge_app.records.rows import NewRecord
 from edge_app.settings.recipes import kept_versions, peek_recipe, recipe_file, save_recipe
-from tests.drawn import frame, inspect, label, lesson
+from tests.drawn import VALUE_X, frame, inspect, label, lesson, row_y
 from tests.records.cartons import NOON, latest_audit
 from tests.touchscreen.office import PIN
 from tests.touchscreen.panel import in_language
@@ -21,6 +22,10 @@ from tests.touchscreen.panel import in_language
 pytestmark = pytest.mark.browser
 
 BARCODE = "(01)09312345678907(10)K4072-118"
+CHANGE_DRAFT = """(changes) => {
+  const draft = JSON.parse(localStorage["draft.recipe"]);
+  localStorage["draft.recipe"] = JSON.stringify({ ...draft, ...changes });
+}"""
 
 
 def store(office, template, photo, models):
@@ -74,6 +79,10 @@ def test_a_recipe_is_changed_widened_and_rolled_back(open_panel, office, models,
     panel.tap("flour")
     panel.sees("All else must look as taught")
     panel.look("recipe")
+    # As after a restart: the draft is gone, and its edit names a photo after one that was refused.
+    lost = {"key": "gone", "edits": [{"op": "widen", "photos": [1]}]}
+    panel.page.evaluate(CHANGE_DRAFT, lost)
+    panel.page.reload()
     panel.tap("More…")
     panel.look("recipe-more")
     panel.tap("Good cartons")
@@ -214,6 +223,13 @@ def test_teaching_has_every_option_and_loses_no_work(open_panel, office, tmp_pat
     for typed in ("9", ""):
         panel.retype(typed)
     panel.tap("Try it")
+    panel.look("trying")
+    panel.tap("Cancel", "Try it")
+    # The station saves it, and its reply is lost.
+    panel.page.route("**/approval", lambda route: (route.fetch(), route.abort()), times=1)
+    panel.tap("Approve", "New label")
+    panel.sees("The recipe may have been saved. Approve it again: that saves it only once.")
+    panel.tap("OK")
     approve(panel, "New label", 1)
     recipe = peek_recipe(office.station, "flour")
     assert list(recipe.fields) == ["net_weight", "production_date"]
@@ -273,11 +289,15 @@ def test_a_wrong_pass_is_marked_and_a_new_miss_is_pictured(open_panel, office, m
 
 @in_language("zh")
 def test_fixed_words_are_listed_and_a_recipe_is_retired(open_panel, office, models, language):
-    save_recipe(office.station, lesson(frame(label()), models, batch="K4072-118").taught, None)
+    note = "Keep dry. Store off the floor."
+    taught = lesson(frame(label()), models, batch="K4072-118", note=note).taught
+    save_recipe(office.station, taught, None)
     panel = open_panel(office.serve(), language)
     panel.switch_to("quality", PIN)
     panel.go("More", "Recipes")
     panel.tap("flour")
+    expect(panel.page.locator("rect.room")).to_have_count(1)
+    panel.look("room")
     words = panel.page.locator("button.part.fixed", has_text="HARBOUR")
     words.scroll_into_view_if_needed()
     panel.look("fixed-words")
@@ -286,3 +306,42 @@ def test_fixed_words_are_listed_and_a_recipe_is_retired(open_panel, office, mode
     panel.tap("Retire")
     panel.sees("No label has been taught")
     assert latest_audit(office.records.reader, "recipe_retired").who == "quality"
+
+
+@in_language("en")
+def test_a_correction_sets_the_format_and_a_refusal_shows_its_place(
+    open_panel, office, tmp_path, language
+):
+    def unplugged():
+        raise UserError("The camera gives no picture now")
+
+    artwork, office.camera = label(), unplugged
+    artwork[row_y("gross_weight") : row_y("gross_weight") + 15, VALUE_X:] = 255
+    save_image(tmp_path / "clipped.png", frame(artwork))
+    panel = open_panel(office.serve(), language)
+    panel.switch_to("quality", PIN)
+    panel.go("More", "Teach a label")
+    panel.sees("The camera gives no picture now", within=".picture")
+    panel.look("no-picture")
+    panel.upload(tmp_path / "clipped.png")
+
+    panel.tap("More…", "Type a value")
+    panel.retype("14MAY-26")
+    panel.tap("Production date", "14MAY-26", "Format", "Date")
+    panel.retype("DDMMM-YY")
+    panel.tap("14MAY-26", "Correct it")
+    # A failure that is not about the format must not drop it.
+    panel.page.route("**/teach/format", lambda route: route.abort(), times=1)
+    panel.retype("15MAY-26")
+    panel.sees("The station does not answer", within="dialog [role=alert]")
+    panel.retype("14-MAY-26")
+    panel.sees("DD-MMM-YY", within="button.part")
+
+    panel.tap("More…", "Type a value")
+    panel.retype("221.3")
+    panel.tap("Gross weight")
+    panel.sees("221.3")
+    panel.tap("Next")
+    panel.retype("flour")
+    expect(panel.top.locator("img.place")).not_to_have_js_property("naturalWidth", 0)
+    panel.look("refused")
