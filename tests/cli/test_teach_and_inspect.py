@@ -1,4 +1,5 @@
 import json
+import tempfile
 
 import pytest
 from typer.testing import CliRunner
@@ -6,7 +7,7 @@ from typer.testing import CliRunner
 from edge_app.cli.common import printable
 from edge_app.cli.main import app
 from edge_app.reader.images import load_image, save_image
-from tests.drawn import frame, label
+from tests.drawn import VALUE_X, frame, label, row_y
 
 
 def labelgate(*arguments):
@@ -35,6 +36,17 @@ def station(tmp_path_factory, photos):
 def test_teach_makes_a_station_with_a_picture_of_what_it_learned(station):
     assert (station / "conveyor_config.yaml").is_file()
     assert load_image(station / "recipes/flour/learned.png").size
+
+
+def test_a_refusal_names_a_picture_of_the_place(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    artwork, photo, folder = label(), tmp_path / "clipped.png", tmp_path / "new"
+    artwork[row_y("gross_weight") : row_y("gross_weight") + 15, VALUE_X:] = 255
+    save_image(photo, frame(artwork))
+    result = labelgate("teach", "flour", photo, "--field", "gross=221.3", "--station", folder)
+    (picture,) = tmp_path.glob("labelgate-refused-*.jpg")
+    assert result.exit_code == 1 and str(picture) in result.output
+    assert load_image(picture).size and not folder.exists()
 
 
 def test_json_is_one_line_an_image_and_a_bad_file_stops_nothing(station, photos):

@@ -133,4 +133,5 @@ def test_on_the_panel(open_panel, office, language):
     assert (entry.subject, entry.new["texts"]) == (f"job {job.id}", {"carton": ["allergens"]})
     panel.go("More", "Audit trail")
     panel.sees("Unchecked text accepted")
+    panel.sees("carton: allergens")
     panel.look("audit-unchecked")

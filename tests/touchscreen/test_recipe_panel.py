@@ -344,4 +344,6 @@ def test_a_correction_sets_the_format_and_a_refusal_shows_its_place(
     panel.tap("Next")
     panel.retype("flour")
     expect(panel.top.locator("img.place")).not_to_have_js_property("naturalWidth", 0)
+    panel.sees("its top or bottom is cut off")
+    expect(panel.top).not_to_contain_text("on the photo")
     panel.look("refused")

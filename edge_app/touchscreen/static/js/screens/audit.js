@@ -70,7 +70,7 @@ const BY_KEY = {
   digest: (digest) => digest.slice(0, 12),
   against: (digest) => digest.slice(0, 12),
   fields: (names) => names.map(fieldName).join(", "),
-  texts: (texts) => inWords(texts),
+  texts: (texts) => asWritten(texts),
   rules: (rules) => rules.map((rule) => describeRule(rule).join(" ")).join("; "),
 };
 const BY_ACTION = {

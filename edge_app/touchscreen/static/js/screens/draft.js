@@ -76,7 +76,7 @@ export class Draft {
 
   /** `task` gives the changes to make. */
   async working(text, task, onCancel = null) {
-    this.busy = [waiting(text), onCancel && h(".actions", button("", onCancel, t("Cancel")))];
+    this.busy = [waiting(text), onCancel && h(".actions", button("", onCancel, t("Cancel")), h(".grow"))];
     this.view?.redraw();
     let changes;
     try {
