@@ -17,12 +17,12 @@ from pathlib import Path
 import cv2
 import numpy as np
 import yaml
-from pydantic import Field, ValidationError, model_validator
+from pydantic import Field, ValidationError, field_validator, model_validator
 
 from edge_app.errors import UserError, reading, writing
 from edge_app.judge.recipe_check import recipe_faults
 from edge_app.label.base import NAME_PATTERN, Image
-from edge_app.label.recipe import Recipe, TaughtLabel, reference_name
+from edge_app.label.recipe import FieldSpec, Recipe, TaughtLabel, reference_name
 from edge_app.messages.message import Message, listed
 from edge_app.settings.recipe_format_1 import as_format_2, is_format_1
 from edge_app.settings.recipe_format_2 import as_format_4
@@ -45,6 +45,15 @@ class RecipeFile(Recipe):
     @property
     def pictures(self) -> tuple[str, ...]:
         return self.reference, *self.further_references
+
+    @field_validator("fields")
+    @classmethod
+    def _rooms_hold_their_text(cls, fields: dict[str, FieldSpec]) -> dict[str, FieldSpec]:
+        for name, spec in fields.items():
+            if spec.room and not all(spec.room.contains(box.centre) for box in spec.boxes):
+                template = "the room of {} must be a left, top, right and bottom round {}"
+                raise ValueError(Message(template, name, list(spec.box)))
+        return fields
 
     @model_validator(mode="before")
     @classmethod

@@ -164,7 +164,7 @@ def _describe(root: yaml.Node, error: ErrorDetails, origin: str) -> str:
         problem = Message("{} is missing", error.get("ctx", {}).get("discriminator"))
     elif error["type"] in ("model_type", "model_attributes_type", "dict_type"):
         problem = "expected lines of the form 'key: value' here"
-    elif error["type"] in ("tuple_type", "list_type"):
+    elif error["type"] in ("tuple_type", "list_type", "named_tuple_type"):
         problem = "expected a list, such as [a, b]"
     elif isinstance(node, yaml.ScalarNode):
         if error.get("ctx", {}).get("pattern") == NAME_PATTERN:

@@ -136,6 +136,8 @@ def test_a_save_that_fails_half_way_leaves_the_old_recipe(station, monkeypatch):
         ("format_version: 4", "format_version: 1", "format_version"),
         ("name: case", "name: my case", "name: use only letters, digits"),
         ("placement: null", "placement: {max_shift: 10}", "max_shift: .* 1 "),
+        ("room: null", "room: [500, 400, 300, 200]", r"the room of \w+ must be a left, top"),
+        ("room: null", "room: 0, 0, 500, 400", "room: expected a list"),
     ],
 )
 def test_a_faulty_edit_names_the_file_and_the_key(station, old, new, message):
