@@ -10,7 +10,7 @@ from edge_app.errors import UserError
 from edge_app.inspector import Inspector
 from edge_app.naming.naming import load_namer
 from edge_app.teaching.request import FieldRequest
-from edge_app.teaching.suggestions import suggest
+from edge_app.teaching.suggestions import _with_both_marks, suggest
 from edge_app.teaching.survey import survey
 from edge_app.teaching.teach import teach
 from tests.drawn import FONT, VALUE_X, faults_of, frame, label, lesson, row_y, values_of
@@ -53,6 +53,14 @@ def test_a_refusal_names_every_value_that_is_not_there(models):
 def test_values_that_stay_fixed_print_are_listed(models):
     result = lesson(frame(label(title="HARBOUR MILLS 25 kg 880412")), models, batch="K4072-118")
     assert any("are fixed print: 25 kg, 880412" in note for note in result.notes)
+
+
+@pytest.mark.parametrize(
+    ("read", "offered"),
+    [("14MAY-25", "14-MAY-25"), ("14/MAY25", "14/MAY/25"), ("14MAY25", "14MAY25")],
+)
+def test_a_date_that_lost_one_mark_is_offered_with_both(read, offered):
+    assert _with_both_marks(read) == offered
 
 
 def test_a_value_that_would_be_refused_is_not_proposed(models):

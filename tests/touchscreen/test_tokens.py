@@ -64,6 +64,19 @@ def test_its_job_waits_for_a_person_and_a_repeat_changes_nothing(office):
     assert office.browser("operator").post("/api/job/end", json={}).status_code == 409
 
 
+def test_only_a_person_accepts_text_that_nothing_checks(office):
+    job, mes, texts = office.start_job(), with_token(office), {"carton": ["allergens"]}
+    assert labelgate(office.station, "job", "accept", "--yes").exit_code == 2
+    office.status = office.status.model_copy(update={"unchecked": {"carton": ("allergens",)}})
+    body = {"job_id": job.id, "texts": texts}
+    assert mes.post("/api/job/accept-unchecked", json=body).status_code == 403
+    assert mes.post("/api/job/start", json=JOB | {"unchecked": texts}).status_code == 422
+    assert labelgate(office.station, "job", "accept").exit_code == 2
+    assert not office.reader.audit_trail(1, action="unchecked_accepted")
+    assert labelgate(office.station, "job", "accept", "--yes").exit_code == 0
+    assert latest_audit(office.reader, "unchecked_accepted").new["texts"] == texts
+
+
 def test_orders_are_sent_replaced_and_withdrawn(office):
     office.start_job()
     mes, other = with_token(office), {"recipe": "carton", "expected": {"batch": "K408"}}
