@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Concatenate, NamedTuple, ParamSpec, TypeVar
 
@@ -16,6 +17,7 @@ from edge_app.approval.into_service import Assessment
 from edge_app.engines.weights import Weights
 from edge_app.errors import UserError
 from edge_app.label.base import Corners
+from edge_app.label.inspection import Inspection
 from edge_app.reader.lens import Lens
 from edge_app.station.worker import stay_with_parent
 from edge_app.touchscreen.design import Design
@@ -49,6 +51,8 @@ class Tried:
     design: Design
     assessment: Assessment
     notes: list[str]
+    own: Inspection
+    """Of the photo that it is taught from. A recipe that was opened has its reference."""
 
     @property
     def needs_consent(self) -> bool:
@@ -63,6 +67,8 @@ class Draft:
     good: list[tuple[str, bytes]] = field(default_factory=list)
     """More good photos, by the names that messages call them."""
     tried: Tried | None = None
+    saved: tuple[Design, int] | None = None
+    """What was last approved, and its version."""
 
 
 class _Step(NamedTuple):
@@ -85,6 +91,8 @@ class Teacher:
         self._drafts: dict[str, Draft] = {}
         self._turn, self._keeping = threading.Lock(), threading.Lock()
         self._pipe: Connection | None = None
+        self._process: BaseProcess | None = None
+        self._working_on: Source | None = None
         self.progress = (0, 0)
 
     def keep(self, draft: Draft) -> str:
@@ -108,13 +116,17 @@ class Teacher:
         **keywords: Arguments.kwargs,
     ) -> Result:
         with self._turn:
+            self._working_on = source
             # The second try is for a process that has ended, as it does when left idle.
             for _ in range(2):
-                pipe = self._pipe = self._pipe or _start()
+                if self._pipe is None:
+                    self._pipe, self._process = _start()
+                if self._working_on is None:
+                    break
                 try:
-                    pipe.send(partial(work, source, *arguments, **keywords))
+                    self._pipe.send(partial(work, source, *arguments, **keywords))
                     self.progress = (0, 0)
-                    while isinstance(message := pipe.recv(), _Step):
+                    while isinstance(message := self._pipe.recv(), _Step):
                         self.progress = message
                     answer: Result | UserError = message
                 except (EOFError, OSError):
@@ -125,15 +137,22 @@ class Teacher:
                 return answer
         raise UserError("Teaching was interrupted. Try again")
 
+    def cancel(self, source: Source) -> None:
+        """End the work on this source. That saves nothing, so its process can just be killed."""
+        if self._working_on is source:
+            self._working_on = None
+            if self._process:
+                self._process.kill()
 
-def _start() -> Connection:
+
+def _start() -> tuple[Connection, BaseProcess]:
     ours, theirs = multiprocessing.Pipe()
     with theirs:
         spawning = multiprocessing.get_context("spawn")
         process = spawning.Process(target=_serve, args=(theirs,), name="teacher", daemon=True)
         process.start()
     threading.Thread(target=process.join, daemon=True).start()
-    return ours
+    return ours, process
 
 
 def _serve(pipe: Connection) -> None:
@@ -147,4 +166,4 @@ def _serve(pipe: Connection) -> None:
                 pipe.send(work())
             except UserError as error:
                 # A subclass with arguments of its own could not be unpickled.
-                pipe.send(UserError(str(error)))
+                pipe.send(UserError(str(error)).at(*error.places))

@@ -21,14 +21,16 @@ from edge_app.reader.images import decode_image, encode_jpeg
 from edge_app.records.picture_files import find_picture
 from edge_app.records.rows import User
 from edge_app.settings.lens import load_lens
-from edge_app.station.commands import TakePicture, Text
+from edge_app.station.commands import Done, TakePicture, Text
 from edge_app.teaching.changes import Change
 from edge_app.teaching.edits import TappedField
 from edge_app.teaching.options import parse_outline
+from edge_app.teaching.refused import picture_of_refusal
 from edge_app.teaching.request import AmbiguousFormat, FieldRequest, understand
 from edge_app.touchscreen import lessons, views
 from edge_app.touchscreen.access import Parts, Screen, needs
 from edge_app.touchscreen.design import Design, Print, Proposal
+from edge_app.touchscreen.refusals import refused
 from edge_app.touchscreen.teacher import Draft, Source, Tried
 
 router = APIRouter(prefix="/api/teach", tags=["Teaching"], dependencies=[needs("teach")])
@@ -193,15 +195,25 @@ def propose_format(field: TappedField) -> Understood:
         return Understood(patterns={each: parse_date(each, text) for each in doubt.patterns})
 
 
-@router.post("/{draft}/proposal")
+@router.post("/{draft}/proposal", response_model=Proposal)
 def propose_recipe(
     draft: str, design: Design, screen: Screen, skip_unfit: bool = False
-) -> Proposal:
-    """The recipe that the design makes, if need be without the edits that do not fit."""
+) -> Proposal | Response:
+    """The recipe that the design makes, if need be without the edits that do not fit.
+
+    A refusal that is about a place on the photo has the path of a `picture` that outlines it.
+    """
     held, station = screen.teacher.draft(draft), screen.setup.station
-    proposal, reference = screen.teacher.run(
-        lessons.propose, held.source, design, tuple(held.good), station, skip_unfit
-    )
+    try:
+        proposal, reference = screen.teacher.run(
+            lessons.propose, held.source, design, tuple(held.good), station, skip_unfit
+        )
+    except UserError as error:
+        if not error.places:
+            raise
+        picture = picture_of_refusal(decode_image(held.source.photo), held.source.lens, error)
+        path = _shown(draft, held, "refused", encode_jpeg(picture))
+        return refused(409, str(error), picture=path)
     return proposal.model_copy(update={"picture": _shown(draft, held, "reference", reference)})
 
 
@@ -214,7 +226,7 @@ def try_recipe(draft: str, design: Design, screen: Screen) -> list[Trial]:
     )
     assessment = held.tried.assessment
     reference = _shown(draft, held, "reference", encode_jpeg(assessment.label.reference))
-    first = views.judged(assessment.own_picture, _shown(draft, held, "own", own), reference)
+    first = views.judged(held.tried.own, _shown(draft, held, "own", own), reference)
     return [Trial(**dict(first))] + [
         Trial(
             **dict(views.judged(each.after, views.picture_path(each.record_id), reference)),
@@ -230,6 +242,13 @@ def try_recipe(draft: str, design: Design, screen: Screen) -> list[Trial]:
 def read_progress(draft: str, screen: Screen) -> tuple[int, int]:
     """During a trial: how many painted defects are settled, and of how many."""
     return screen.teacher.progress
+
+
+@router.post("/{draft}/cancel")
+def cancel_trial(draft: str, screen: Screen) -> Done:
+    """End the draft's trial, which is then refused. The draft stays."""
+    screen.teacher.cancel(screen.teacher.draft(draft).source)
+    return Done()
 
 
 @router.get("/{draft}/assessment")
@@ -263,21 +282,26 @@ def read_assessment(draft: str, screen: Screen) -> Assessed:
 def approve_recipe(
     draft: str, approval: Approval, screen: Screen, user: Annotated[User, needs("teach")]
 ) -> Approved:
-    """Put the design that was last tried into service, as the recipe's next version."""
+    """Put the design that was last tried into service, as the recipe's next version.
+
+    A repeat, as after a lost reply, gives the same version.
+    """
     held = screen.teacher.draft(draft)
+    if held.saved and held.saved[0] == approval.design and not held.tried:
+        return Approved(version=held.saved[1])
     tried = _tried(held, approval.design)
     if tried.needs_consent and not approval.accept_losses:
         raise UserError("The recipe would check less. Accept that first")
     version = put_into_service(
         screen.setup.station, tried.assessment, user.name, approval.why, screen.send
     )
-    held.tried = None
+    held.tried, held.saved = None, (approval.design, version)
     return Approved(version=version)
 
 
 @router.get("/{draft}/{picture}", response_class=Response)
 def read_draft_picture(draft: str, picture: str, screen: Screen) -> Response:
-    """As JPEG: `whole`, `flat`, `reference`, or `own`, which is the reference as it was tried."""
+    """As JPEG: `whole`, `flat`, `reference`, or `own`, which is the trial's first picture."""
     held = screen.teacher.draft(draft)
     if picture == "whole" and held.source.photo:
         return Response(encode_jpeg(decode_image(held.source.photo)), media_type="image/jpeg")

@@ -41,6 +41,7 @@ const keyName = (key) =>
     since: t("From"),
     before: t("To"),
     name: t("Name"),
+    later_jobs: t("Later jobs too"),
     files: t("Files"),
     cartons: t("Cartons"),
     stored: t("Stored cartons"),
@@ -69,6 +70,7 @@ const BY_KEY = {
   digest: (digest) => digest.slice(0, 12),
   against: (digest) => digest.slice(0, 12),
   fields: (names) => names.map(fieldName).join(", "),
+  texts: (texts) => asWritten(texts),
   rules: (rules) => rules.map((rule) => describeRule(rule).join(" ")).join("; "),
 };
 const BY_ACTION = {
@@ -116,7 +118,7 @@ const rowsLine = (title, rows) =>
   );
 
 function catalogChange({ old, new: now }) {
-  const named = (edition) => (edition ? `${edition.name}, ${t("{count} rows", { count: edition.rows })}` : t("None"));
+  const named = (edition) => (edition ? `${edition.name}, ${t("Rows: {count}", { count: edition.rows })}` : t("None"));
   const headings = Object.keys({ ...old?.columns, ...now?.columns }).filter(
     (heading) => now && old?.columns[heading] !== now.columns[heading],
   );
@@ -125,6 +127,7 @@ function catalogChange({ old, new: now }) {
     h("p", h("span.dim", named(old), " → "), named(now)),
     rowsLine(t("Rows added: {count}", now?.added), now?.added),
     rowsLine(t("Rows removed: {count}", now?.removed), now?.removed),
+    now?.unchecked?.length > 0 && h("p", `${t("Text is not checked")}: ${now.unchecked.map(fieldName).join(", ")}`),
     headings.map((heading) => h("p", `${heading}: ${tie(now.columns[heading])}`)),
   ];
 }

@@ -1,6 +1,6 @@
 // The way into service: what changes, what the replay found, and the signature.
 
-import { get } from "../api.js";
+import { get, NO_ANSWER, post } from "../api.js";
 import { card, showCarton } from "../carton.js";
 import { changeList } from "../changes.js";
 import { tell } from "../dialogs.js";
@@ -15,20 +15,30 @@ import { primary } from "./draft.js";
 const MOST_CARDS = 12;
 const ESCAPES = ["escape", "wrong_value", "unproved"];
 
-async function showProgress(draft) {
-  const [done, total] = await get(`/teach/${draft.state.key}/progress`);
-  if (!draft.busy || !total) return;
-  draft.busy = t("Proving what it catches: {done} of {total}", { done, total });
-  draft.view?.redraw();
-}
-
-export const tryOut = (draft) =>
-  draft.working(t("Replaying stored cartons…"), async () => {
-    const watch = setInterval(() => showProgress(draft).catch(() => {}), 700);
-    const cartons = await draft.send("trial", draft.design()).finally(() => clearInterval(watch));
+export function tryOut(draft) {
+  // Only this is drawn again, or a tap on Cancel could land on a button that has gone.
+  const progress = h("span", t("Replaying stored cartons…"));
+  let isCancelled = false;
+  async function showProgress() {
+    const [done, total] = await get(`/teach/${draft.state.key}/progress`);
+    if (total) progress.textContent = t("Proving what it catches: {done} of {total}", { done, total });
+  }
+  function cancel() {
+    isCancelled = true;
+    return post(`/teach/${draft.state.key}/cancel`);
+  }
+  async function task() {
+    const watch = setInterval(() => showProgress().catch(() => {}), 700);
+    const cartons = await draft
+      .send("trial", draft.design())
+      .catch((error) => (isCancelled ? null : Promise.reject(error)))
+      .finally(() => clearInterval(watch));
+    if (isCancelled) return {};
     draft.trial = { cartons, ...(await get(`/teach/${draft.state.key}/assessment`)), isAccepted: false };
     return { page: "trial" };
-  });
+  }
+  return draft.working(progress, task, cancel);
+}
 
 function trialCard(trial, index) {
   const { difference } = trial;
@@ -97,10 +107,16 @@ export function trialPage(draft) {
     const why = await askReason(t("Approve {name} as {who}", { name, who: session.user.name }), usual);
     if (!why) return;
     let version;
-    await draft.working(t("Saving…"), async () => {
-      ({ version } = await draft.send("approval", { design: draft.design(), why, accept_losses: trial.isAccepted }));
-      draft.reset();
-    });
+    try {
+      await draft.working(t("Saving…"), async () => {
+        ({ version } = await draft.send("approval", { design: draft.design(), why, accept_losses: trial.isAccepted }));
+        draft.reset();
+      });
+    } catch (error) {
+      if (error.message !== NO_ANSWER) throw error;
+      tell(t(NO_ANSWER), h("p", t("The recipe may have been saved. Approve it again: that saves it only once.")));
+      return;
+    }
     tell(t("Recipe approved"), h("p", t("{name}, version {version}", { name, version })));
     if (!opened) location.assign("#job");
   }
