@@ -20,6 +20,14 @@ from edge_app.reader.ocr.lookalikes import loosely
 _ALIKE = 0.15
 """A limit that is measured on the photo varies by this much from one photo to the next."""
 _LOWER_BOUNDS = ("confidence", "margin", "contrast")
+_UPPER_BOUNDS = (
+    "max_skew_deg",
+    "max_shift",
+    "within_minutes",
+    "tolerance",
+    "tolerance_lb",
+    "max_days",
+)
 _OWN_PARTS = {
     "name",
     "version",
@@ -243,6 +251,8 @@ class _Comparison:
             now = getattr(new, key)
             if key == "limits":
                 yield from self._limits(key, was, now)
+            elif key == "placement" and was and now:
+                yield from _change(key, was, now, not _is_only_tighter(now, was))
             elif key in _CHOSEN:
                 yield from _change(key, was, now, was is not None and now != "fixed")
             elif key == "code" and bool(was) != bool(now):
@@ -381,7 +391,16 @@ def _is_as_strict(new: Rule | None, old: Rule, recipe: Recipe) -> bool:
             return rank(format, value) if value else None
 
         return _lies_within((ranked(new.min), ranked(new.max)), (ranked(old.min), ranked(old.max)))
-    return False
+    return new is not None and _is_only_tighter(new, old)
+
+
+def _is_only_tighter(new: BaseModel, old: BaseModel) -> bool:
+    """Whether all that differs is an upper limit that was lowered or added."""
+    pairs = ((key, was, getattr(new, key)) for key, was in old)
+    return all(
+        now == was or (key in _UPPER_BOUNDS and now is not None and (was is None or now < was))
+        for key, was, now in pairs
+    )
 
 
 def _lies_within(inner: Sequence[Decimal | None], outer: Sequence[Decimal | None]) -> bool:

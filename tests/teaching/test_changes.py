@@ -72,6 +72,22 @@ def test_each_edit_is_one_change_and_is_known_to_check_less_or_not(path, value, 
     assert describe(change)
 
 
+@pytest.mark.parametrize(
+    ("limits", "is_loss"),
+    [
+        ({"max_skew_deg": 2}, False),
+        ({"max_shift": 0.1}, False),
+        ({"max_skew_deg": 5}, True),
+        ({"max_skew_deg": None}, True),
+        ({"max_skew_deg": 2, "angle_deg": 90}, True),
+    ],
+)
+def test_a_stricter_limit_on_the_place_is_no_loss(limits, is_loss):
+    old = {"max_skew_deg": 3}
+    (change,) = changes(label("placement", old), label("placement", old | limits))
+    assert change.is_loss == is_loss
+
+
 def test_a_renamed_field_keeps_its_rules_and_loses_nothing():
     renamed = with_names(label().recipe, {"net": "net_weight", "batch": "lot"})
     assert (renamed.rules[0].field, renamed.serials[0].source) == ("net_weight", "lot")
