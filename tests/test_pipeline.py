@@ -101,6 +101,13 @@ def test_losing_only_the_top_stroke_is_clipping(flour, models):
     assert ("batch", "clipped") in faults_of(inspect(frame(artwork), flour, models))
 
 
+def test_a_faded_band_over_most_of_the_label_is_rejected(flour, models):
+    artwork = label()
+    band = artwork[row_y("net_weight") - 5 :]
+    band[:] = 255 - (255 - band) * 0.48
+    assert (None, "faded") in faults_of(inspect(frame(artwork), flour, models))
+
+
 def test_faded_print_is_rejected_though_it_reads(flour, models):
     inspection = inspect(frame(255 - (255 - label()) // 4), flour, models)
     assert values_of(inspection) == READ

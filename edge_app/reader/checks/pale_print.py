@@ -12,18 +12,25 @@ _PALEST_VALUE = 0.67
 _PALEST_ZONE = 0.45
 """Variable print is often tiny, and blur and glare then take more of it."""
 _STROKES = 0.95
+_UNEVEN = 0.8
+"""Of the darkest value: how dark the rest of a sound label's print is at least."""
 
 
 def check(label: SeenLabel) -> Iterator[Flaw]:
     """Shade keeps the ink's contrast ratio, and glare its difference. Fading lowers both."""
     ink, stock = label.layout.ink, label.layout.stock
     usual_stock = quantile(crop(stock, label.golden.label)[::8, ::8], 0.5)
-    for span in label.spans:
-        if span.ink is None or span.slot.is_inverse or span.slot.is_optional:
-            continue
-        taught = quantile(span.slot.ink, _STROKES) + 1
-        share = quantile(crop(ink, span.ink), _STROKES) / taught / min(label.alignment.darkness, 1)
-        score = share * _glare(quantile(crop(stock, span.ink), 0.5), usual_stock)
+    shares = {
+        span: quantile(crop(ink, span.ink), _STROKES) / (quantile(span.slot.ink, _STROKES) + 1)
+        for span in label.spans
+        if span.ink and not (span.slot.is_inverse or span.slot.is_optional)
+    }
+    # A faded band may take in most of the fixed print too.
+    darkest = max((share for span, share in shares.items() if span.slot.name), default=0)
+    usual = min(max(label.alignment.darkness, _UNEVEN * darkest), 1)
+    for span, share in shares.items():
+        assert span.ink
+        score = share / usual * _glare(quantile(crop(stock, span.ink), 0.5), usual_stock)
         least = _PALEST_VALUE if span.slot.name else _PALEST_ZONE
         # Text that shrinks to fit has thinner strokes.
         least *= min(1, span.ink.height / span.slot.box.height) if span.slot.has_room else 1
