@@ -171,7 +171,9 @@ def _is_fragment(box: Box, boxes: Sequence[Box]) -> bool:
     met = [b for b in boxes if box.overlap_y(b) > 0.7 * box.height and box.overlap_x(b) > 0]
     wider = [other for other in met if other.width > 2 * box.width]
     is_between = any(b.left < box.left for b in wider) and any(b.right > box.right for b in wider)
-    return is_between or any(box.height < 0.65 * other.height for other in met)
+    # A matrix symbol may be detected too, and just touch the lines beside it.
+    over = [other for other in met if other.overlap_x(box) > min(box.width / 2, box.height)]
+    return is_between or any(box.height < 0.65 * other.height for other in over)
 
 
 def _joined(boxes: Sequence[Box]) -> list[Box]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import combinations
 from statistics import median
 
 import cv2
@@ -16,7 +17,7 @@ from edge_app.reader.ink import INKED, darkness, quantile
 from edge_app.reader.lines import Line, lines_in
 from edge_app.reader.models import Models
 from edge_app.reader.ocr.strip import text_of
-from edge_app.reader.register.golden import on_one_row
+from edge_app.reader.register.golden import follows, on_one_row
 from edge_app.reader.survey import Survey, turned
 from edge_app.teaching.alignment import infer_alignment
 from edge_app.teaching.occurrences import (
@@ -79,6 +80,7 @@ def _on_flat(survey: Survey, box: Box) -> Box:
 def _place(survey: Survey, wanted: ParsedRequest, models: Models) -> Occurrence | None:
     if wanted.box is None:
         found = find_occurrences(survey, survey.lines, wanted)
+        found = found or find_occurrences(survey, _joined_lines(survey, models), wanted)
     else:
         box = _on_flat(survey, wanted.box)
         if not whole(survey.flat).contains(box.centre):
@@ -88,6 +90,16 @@ def _place(survey: Survey, wanted: ParsedRequest, models: Models) -> Occurrence 
     if len(found) > 1 and not found[0].errors:
         raise explain_tie(survey, wanted, found)
     return found[0] if len(found) == 1 else None
+
+
+def _joined_lines(survey: Survey, models: Models) -> list[Line]:
+    """Each two close lines on a row as one: a value with a wide space may be detected in parts."""
+    pairs = [
+        bounds([first.box.corners, second.box.corners])
+        for first, second in combinations(survey.lines, 2)
+        if follows(first.box, second.box)
+    ]
+    return lines_in(survey.frame, survey.to_photo, survey.flat, pairs, models)
 
 
 def _grown_to_ink(flat: Image, box: Box) -> Box:

@@ -63,8 +63,9 @@ def changed_zones(label: SeenLabel, lines: Sequence[Line], models: Models) -> tu
             word for word in touched if _is_in(word.text, own) and not _is_in(word.text, seen)
         ]
         other = [word for word in unread if _is_reworded(label, word, seen, is_sure)]
-        # Other wording may be shorter.
-        other += [word for word in unread if other and word.box.left > other[0].box.left]
+        # Other wording may be shorter, or differ in one letter further on.
+        later = [word for word in touched if other and word.box.left > other[0].box.left]
+        other += [word for word in later if loosely(word.text) not in loosely(seen)]
         for differs, group in groupby(words, other.__contains__):
             if differs:
                 run = list(group)

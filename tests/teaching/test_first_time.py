@@ -11,7 +11,7 @@ from edge_app.inspector import Inspector
 from edge_app.naming.naming import load_namer
 from edge_app.reader.geometry import project, whole
 from edge_app.reader.images import decode_image, encode_jpeg
-from edge_app.simulator.labels import make_layout
+from edge_app.simulator.labels import make_layout, teach_layout
 from edge_app.simulator.labels.carton import teaching_carton
 from edge_app.teaching.report import describe_parts
 from edge_app.teaching.request import FieldRequest
@@ -124,6 +124,16 @@ def test_a_tap_never_picks_the_same_value_in_another_place(models):
         teach("flour", found, [far], models)
 
 
-def test_a_dotted_line_that_is_detected_only_in_a_smaller_picture_is_found(models):
-    carton = teaching_carton(make_layout(390_043))
-    assert carton.printed["batch"] in [line.text for line in survey(carton.frame, models).lines]
+@pytest.mark.parametrize(
+    ("seed", "text"),
+    [(390_043, "S28638B"), (400_074, "(17)250806")],
+    ids=["dots that only a smaller picture joins", "beside a matrix symbol"],
+)
+def test_no_line_is_left_out_of_the_survey(models, seed, text):
+    carton = teaching_carton(make_layout(seed))
+    found = survey(carton.frame, models, [*carton.printed.values()])
+    assert text in [line.text for line in found.lines]
+
+
+def test_a_value_that_is_detected_in_two_parts_is_found(models):
+    assert "production_date" in teach_layout(make_layout(390_166), models).recipe.fields
