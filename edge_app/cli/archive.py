@@ -51,6 +51,7 @@ def restore(
         say(damage, style="red")
     else:
         say(f"Restored {station}, with {findings.records} verified records")
+    say("No token is restored. Give each program that had one a new one: labelgate tokens add")
 
 
 @hold.command()

@@ -81,8 +81,8 @@ def revoke(name: str, station: StationOption = Path(), why: WhyOption = "") -> N
 @tokens.command("list")
 def list_tokens(station: StationOption = Path()) -> None:
     """Show each token's name, and when it was made."""
-    from edge_app.maintenance.tokens import Tokens
     from edge_app.records.reader import Reader
+    from edge_app.records.state import Tokens
 
     with Reader(station) as reader:
         for token in reader.state(Tokens).tokens:

@@ -4,33 +4,17 @@ import secrets
 from datetime import datetime
 from hashlib import sha256
 
-from pydantic import AwareDatetime
-
 from edge_app.errors import UserError
-from edge_app.label.base import Frozen
 from edge_app.maintenance.user_commands import UserName
 from edge_app.maintenance.users import folded
 from edge_app.records.reader import Reader
-from edge_app.records.state import State
+from edge_app.records.state import Token, Tokens
 from edge_app.station.command_context import CommandContext
 from edge_app.station.commands import Change, Done
 
 PREFIX = "lg_"
 SUFFIX = "(token)"
 """After its name in the audit trail. No user's name has brackets."""
-
-
-class Token(Frozen):
-    name: str
-    hash: str
-    made: AwareDatetime
-
-
-class Tokens(State):
-    """Those that have not been revoked."""
-
-    NAME = "tokens"
-    tokens: tuple[Token, ...] = ()
 
 
 class AddToken(Change[Done]):

@@ -8,7 +8,6 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 
-from edge_app.maintenance.tokens import Tokens
 from edge_app.plant import database
 from edge_app.plant.database import Connection, in_plain_words, value_key
 from edge_app.plant.state import LineState
@@ -20,6 +19,7 @@ from edge_app.records.lookups import box_numbers, names_of
 from edge_app.records.queries import Filter
 from edge_app.records.reader import Reader
 from edge_app.records.rows import RecordDetail
+from edge_app.records.state import Tokens
 
 _ADD_EVENTS = """
 INSERT INTO labelgate_events (station, hash, position, source, content)

@@ -20,7 +20,7 @@ from edge_app.records.backup_files import StationFiles
 from edge_app.records.database import FILE_NAME, StorageError
 from edge_app.records.retention import kept_pictures
 from edge_app.records.rows import Restore
-from edge_app.records.state import Restores
+from edge_app.records.state import Restores, Tokens
 from edge_app.records.verify import Findings, verify
 from edge_app.records.writer import Writer
 from edge_app.settings.yaml_file import make_durable, replacing
@@ -140,6 +140,10 @@ def _take_over(folder: Path, archive: Path, about: About, who: str) -> Findings:
         earlier = records.reader.state(Restores).restores
         records.store(Restores(restores=((datetime.now().astimezone(), new), *earlier)))
         records.reset_job_and_numbering(who, "Restored from a backup")
+        # The backup cannot know which were revoked after it was made.
+        for token in records.reader.state(Tokens).tokens:
+            records.audit(who, "token_revoked", token.name, why="Restored from a backup")
+        records.store(Tokens())
         findings = verify(records.reader, pictures=False, recipes=False)
     if findings.problems and about.damage is None:
         raise UserError(f"The records in {archive} are not whole: {findings.problems[0]}")

@@ -35,6 +35,19 @@ class LastNight(State):
     night: AwareDatetime | None = None
 
 
+class Token(Frozen):
+    name: str
+    hash: str
+    made: AwareDatetime
+
+
+class Tokens(State):
+    """Those that have not been revoked."""
+
+    NAME = "tokens"
+    tokens: tuple[Token, ...] = ()
+
+
 class Restores(State):
     """Newest first, each with its time."""
 

@@ -5,11 +5,11 @@ from importlib.resources import files
 import pytest
 
 from edge_app.label.reasons import Code
-from edge_app.maintenance.tokens import Token, Tokens
 from edge_app.plant import forwarder
 from edge_app.records import tables
 from edge_app.records.question import ask
 from edge_app.records.search import trace_of
+from edge_app.records.state import Token, Tokens
 from edge_app.records.writer import Writer
 from tests.records.cartons import NOON, add_many, carton, labelgate
 from tests.records.test_trace import QUESTIONS, fill, traced

@@ -6,6 +6,7 @@ from contextlib import closing
 import pytest
 
 from edge_app.label.job import Job
+from edge_app.maintenance.tokens import bearer_of
 from edge_app.records import database
 from edge_app.records.database import StorageError
 from edge_app.records.reader import Reader
@@ -96,6 +97,16 @@ def test_a_restore_does_not_resume_the_job_of_the_backups_day(writer, tmp_path, 
     assert labelgate(spare, "restore", backed_up(tmp_path)).exit_code == 0
     with Reader(spare) as reader:
         assert reader.active_job() is None
+
+
+def test_a_restore_revives_no_revoked_token(writer, tmp_path, spare):
+    writer.close()
+    secret = labelgate(tmp_path, "tokens", "add", "mes").stdout.strip()
+    with Reader(tmp_path) as reader:
+        assert bearer_of(reader, secret)
+    assert labelgate(spare, "restore", backed_up(tmp_path)).exit_code == 0
+    with Reader(spare) as reader:
+        assert bearer_of(reader, secret) is None
 
 
 def test_no_backup_is_written_that_cannot_be_restored_or_to_a_missing_folder(
