@@ -87,6 +87,11 @@ def test_a_torn_corner_with_no_print_on_it_breaks_the_outline(flour, models):
     assert "broken_outline" in codes(photo, flour, models)
 
 
+def test_pale_green_stock_is_a_wrong_colour_and_as_warm_a_light_is_not(flour, models):
+    assert codes(frame(printed(), stock=(186, 238, 186)), flour, models) == {"wrong_colour"}
+    assert codes(frame(printed(), stock=(186, 212, 238)), flour, models) == set()
+
+
 def test_other_stock_is_a_wrong_colour_but_a_grey_camera_cannot_say(flour, models):
     pink = frame(printed(), stock=(190, 170, 245))
     assert codes(pink, flour, models) == {"wrong_colour"}

@@ -19,6 +19,8 @@ from edge_app.reader.template import Template
 
 _WASHED = 0.35
 """Glare leaves at least this much of a colour."""
+_TINT = 1.7
+"""Light and white balance stray between blue and amber, and much less toward green or pink."""
 
 
 def check(label: SeenLabel) -> Iterator[Flaw]:
@@ -34,7 +36,8 @@ def check(label: SeenLabel) -> Iterator[Flaw]:
         return
     stock, taught_stock = (np.median(each[bare][::4], axis=0) + 1 for each in (seen, taught))
     balance = stock / taught_stock / (stock.mean() / taught_stock.mean())
-    change = float(np.ptp(np.log(balance)))
+    blue, green, red = logs = np.log(balance)
+    change = float(max(np.ptp(logs), _TINT * abs(green - (blue + red) / 2)))
     if change > limits.stock_colour:
         detail = "the stock has another colour"
         yield label.finding(
