@@ -125,8 +125,8 @@ class Golden:
         mask, between = _inked(ink, self.level), np.ones(ink.shape, bool)
         for slot in self.slots:
             crop(between, slot.box.grown(-1, -1))[:] = False
-        along, upright = rules_in(ink, mask & between)
-        rules = along | upright
+        along, self._upright = rules_in(ink, mask & between)
+        rules = along | self._upright
         for slot in self.slots:
             if slot.is_inverse:
                 panel = crop(ink, slot.box.grown(3, 4))
@@ -137,7 +137,7 @@ class Golden:
         self.varies |= ink != whole_ink
         values = [slot.box for slot in self.slots]
         blocks, self.faint = cut_blocks(
-            ink, _inked(ink, self.level), (along, upright), values, self.level
+            ink, _inked(ink, self.level), (along, self._upright), values, self.level
         )
         blocks = [
             replace(each, is_text=False) if self._is_a_scrap(each.box) else each for each in blocks
@@ -157,6 +157,11 @@ class Golden:
 
     def on_label(self, box: Box) -> Box:
         return mapped(self.to_label, box)
+
+    def may_push(self, first: Box, second: Box) -> bool:
+        """Whether print may push that on its right. None does so across a table's rule."""
+        between = second._replace(left=first.right, right=second.left)
+        return follows(first, second) and not crop(self._upright, between).any(axis=1).mean() > 0.5
 
     def _is_a_scrap(self, box: Box) -> bool:
         """A small piece of what runs on beyond the rim or into an ignored area, and is no text."""

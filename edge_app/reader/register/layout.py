@@ -19,7 +19,7 @@ from edge_app.reader.ink import printed_ink, shrunk
 from edge_app.reader.register.bend import cell_centres
 from edge_app.reader.register.blocks import TEXT_PX, Block
 from edge_app.reader.register.flat import Registration
-from edge_app.reader.register.golden import CELL_PX, Golden, follows, golden_of, on_one_row
+from edge_app.reader.register.golden import CELL_PX, Golden, golden_of, on_one_row
 
 _WANDER_PX = 8
 _DRIFT_PX = 2 * TEXT_PX
@@ -138,7 +138,7 @@ def _nearby(golden: Golden, box: Box) -> tuple[int | None, list[int], list[int]]
     before = (i for i in order if not golden.blocks[i].is_rule and boxes[i].left < box.left)
     part = bisect(cuts, box.centre[1] - 1)
     level = [i for i, other in enumerate(boxes) if bisect(cuts, other.centre[1]) == part]
-    return next((i for i in before if follows(boxes[i], box)), None), order, level
+    return next((i for i in before if golden.may_push(boxes[i], box)), None), order, level
 
 
 def find_layout(registration: Registration) -> Layout:
