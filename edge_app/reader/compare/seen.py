@@ -225,7 +225,9 @@ def examine(picture: Image, layout: Layout, models: Models, decodes: bool = True
             else:
                 strays.append(seen)
     unexplained: Image = ink & ~spread(above(shares, 33), 3)
-    for box in symbols.values():
+    # No value may take its ink from a symbol, or from what is ignored beside it.
+    beside = [b for b in golden.ignored if not any(b.contains(e.taught.centre) for e in places)]
+    for box in (*symbols.values(), *beside):
         crop(unexplained, box.grown(1, 1))[:] = 0
     rooms, holes = with_drift(rooms, unexplained, golden), unexplained
     if any(slot.is_inverse for slot in golden.slots):

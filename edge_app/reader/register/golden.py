@@ -161,7 +161,8 @@ class Golden:
     def may_push(self, first: Box, second: Box) -> bool:
         """Whether print may push that on its right. None does so across a table's rule."""
         between = second._replace(left=first.right, right=second.left)
-        return follows(first, second) and not crop(self._upright, between).any(axis=1).mean() > 0.5
+        ruled_rows = crop(self._upright, between).any(axis=1).sum()
+        return follows(first, second) and bool(ruled_rows < second.height / 2)
 
     def _is_a_scrap(self, box: Box) -> bool:
         """A small piece of what runs on beyond the rim or into an ignored area, and is no text."""
