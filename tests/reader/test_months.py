@@ -35,3 +35,10 @@ def test_letters_stay_as_printed_and_only_another_letter_is_a_rival(
     text, place, rival, format, confidence
 ):
     assert settled(text, place, rival, format) == (text, confidence)
+
+
+@pytest.mark.parametrize(
+    ("read", "text"), [("08JuI25", "08Jul25"), ("08Ju125", "08Jul25"), ("08MarI5", "08Mar15")]
+)
+def test_an_upright_stroke_after_a_small_letter_is_an_l_only_within_the_month(read, text):
+    assert settled(read, 0, "O", DATE)[0] == text

@@ -35,11 +35,18 @@ _SETTLERS: dict[str, Callable[[str], str]] = {
 
 
 def settle(characters: Sequence[Character], format: FieldFormat) -> list[Character]:
-    slots = _slots("".join(character.glyph.character for character in characters), format)
+    text = "".join(character.glyph.character for character in characters)
+    if format.type == "date":
+        # After a small letter, an upright stroke is an l or a 1, and never a capital I.
+        text = re.sub(f"(?<=[a-z])[1{_UPRIGHT}]", "l", text)
     return [
-        replace(character, glyph=_settled(character.glyph, slot))
-        for character, slot in zip(characters, slots, strict=True)
+        replace(character, glyph=_settled(_named(character.glyph, name), slot))
+        for character, name, slot in zip(characters, text, _slots(text, format), strict=True)
     ]
+
+
+def _named(glyph: Glyph, name: str) -> Glyph:
+    return Glyph(glyph.x, ((name, glyph.confidence), *glyph.choices[1:]))
 
 
 @lru_cache(maxsize=4096)
