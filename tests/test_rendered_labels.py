@@ -47,10 +47,18 @@ def test_a_barcode_wider_than_the_text_is_taught_from_the_bare_carton(models):
 
 
 @pytest.mark.slow
-def test_an_optional_line_moves_the_rows_and_does_not_stretch_them(models):
-    layout = make_layout(101_039)
+@pytest.mark.parametrize(
+    ("layout", "carton"),
+    [
+        pytest.param(make_layout(101_039), 4, id="an optional line moves the rows unstretched"),
+        pytest.param(make_layout(390_079), 0, id="an optional line among tight rows closes up"),
+        pytest.param(make_layout(391_015), 0, id="a rule that many others cross is a rule"),
+        pytest.param(make_layout(400_095, dense=True), 0, id="no unit pushes across a rule"),
+    ],
+)
+def test_print_that_moves_as_a_printer_moves_it_passes(layout, carton, models):
     template = Template(teach_layout(layout, models))
-    assert inspect(render_carton(layout, 4), template, models).reasons == ()
+    assert inspect(render_carton(layout, carton), template, models).reasons == ()
 
 
 @pytest.mark.slow

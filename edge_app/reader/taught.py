@@ -7,6 +7,7 @@ shaped. The taught picture shows what this printer makes.
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from statistics import median
 
 import numpy as np
 
@@ -23,6 +24,8 @@ from edge_app.reader.values import SeenField
 
 _ALIKE = 0.65
 """A picture that correlates less was cut out badly, and says nothing."""
+_WIDEST = 1.25
+"""Of the usual width."""
 _EVEN_ODDS = 9
 """The comparison's score that counts as a damage of one half."""
 
@@ -57,11 +60,19 @@ def _pictures(template: Template, box: Box, inverse: bool, recognizer: Recognize
     code = template.recipe.code
     reference = ink_channel(template.taught.reference, code) if code else template.reference
     strip = cut_strip(reference, np.eye(3), box, box.height, box.height / 5, inverse)
+    line = [each for each in strip.read_line(recognizer) if each.glyph.character.isalnum()]
     return [
         (each.glyph.character, crop(strip.grey, strip.box_of(each.ink).grown(1, 3)).copy())
-        for each in strip.read_line(recognizer)
-        if each.glyph.character.isalnum() and each.glyph.confidence > 0.9
+        for each in line
+        if each.glyph.confidence > 0.9 and not _has_more_than_itself(each, line)
     ]
+
+
+def _has_more_than_itself(character: Character, line: Sequence[Character]) -> bool:
+    """Characters that touch may be parted within one of them, which makes the other too wide."""
+    ink, inks = character.ink, [each.ink for each in line]
+    touches = any(ink.start == other.end or ink.end == other.start for other in inks)
+    return touches and ink.length > _WIDEST * median(other.length for other in inks)
 
 
 def _fits(strip: Strip, seen: Character, taught: _Pictures) -> Iterator[tuple[float, Box, Image]]:

@@ -6,9 +6,11 @@ import cv2
 import numpy as np
 import pytest
 
+from edge_app.inspector import Inspector
 from edge_app.reader import code_only
 from edge_app.reader.taught import held_to_taught
 from edge_app.reader.template import Template
+from edge_app.simulator.labels import make_layout, render_carton, teach_layout
 from edge_app.teaching.request import FieldRequest
 from edge_app.teaching.teach import teach_code
 
@@ -46,6 +48,12 @@ def damage_of(models):
 @pytest.mark.parametrize("photo", [capsule(light=0.6), capsule("550"), capsule("470")])
 def test_sound_characters_taught_or_not_gain_no_damage(photo, damage_of):
     assert 0 < damage_of(photo) < 0.01
+
+
+def test_a_picture_with_a_piece_of_its_neighbour_is_not_held_against_a_value(models):
+    layout = make_layout(390_156)
+    inspector = Inspector([teach_layout(layout, models)], models)
+    assert inspector.inspect(render_carton(layout, 4).frame).reasons == ()
 
 
 @pytest.mark.xfail(
