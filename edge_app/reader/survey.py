@@ -264,7 +264,11 @@ def _lines(grey: Pyramid, to_photo: Matrix, flat: Image, models: Models) -> list
     side_px = min(_LINE_SEARCH_PX, max(flat.shape))
     lines = recognised(find_lines(grey, to_photo, whole(flat), side_px, models), models)
     # Sparse dots are missed, or detected as scraps, and run together only in a smaller picture.
-    for coarse in find_lines(grey, to_photo, whole(flat), side_px // 2, models):
+    coarser = find_lines(grey, to_photo, whole(flat), side_px // 2, models)
+    if lines and median(len(line.characters) for line in lines) <= _SCRAP:
+        return max(lines, recognised(coarser, models), key=_sure_characters)
+    # Or only some of the print is dotted.
+    for coarse in coarser:
         met = [line for line in lines if coarse.box.grown(0, -line.box.height / 4).meets(line.box)]
         is_covered = any(line.box.overlap_x(coarse.box) > 0.9 * coarse.box.width for line in met)
         if not is_covered and _sure_characters([coarse]) >= _sure_characters(met) + _SCRAP:
