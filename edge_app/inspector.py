@@ -1,7 +1,7 @@
 """From a frame and a job to a verdict. The line, every command and every trial come this way."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -10,10 +10,12 @@ from typing import Literal
 from edge_app.catalog.index import Index
 from edge_app.catalog.search import printed_lines
 from edge_app.judge.any_layout import judge_any_layout
+from edge_app.judge.cartons import judge_carton
 from edge_app.judge.catalog import catalog_values, with_lookup
 from edge_app.judge.contents import label_elements
 from edge_app.judge.verdict import judge
 from edge_app.label.base import Image
+from edge_app.label.carton import Carton, CartonJob, View
 from edge_app.label.inspection import Inspection
 from edge_app.label.job import Job
 from edge_app.label.reading import Depth, Flaw, Reading
@@ -24,7 +26,7 @@ from edge_app.naming.naming import Findings, Namer, load_namer, with_findings
 from edge_app.naming.review import reviewed
 from edge_app.reader.images import BadImage
 from edge_app.reader.models import Models
-from edge_app.reader.pipeline import read
+from edge_app.reader.pipeline import read, read_all
 from edge_app.reader.stopwatch import Stopwatch
 from edge_app.reader.template import Template
 
@@ -66,6 +68,33 @@ class Inspector:
         """After the `deadline`, by time.monotonic(), no new step starts and the carton is late."""
         return self.judge(self._read(frame, job, deadline), job, now, self.catalog)
 
+    def inspect_carton(
+        self,
+        frames: Mapping[View, Image | BadImage],
+        job: CartonJob,
+        now: Moment = "now",
+        deadline: float = math.inf,
+    ) -> Carton:
+        """The same for several views or labels. A view that is not among the `frames` rejects."""
+        seen: dict[View, list[Inspection]] = {}
+        for view, names in job.views.items():
+            jobs = {name: job.jobs[name] for name in names}
+            seen[view] = [
+                self.judge(each, jobs.get(each.label_type or "", jobs[names[0]]), now, self.catalog)
+                for each in self._read_view(frames.get(view), names * job.count, deadline)
+            ]
+        return judge_carton(seen, job, self.recipes)
+
+    def _read_view(
+        self, frame: Image | BadImage | None, due: Sequence[str], deadline: float
+    ) -> list[Reading]:
+        if frame is None:
+            return [Reading(flaws=(Flaw(code=Code.NO_IMAGE, detail="there is no picture"),))]
+        if isinstance(frame, BadImage):
+            return [self._read(frame, _NO_JOB, deadline)]
+        readings = read_all(frame, self.templates, self.models, due, deadline)
+        return [self._finished(each, frame) for each in readings]
+
     def _read(self, frame: Image | BadImage, job: Job, deadline: float) -> Reading:
         """The reader is told what kind of label is due, and never a value."""
         if isinstance(frame, BadImage):
@@ -73,7 +102,9 @@ class Inspector:
             return Reading(flaws=(flaw,))
         if job.any_layout:
             return read_any_layout(frame, job.any_layout, self.namer, deadline)
-        reading = read(frame, self.templates, self.models, job.recipe, deadline)
+        return self._finished(read(frame, self.templates, self.models, job.recipe, deadline), frame)
+
+    def _finished(self, reading: Reading, frame: Image) -> Reading:
         reading = reading.model_copy(update={"flaws": reading.flaws[: self.most_findings]})
         own = next((t for t in self.templates if t.recipe.name == reading.label_type), None)
         if own and self.depth == "full":

@@ -2,6 +2,7 @@
 
 from edge_app.errors import ConsentNeeded, Refusal, UserError
 from edge_app.label.barcodes import BarcodeReading
+from edge_app.label.carton import Carton, Label
 from edge_app.label.inspection import Inspection
 from edge_app.label.reading import FieldReading
 from edge_app.label.reasons import Code, Reason
@@ -10,11 +11,13 @@ from edge_app.library.teaching import Taught, teach
 
 __all__ = [
     "BarcodeReading",
+    "Carton",
     "Code",
     "ConsentNeeded",
     "FieldReading",
     "Inspection",
     "Inspector",
+    "Label",
     "Reason",
     "Refusal",
     "Taught",

@@ -1,8 +1,9 @@
 """labelgate inspect"""
 
 import json
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.progress import Progress
@@ -30,11 +31,14 @@ from edge_app.cli.common import (
     station_models,
     warn,
 )
+from edge_app.cli.views import CountOption, ViewOption, carton_folders, loaded_cartons
 from edge_app.errors import writing
 
 if TYPE_CHECKING:
+    from edge_app.cli.views import Frames
     from edge_app.label.base import Image
     from edge_app.label.inspection import Inspection
+    from edge_app.label.recipe import TaughtLabel
 
 
 def inspect(
@@ -43,6 +47,8 @@ def inspect(
     expect: Annotated[
         list[str] | None, typer.Option(metavar="FIELD=VALUE", help="A value that must be printed.")
     ] = None,
+    view: ViewOption = None,
+    count: CountOption = 1,
     any_layout: AnyLayoutOption = False,
     require: RequireOption = None,
     date_order: DateOrderOption = None,
@@ -59,17 +65,19 @@ def inspect(
 ) -> None:
     """Inspect image files. Records nothing. Exits 1 if any is rejected."""
     from edge_app.inspector import Inspector
-    from edge_app.judge.any_layout import job_of
-    from edge_app.library.inspecting import catalog_for, inspect_and_name
+    from edge_app.judge.carton_jobs import Asked, job_asked
+    from edge_app.library import results
+    from edge_app.library.inspecting import catalog_for, inspect_frames
     from edge_app.reader.images import BadImage, loaded_ahead
     from edge_app.settings.config import load_config
     from edge_app.settings.recipes import load_for_job
 
-    paths, config = image_paths(images), load_config(station)
+    views, expected = parse_pairs("--view", view), parse_pairs("--expect", expect)
+    paths, config = carton_folders(images) if views else image_paths(images), load_config(station)
     wanted = any_layout_of(any_layout, require, date_order, recipe)
     labels = {label.recipe.name: label for label in load_for_job(station, recipe)}
     recipes = [label.recipe for label in labels.values()]
-    job = job_of(recipes, recipe, wanted, parse_pairs("--expect", expect))
+    job = job_asked(recipes, Asked(recipe, expected, wanted, views, count))
     named = named_table(config, catalog, table, encoding)
     index = catalog_for(station, config, recipes, job, warn, named)
     loaded = station_models(station, models)
@@ -78,27 +86,34 @@ def inspect(
     if not (labels or wanted):
         messages.print(f"No label has been taught in {station.resolve()}; see `labelgate teach`.")
 
-    def inspect_file(path: Path, frame: "Image | BadImage") -> "Inspection":
-        inspection = inspect_and_name(inspector, frame, job)
-        if isinstance(frame, BadImage):
-            return inspection
-        if loaded.lens and frame.shape[1::-1] != loaded.lens.frame_px:
-            messages.print(printable(f"{path} is not of the size that the lens was calibrated at."))
-        if annotate:
-            taught = labels.get(inspection.label_type or "")
-            _save_picture(annotate, path, frame, inspection, taught.reference if taught else None)
+    def inspect_carton(path: Path, frames: "Frames") -> "Inspection":
+        inspection = inspect_frames(inspector, frames, job)
+        for camera, frame in frames.items():
+            if isinstance(frame, BadImage):
+                continue
+            if loaded.lens and frame.shape[1::-1] != loaded.lens.frame_px:
+                messages.print(
+                    printable(f"{path} is not of the size that the lens was calibrated at.")
+                )
+            if annotate:
+                name = ".".join(filter(None, (path.absolute().name, camera, "annotated.jpg")))
+                _save_picture(annotate / name, frame, inspection, camera, labels)
         return inspection
 
+    cartons: Iterable[tuple[Path, Frames]] = (
+        loaded_cartons(paths, views)
+        if views
+        else ((path, {None: frame}) for path, frame in loaded_ahead(paths))
+    )
     rejects = 0
     quiet = len(paths) < 2 or not console.is_terminal or as_json
     with Progress(console=console, transient=True, disable=quiet) as progress:
-        for path, frame in progress.track(
-            loaded_ahead(paths), len(paths), description="Inspecting"
-        ):
-            inspection = inspect_file(path, frame)
+        for path, frames in progress.track(cartons, len(paths), description="Inspecting"):
+            inspection = inspect_carton(path, frames)
             rejects += inspection.verdict == "reject"
             if as_json:
-                print(json.dumps(_as_json(path, inspection)), flush=True)
+                source = {"image": path.name, "path": str(path)}
+                print(json.dumps(source | results.as_json(inspection)), flush=True)
             else:
                 _show(path, inspection)
     if not as_json and len(paths) > 1:
@@ -107,37 +122,24 @@ def inspect(
 
 
 def _save_picture(
-    folder: Path, source: Path, frame: "Image", inspection: "Inspection", reference: "Image | None"
+    file: Path,
+    frame: "Image",
+    inspection: "Inspection",
+    view: str | None,
+    taught: Mapping[str, "TaughtLabel"],
 ) -> None:
-    from edge_app.reader.annotate import annotate
+    from edge_app.label.carton import Carton
+    from edge_app.reader.annotate import annotate, annotate_view
     from edge_app.reader.images import save_image
 
-    with writing(folder):
-        folder.mkdir(parents=True, exist_ok=True)
-        save_image(folder / f"{source.name}.annotated.jpg", annotate(frame, inspection, reference))
-
-
-def _as_json(path: Path, inspection: "Inspection") -> dict[str, Any]:
-    reading = inspection.reading.model_dump(mode="json")
-    return {
-        "image": path.name,
-        "path": str(path),
-        "verdict": inspection.verdict,
-        "label_type": reading["label_type"],
-        "recipe_version": inspection.recipe_version,
-        "reasons": [reason.model_dump(mode="json") for reason in inspection.reasons],
-        "fields": reading["fields"],
-        "barcodes": reading["barcodes"],
-        "variable": reading["variable"],
-        "coverage": reading["coverage"],
-        "in_picture": reading["in_picture"],
-        "on_carton": reading["on_carton"],
-        "match": inspection.match.cells if inspection.match else None,
-        "match_row": inspection.match.number if inspection.match else None,
-        "nearest": [row.model_dump() for row in inspection.nearest],
-        "reading": reading["depth"],
-        "timings_ms": {"total": 0} | reading["timings_ms"],
-    }
+    if isinstance(inspection, Carton):
+        picture = annotate_view(frame, inspection, view)
+    else:
+        own = taught.get(inspection.label_type or "")
+        picture = annotate(frame, inspection, own.reference if own else None)
+    with writing(file.parent):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        save_image(file, picture)
 
 
 def _show(path: Path, inspection: "Inspection") -> None:

@@ -1,6 +1,6 @@
 """A reading and the verdict on it."""
 
-from typing import Literal
+from typing import Literal, TypeVar
 
 from pydantic import Field
 
@@ -13,6 +13,7 @@ from edge_app.label.reasons import Code, Kind, Reason
 from edge_app.label.rules import GapPolicy
 
 Verdict = Literal["pass", "reject"]
+_Own = TypeVar("_Own", bound="Inspection")
 
 
 class SerialNumber(Frozen):
@@ -82,7 +83,7 @@ class Inspection(Frozen):
             return "not_inspected"
         return "wrong" if kinds == {"wrong"} else "unreadable"
 
-    def rejected(self, *reasons: Reason) -> "Inspection":
+    def rejected(self: _Own, *reasons: Reason) -> _Own:
         return self.model_copy(update={"reasons": (*self.reasons, *reasons)})
 
 

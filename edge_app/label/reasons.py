@@ -40,6 +40,7 @@ class Code(str, Enum):
     FORMAT = "format"
     NUMBER_SHAPE = "number_shape"
     MISMATCH = "mismatch"
+    LABELS_DISAGREE = "labels_disagree"
     UNEXPECTED_VALUE = "unexpected_value"
     BARCODE_INVALID = "barcode_invalid"
     OUT_OF_RANGE = "out_of_range"
@@ -109,6 +110,7 @@ _REMEDIES: dict[Kind, dict[Code, str]] = {
         Code.FORMAT: "Correct the printer's data. If the form is new and right, teach it.",
         Code.NUMBER_SHAPE: "Look for a lost or extra digit. If it is right, add a range rule.",
         Code.MISMATCH: "Correct the printer's data so that text and barcode agree, then relabel.",
+        Code.LABELS_DISAGREE: "Check that all printers have the same data and are in step.",
         Code.UNEXPECTED_VALUE: "Compare the printer's data and the job with the order.",
         Code.BARCODE_INVALID: "Correct the barcode's content or type in the printer's layout.",
         Code.OUT_OF_RANGE: "Check the carton and the scale, or the range in the recipe.",

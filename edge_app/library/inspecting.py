@@ -5,19 +5,22 @@ from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from threading import Lock
+from typing import Any
 
 from edge_app import inspector
 from edge_app.catalog.editions import Recorded
 from edge_app.catalog.index import Index
 from edge_app.catalog.shelf import Shelf
 from edge_app.errors import UserError
-from edge_app.judge.any_layout import STAND_IN, job_of
+from edge_app.judge.any_layout import STAND_IN
+from edge_app.judge.carton_jobs import Asked, job_asked
 from edge_app.label.base import Image
+from edge_app.label.carton import CartonJob, View
 from edge_app.label.inspection import Inspection
 from edge_app.label.job import AnyLayout, DateOrder, Job
 from edge_app.label.reading import Depth
 from edge_app.label.recipe import Recipe
-from edge_app.library.pictures import Picture, announce, pixels_of
+from edge_app.library.pictures import Picture, announce, pixels_or_fault
 from edge_app.reader.barcodes.loose import read_loose
 from edge_app.reader.images import BadImage
 from edge_app.reader.models import Announce
@@ -55,34 +58,35 @@ class Inspector:
 
     def inspect(
         self,
-        frame: Picture,
+        frame: Picture | Mapping[str, Picture],
         recipe: str | None = None,
         expect: Mapping[str, str] | None = None,
         *,
+        views: Mapping[str, str | Sequence[str]] | None = None,
+        count: int = 1,
         require: Sequence[str] | None = None,
         date_order: DateOrder | None = None,
     ) -> Inspection:
-        """Inspect one picture. One that cannot be opened is a reject, with the code `bad_image`.
+        """Inspect one carton. A picture that cannot be opened is a reject, as `bad_image`.
 
         With `recipe`, only that recipe's labels pass. `expect` gives the job's values by field, as
         text. With `require`, no recipe is used, and the label must show these fields.
-        Raises UserError for a job that no label could meet.
+        `views` gives each camera's recipes, and `frame` then each camera's picture. `count` is
+        how many labels of each are in a view. Raises UserError for a job that no label could meet.
         """
         if require is not None and recipe is not None:
             raise UserError("Name a recipe or the fields to require, not both")
         wanted = require is not None and AnyLayout(require=tuple(require), date_order=date_order)
         expected = {name: str(value) for name, value in (expect or {}).items()}
         recipes = [*self._own.recipes.values()]
-        job = job_of(recipes, recipe, wanted or None, expected)
-        try:
-            pixels: Image | BadImage = pixels_of(frame)
-        except BadImage as error:
-            pixels = error
+        job = job_asked(recipes, Asked(recipe, expected, wanted or None, views or {}, count))
+        pictures: Mapping[Any, Picture] = frame if isinstance(frame, Mapping) else {None: frame}
+        frames = {view: pixels_or_fault(each) for view, each in pictures.items()}
         with self._turn:
             if self._catalog_is_for != (kind := "any layout" if wanted else "recipes"):
                 self._own.catalog = catalog_for(self._station, self._config, recipes, job, announce)
                 self._catalog_is_for = kind
-            return inspect_and_name(self._own, pixels, job)
+            return inspect_frames(self._own, frames, job)
 
     def close(self) -> None:
         """End the threads that read."""
@@ -95,7 +99,22 @@ class Inspector:
         self.close()
 
 
-def inspect_and_name(own: inspector.Inspector, frame: Image | BadImage, job: Job) -> Inspection:
+def inspect_frames(
+    own: inspector.Inspector, frames: Mapping[View, Image | BadImage], job: Job | CartonJob
+) -> Inspection:
+    views = [None] if isinstance(job, Job) else [*job.views]
+    if frames.keys() - {*views} or (views == [None] and not frames):
+        if views == [None]:
+            raise UserError("Give one picture, or say which labels each view must show")
+        raise UserError(
+            "Give a picture for each of these views, and no other: {}", ", ".join(map(str, views))
+        )
+    if isinstance(job, CartonJob):
+        return own.inspect_carton(frames, job)
+    return _inspect_and_name(own, frames[None], job)
+
+
+def _inspect_and_name(own: inspector.Inspector, frame: Image | BadImage, job: Job) -> Inspection:
     """Away from the line there is time to name the fields and symbols of what has no recipe."""
     found = own.inspect(frame, job)
     if found.label_type or job.any_layout or isinstance(frame, BadImage):
@@ -112,12 +131,12 @@ def catalog_for(
     station: Path,
     config: Config,
     recipes: Sequence[Recipe],
-    job: Job,
+    job: Job | CartonJob,
     warn: Announce,
     named: CatalogConfig | None = None,
 ) -> Index | None:
     """The table that is `named`, or else the station's."""
-    recipes = [*recipes, STAND_IN] if job.any_layout else recipes
+    recipes = [*recipes, STAND_IN] if isinstance(job, Job) and job.any_layout else recipes
     shelf = Shelf(station, config.catalog, recipes, recorded_catalog(station))
     table = shelf.read(named) if named else None
     index = (

@@ -25,3 +25,10 @@ def pixels_of(picture: Picture) -> Image:
         raise BadImage(f"the array is {picture.dtype} {picture.shape}, not 8-bit BGR or grey")
     check_size(*picture.shape[1::-1])
     return np.ascontiguousarray(picture[..., 0] if picture.shape[2:] == (1,) else picture)
+
+
+def pixels_or_fault(picture: Picture) -> Image | BadImage:
+    try:
+        return pixels_of(picture)
+    except BadImage as error:
+        return error

@@ -6,7 +6,9 @@ import cv2
 import numpy as np
 
 from edge_app.label.base import Box, Corners, Image
+from edge_app.label.carton import Carton, View
 from edge_app.label.inspection import Inspection
+from edge_app.label.reasons import Code
 from edge_app.reader.geometry import Pyramid
 
 GOOD = (70, 140, 20)
@@ -22,22 +24,7 @@ Mark = tuple[Corners, str, Colour]
 def annotate(frame: Image, inspection: Inspection, reference: Image | None = None) -> Image:
     """Draw the inspection on the frame. With the recipe's `reference`, the first faults are also
     shown beside the taught print."""
-    reading = inspection.reading
-    at_fault = {reason.field for reason in inspection.reasons}
-    colour = GOOD if inspection.verdict == "pass" else BAD
-    marks: list[Mark] = [(reading.corners, "", colour)] if reading.corners else []
-    marks += [(code.corners, "", NEUTRAL) for code in reading.barcodes if code.corners]
-    legend = [(f"{inspection.verdict.upper()}  {reading.label_type or ''}", colour)]
-    for number, (name, field) in enumerate(reading.fields.items(), 1):
-        field_colour = BAD if name in at_fault else GOOD
-        legend.append((f"{number}  {name}: {field.value or 'unread'}", field_colour))
-        if field.corners:
-            marks.append((field.corners, str(number), field_colour))
-    legend += [(f"{reason.code.value} {reason.field or ''}", BAD) for reason in inspection.reasons]
-    marks += [
-        (each.corners, "", BAD) for each in inspection.reasons if each.corners and not each.field
-    ]
-    picture = draw(frame, marks, legend)
+    picture = draw(frame, _marks(inspection), _legend(inspection))
     places = dict.fromkeys(
         (r.taught_box, r.corners) for r in inspection.reasons if r.taught_box and r.corners
     )
@@ -47,6 +34,40 @@ def annotate(frame: Image, inspection: Inspection, reference: Image | None = Non
         if reference is not None
     ]
     return np.vstack([picture, *pairs])
+
+
+def annotate_view(frame: Image, carton: Carton, view: View) -> Image:
+    """One view's labels, over the whole carton's verdict."""
+    marks = [mark for each in carton.labels if each.view == view for mark in _marks(each, carton)]
+    legend = [(carton.verdict.upper(), GOOD if carton.verdict == "pass" else BAD)]
+    return draw(frame, marks, legend + [(each.message, BAD) for each in carton.reasons])
+
+
+def _marks(label: Inspection, carton: Carton | None = None) -> list[Mark]:
+    """The fields of a label alone are numbered, as in its legend."""
+    reading, at_fault = label.reading, {reason.field for reason in label.reasons}
+    of_all = carton.reasons if carton else ()
+    at_fault |= {each.field for each in of_all if each.code is Code.LABELS_DISAGREE}
+    colour = GOOD if label.verdict == "pass" else BAD
+    marks: list[Mark] = [(reading.corners, "", colour)] if reading.corners else []
+    marks += [(code.corners, "", NEUTRAL) for code in reading.barcodes if code.corners]
+    marks += [
+        (field.corners, "" if carton else str(number), BAD if name in at_fault else GOOD)
+        for number, (name, field) in enumerate(reading.fields.items(), 1)
+        if field.corners
+    ]
+    return marks + [(e.corners, "", BAD) for e in label.reasons if e.corners and not e.field]
+
+
+def _legend(label: Inspection) -> list[tuple[str, Colour]]:
+    at_fault = {reason.field for reason in label.reasons}
+    colour = GOOD if label.verdict == "pass" else BAD
+    legend = [(f"{label.verdict.upper()}  {label.label_type or ''}", colour)]
+    legend += [
+        (f"{number}  {name}: {field.value or 'unread'}", BAD if name in at_fault else GOOD)
+        for number, (name, field) in enumerate(label.fields.items(), 1)
+    ]
+    return legend + [(f"{each.code.value} {each.field or ''}", BAD) for each in label.reasons]
 
 
 def side_by_side(reference: Image, taught: Box, frame: Image, seen: Corners, width: int) -> Image:

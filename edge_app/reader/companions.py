@@ -68,6 +68,16 @@ def find_companions(
     return found
 
 
+def shared_out(sheets: Sequence[Points], labels: Sequence[Points]) -> list[list[Points]]:
+    """For each of a view's labels, the other sheets that lie nearest to it."""
+    shares: list[list[Points]] = [[] for _ in labels]
+    for sheet in sheets if labels else ():
+        if all(len(_apart_from(own, [sheet])) for own in labels):
+            away = [np.linalg.norm(sheet.mean(axis=0) - own.mean(axis=0)) for own in labels]
+            shares[int(np.argmin(away))].append(sheet)
+    return shares
+
+
 def _apart_from(own: Points, sheets: Sequence[Points]) -> list[Points]:
     """The sheets that are neither the label, nor a part of it or of each other, nor its carton."""
     kept, own_area = [own], shared_area(own, own)

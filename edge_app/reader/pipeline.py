@@ -10,11 +10,12 @@ from edge_app.label.reasons import Code
 from edge_app.messages.message import Message
 from edge_app.reader.checks import with_cause
 from edge_app.reader.code_only import read_code
-from edge_app.reader.companions import find_companions
+from edge_app.reader.companions import find_companions, shared_out
 from edge_app.reader.fields import read_fields
+from edge_app.reader.geometry import Points
 from edge_app.reader.identify import identify
 from edge_app.reader.locate.placement import in_picture, on_carton
-from edge_app.reader.locate.search import find_labels
+from edge_app.reader.locate.search import InView, find_labels
 from edge_app.reader.models import Models
 from edge_app.reader.register.layout import Layout
 from edge_app.reader.stopwatch import Stopwatch
@@ -48,16 +49,59 @@ def read(
     if codes:
         return _read_codes(frame, codes, models, watch)
 
-    layouts, sheets, has_stock = find_labels(frame, labels, models, favoured)
+    found = find_labels(frame, labels, models, favoured)
     watch.lap("locate")
-    if not layouts:
-        flaw = UNKNOWN_LABEL if has_stock else _NO_LABEL
-        return Reading(flaws=(flaw,), timings_ms=watch.timings_ms())
-
+    if not found.layouts:
+        return _none_found(found, watch)
     # A label that the frame's border cuts may be the next carton's, so it never passes this one.
-    in_view = [layout for layout in layouts if layout.registration.is_in_view]
-    flaws = [] if in_view else [_PARTLY_IN_VIEW]
-    layout = max(in_view or layouts, key=lambda each: (_name(each) == favoured, each.fit))
+    layout = max(
+        found.layouts, key=lambda e: (e.registration.is_in_view, _name(e) == favoured, e.fit)
+    )
+    return _read_label(frame, layout, found.sheets, labels, models, favoured, deadline, watch)
+
+
+def read_all(
+    frame: Image,
+    templates: Sequence[Template],
+    models: Models,
+    due: Sequence[str],
+    deadline: float = math.inf,
+) -> list[Reading]:
+    """Each taught label that is wholly in view, or one reading that says why there is none.
+
+    `due` has the recipe's name of each label that should be there.
+    """
+    if len(due) == 1:
+        return [read(frame, templates, models, due[0], deadline)]
+    watch, readings = Stopwatch(), []
+    labels = [template for template in templates if not template.recipe.code]
+    found = find_labels(frame, labels, models, due[0], len(due))
+    watch.lap("locate")
+    whole = [layout for layout in found.layouts if layout.registration.is_in_view]
+    others = shared_out(found.sheets, [each.registration.outline for each in whole])
+    for layout, sheets in zip(whole, others, strict=True):
+        favoured = _name(layout) if _name(layout) in due else due[0]
+        readings += [_read_label(frame, layout, sheets, labels, models, favoured, deadline, watch)]
+        watch = Stopwatch()
+    return readings or [_none_found(found, watch)]
+
+
+def _none_found(found: InView, watch: Stopwatch) -> Reading:
+    flaw = _PARTLY_IN_VIEW if found.layouts else UNKNOWN_LABEL if found.has_stock else _NO_LABEL
+    return Reading(flaws=(flaw,), timings_ms=watch.timings_ms())
+
+
+def _read_label(
+    frame: Image,
+    layout: Layout,
+    sheets: Sequence[Points],
+    labels: Sequence[Template],
+    models: Models,
+    favoured: str | None,
+    deadline: float,
+    watch: Stopwatch,
+) -> Reading:
+    flaws = [] if layout.registration.is_in_view else [_PARTLY_IN_VIEW]
     if time.monotonic() > deadline:
         return Reading(flaws=(*flaws, _OUT_OF_TIME), timings_ms=watch.timings_ms())
     match, *twins = identify(frame, layout, labels, models, favoured)

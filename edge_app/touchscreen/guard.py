@@ -19,7 +19,7 @@ MAX_BODY_BYTES = 100_000
 _UPLOADS = {
     "/api/teach/upload": "A photo may be 30 MB at most",
     "/api/teach/good/upload": "A photo may be 30 MB at most",
-    "/api/inspect": "A photo may be 30 MB at most",
+    "/api/inspect": "A carton's pictures may be 30 MB at most",
     "/api/catalog/upload": "A table may be 30 MB at most",
 }
 

@@ -1,7 +1,7 @@
 """What needs the models, and so runs in the teacher's process: teaching, set-up, inspecting."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -17,14 +17,15 @@ from edge_app.approval.replay import of_a_photo
 from edge_app.engines.weights import Weights, find_weights, with_own
 from edge_app.errors import UserError
 from edge_app.inspector import Inspector
-from edge_app.judge.any_layout import job_of
+from edge_app.judge.carton_jobs import Asked, job_asked
 from edge_app.judge.recipe_check import recipe_faults
 from edge_app.label.base import Box, Frozen, Image
+from edge_app.label.carton import View
 from edge_app.label.dates import candidate_patterns
 from edge_app.label.inspection import Inspection
 from edge_app.label.recipe import TaughtLabel
 from edge_app.learning.stored import records_of
-from edge_app.library.inspecting import catalog_for, inspect_and_name
+from edge_app.library.inspecting import catalog_for, inspect_frames
 from edge_app.library.pictures import announce
 from edge_app.messages.message import Message
 from edge_app.naming.naming import load_namer
@@ -144,19 +145,22 @@ def measure_picture(source: Source, station: Path, recipe: str | None) -> Pictur
     return measure(decode_image(source.photo), _models(source), templates, recipe)
 
 
-def inspect_picture(
-    source: Source, station: Path, recipe: str | None, expected: dict[str, str]
+def inspect_pictures(
+    source: Source, station: Path, asked: Asked, pictures: Mapping[View, bytes]
 ) -> Inspection:
     """By the recipes and the catalog as they are now. What is no picture is a reject."""
-    config, labels = load_config(station), load_for_job(station, recipe)
+    config, labels = load_config(station), load_for_job(station, asked.recipe)
     recipes = [label.recipe for label in labels]
-    job = job_of(recipes, recipe, None, expected)
+    job = job_asked(recipes, asked)
     index = catalog_for(station, config, recipes, job, announce)
+    frames: dict[View, Image | BadImage] = {}
+    for view, data in pictures.items():
+        try:
+            frames[view] = decode_image(data)
+        except BadImage as error:
+            frames[view] = error
     inspector = Inspector(labels, _models(source), config.reading, index, station)
-    try:
-        return inspect_and_name(inspector, decode_image(source.photo), job)
-    except BadImage as error:
-        return inspector.inspect(error, job)
+    return inspect_frames(inspector, frames, job)
 
 
 @lru_cache(maxsize=1024)

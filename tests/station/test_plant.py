@@ -130,4 +130,15 @@ def test_a_token_has_a_picture_inspected_and_nothing_recorded(stock, tmp_path):
         assert inspected(good, "K42-1188") == ("reject", ["unexpected_value"])
         assert inspected(good[:999]) == ("reject", ["bad_image"])
         assert post("/api/inspect?expect=batch", content=good).status_code == 409
+        asked = {"view": [f"left={stock.recipe}", f"right={stock.recipe}"]}
+        answer = post("/api/inspect", params=asked, files={"left": good, "right": good}).json()
+        assert (answer["verdict"], [e["view"] for e in answer["labels"]]) == (
+            "pass",
+            ["left", "right"],
+        )
+        answer = post("/api/inspect", params=asked, files={"left": good}).json()
+        assert [each["message"] for each in answer["reasons"]] == ["right: There is no picture"]
+        for files in ({"top": good}, [("left", good), ("left", good)]):
+            assert post("/api/inspect", params=asked, files=files).status_code == 409
+        assert post("/api/inspect", params=asked, content=good).status_code == 409
         assert office.reader.last_id() == 0

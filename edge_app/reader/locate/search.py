@@ -22,7 +22,7 @@ from edge_app.reader.template import FEATURE_SIDE_PX, Template, keypoints
 
 SAME_LABEL = 0.62
 """The least fit of a label that is of the recipe's type, however damaged."""
-_MAX_OUTLINES = 6
+_SPARE_OUTLINES = 4
 _MAX_CLUSTERS = 3
 _SKETCHED = 2
 _KEYPOINT_TYPES = 4
@@ -47,8 +47,13 @@ class InView(NamedTuple):
 
 
 def find_labels(
-    frame: Image, templates: Sequence[Template], models: Models, favoured: str | None = None
+    frame: Image,
+    templates: Sequence[Template],
+    models: Models,
+    favoured: str | None = None,
+    due: int = 1,
 ) -> InView:
+    """It looks for so many labels as are `due`, and for one too many."""
     found: list[Layout] = []
     sheets, has_stock = [], False
     grey, picture = through_lens(frame, models.lens)
@@ -59,7 +64,7 @@ def find_labels(
         has_stock |= bool(outlines)
         if alike := [each for each in templates if each.recipe.dark_stock == is_dark]:
             search = _Search(grey.inverted() if is_dark else grey, scene, alike, models, favoured)
-            found += search.run(outlines)
+            found += search.run(outlines, due)
         if not is_dark or any(each.registration.template.recipe.dark_stock for each in found):
             sheets += scene.whole_labels()
     whole = [each.registration.outline for each in found if each.registration.is_in_view]
@@ -85,16 +90,16 @@ class _Search:
     def found(self) -> list[Registration]:
         return [layout.registration for layout in self._layouts]
 
-    def run(self, outlines: Sequence[Points]) -> list[Layout]:
+    def run(self, outlines: Sequence[Points], due: int) -> list[Layout]:
         """Find the labels, by the cheapest method first."""
-        for outline in outlines[:_MAX_OUTLINES]:
+        for outline in outlines[: _SPARE_OUTLINES + 2 * due]:
             self._by_outline(outline)
         # Keypoints are matched with a few types only, and the favoured one is always among them.
         few = len(self._templates) <= _KEYPOINT_TYPES
         known = [each for each in self._templates if few or each.recipe.name == self._favoured]
-        # Twice, as it takes two labels to know that there is more than one.
-        if self._among_print(known):
-            self._among_print(known)
+        for _ in range(due + 1):
+            if not self._among_print(known):
+                break
         return self._layouts
 
     def _by_outline(self, outline: Points) -> None:
