@@ -14,6 +14,7 @@ camera:                       # docs/cameras.md
   driver: opencv              # opencv (USB, RTSP, GStreamer), basler, genicam, folder or video.
   source: null                # A device, address, serial number or path. null: the only camera.
   trigger: plc                # plc, hardware (the camera's own input) or motion (no sensor).
+  delay_ms: 0                 # How long a carton takes from the PLC's trigger to this camera.
   trigger_line: Line1         # The camera's input, for trigger: hardware.
   trigger_edge: rising        # Or falling. null, or left out: as the camera is set.
   exposure_us: null           # null leaves the camera's setting alone, here and below.
@@ -29,6 +30,10 @@ camera:                       # docs/cameras.md
     min_area: 0.04            # The least share of the picture that a carton covers.
     min_contrast: 25          # By how many levels of 255 a carton differs from the belt.
     travel: horizontal        # Or vertical: which way cartons cross the picture.
+
+# cameras:                    # Up to four, in place of camera, each with its keys: docs/views.md.
+#   left: {driver: basler, source: "40123456"}
+#   top: {driver: opencv, source: "0", delay_ms: 150}
 
 plc:                          # docs/wiring.md and docs/registers.md
   link: rtu_master            # rtu_master, rtu_slave, ascii, tcp, s7, ethernet_ip, opcua or none.
@@ -75,6 +80,9 @@ jobs:                         # The jobs that the PLC can load by number.
 #      product_code: "278810"
 #  2:                         # With no recipe: docs/naming.md.
 #    any_layout: {require: [batch, net_weight]}
+#  3:                         # What each of several cameras must show, and how many times.
+#    views: {left: carton_a, top: date_code}
+#    count: 1
 
 catalog:                      # docs/catalog.md: the plant's table of products or orders.
   source: null                # A CSV or XLSX file, or a SQL URL. Or load one on the screen.

@@ -2,8 +2,7 @@
 
 from edge_app.errors import ConsentNeeded, Refusal, UserError
 from edge_app.label.barcodes import BarcodeReading
-from edge_app.label.carton import Carton, Label
-from edge_app.label.inspection import Inspection
+from edge_app.label.inspection import Inspection, Label
 from edge_app.label.reading import FieldReading
 from edge_app.label.reasons import Code, Reason
 from edge_app.library.inspecting import Inspector
@@ -11,7 +10,6 @@ from edge_app.library.teaching import Taught, teach
 
 __all__ = [
     "BarcodeReading",
-    "Carton",
     "Code",
     "ConsentNeeded",
     "FieldReading",

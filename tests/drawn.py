@@ -62,7 +62,8 @@ def frame(*artworks, turns=0, stock=(236, 238, 238), left=250):
     canvas = np.full((900, 500 + 800 * max(1, len(artworks)), 3), BOARD, np.float32)
     for index, artwork in enumerate(artworks):
         place = canvas[200:680, 250 + 800 * index : 970 + 800 * index]
-        place[:] = np.array(stock or BOARD) * artwork[..., None] / 255
+        if artwork is not None:
+            place[:] = np.array(stock or BOARD) * artwork[..., None] / 255
     tilt = np.array([[0.98, -0.05, 30 + left - 250], [0.05, 0.99, -20], [1e-5, 2e-5, 1]])
     seen = cv2.warpPerspective(canvas, tilt, canvas.shape[1::-1], borderValue=BOARD)
     seen = cv2.GaussianBlur(seen, (0, 0), 0.7)

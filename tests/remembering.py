@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from edge_app.engines.onnx_runtime import OnnxRuntimeEngine
-from edge_app.reader.pipeline import read
+from edge_app.reader.pipeline import read_all
 
 _MOST_BYTES = 400_000_000
 _readings = {}
@@ -43,5 +43,5 @@ def read_once(frame, templates, models, *rest):
     ]
     key = _digest(frame), *labels, *models.hashes.values(), repr(models.lens), *rest
     if key not in _readings:
-        _readings[key] = read(frame, templates, models, *rest)
+        _readings[key] = read_all(frame, templates, models, *rest)
     return _readings[key]

@@ -13,7 +13,7 @@ from edge_app.evaluation.dataset import Truth, load_photo
 from edge_app.evaluation.marking import canonical, role_of
 from edge_app.evaluation.trial import with_jobs
 from edge_app.inspector import Inspector
-from edge_app.label.base import Image
+from edge_app.label.base import Image, View
 from edge_app.label.job import Job
 from edge_app.label.recipe import Recipe, TaughtLabel
 from edge_app.learning.collect import recipe_lookup
@@ -41,6 +41,8 @@ class Case:
     own_label: Inspector | None = None
     """With the recipe to read it by, in place of the station's."""
     record_id: int | None = None
+    view: View = None
+    """The camera that took it."""
 
 
 def kept_cases(station: Path, name: str) -> Iterator[Case]:
@@ -97,13 +99,14 @@ def _stored_case(carton: Stored, frame: Image, recipe: Recipe | None) -> Case:
     values |= known_values(carton, recipe) if recipe else {}
     return Case(
         "stored",
-        f"record {record.id}",
+        f"record {carton.name}",
         frame,
         carton.detail.job or Job(any_layout=record.inspection.any_layout),
         record.time,
         "defective" if carton.is_confirmed_bad else standing,
         values,
         record_id=record.id,
+        view=record.inspection.parts[0].view,
     )
 
 

@@ -9,7 +9,6 @@ from edge_app.catalog import editions
 from edge_app.catalog.index import Index
 from edge_app.catalog.shelf import Shelf
 from edge_app.errors import UserError
-from edge_app.label.job import Job
 from edge_app.label.recipe import Recipe
 from edge_app.messages.message import Message
 from edge_app.settings import recipes
@@ -18,7 +17,7 @@ from edge_app.settings.config import Config
 
 def numbered_jobs(config: Config, old: Recipe | None, new: Recipe) -> Iterator[str]:
     for number, each in config.jobs.items():
-        if conflict := conflict_with(Job(recipe=each.recipe, expected=each.expected), old, new):
+        if conflict := conflict_with(each.job, old, new):
             yield Message("The PLC's job {} could not be loaded: {}", number, conflict)
     for name in (*config.plc.expected, *config.plc.read_back):
         if old and name in old.fields and name not in new.fields:

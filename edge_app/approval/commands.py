@@ -74,7 +74,7 @@ def retire(context: CommandContext, command: RetireRecipe) -> None:
     name, records = command.name, context.records
     if name not in recipe_names(context.folder):
         raise UserError("There is no recipe {!r}", name)
-    if (active := records.reader.active_job()) and active.job.recipe == name:
+    if (active := records.reader.active_job()) and name in active.job.recipes:
         raise UserError("The running job is for {}. End it first", name)
     old = {"version": max(kept_versions(context.folder, name), default=None)}
     with records.together():
@@ -90,9 +90,12 @@ def retire(context: CommandContext, command: RetireRecipe) -> None:
 
 def conflict_with(job: Job, old: Recipe | None, new: Recipe) -> str | None:
     """Why no carton of this job could pass by the new recipe, if one could by the old."""
-    if old is None or job.recipe not in (None, new.name) or _job_fault(job, old):
+    if old is None or not job.admits(new.name):
         return None
-    return _job_fault(job, new)
+    if job.views:  # Some of its values are for other labels.
+        own = {k: v for k, v in job.expected.items() if not _job_fault(Job(expected={k: v}), old)}
+        job = Job(expected=own)
+    return None if _job_fault(job, old) else _job_fault(job, new)
 
 
 def _job_fault(job: Job, recipe: Recipe) -> str | None:

@@ -215,7 +215,7 @@ def _false_rejects(outcome: Outcome, name: str, job: Job | None) -> Iterator[str
     sources = {each.source for each in outcome.of("false_reject")}
     if "kept" in sources:
         yield "Good pictures that the recipe keeps would now be rejected"
-    if job and job.recipe in (None, name) and "stored" in sources:
+    if job and job.admits(name) and "stored" in sources:
         yield "Good cartons like the running job's would now be rejected"
 
 
@@ -302,7 +302,7 @@ def _blocking_recipes(station: Path, name: str, job: Job, reader: Reader | None)
     """The line loads every recipe again when it takes one up."""
     for other in recipes.recipe_names(station):
         try:
-            if other != name and job.recipe in (None, other):
+            if other != name and job.admits(other):
                 if needs_approval(unapproved_edit(station, other, reader)):
                     yield Message(
                         "The line would stop until the edit of {} is approved or undone", other

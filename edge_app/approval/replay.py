@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from copy import copy
 from dataclasses import dataclass, field, replace
 
 from edge_app.approval.cases import Case, Source
 from edge_app.approval.differences import ESCAPES, TITLES, Kind, difference, values_of
 from edge_app.inspector import Inspector
+from edge_app.label.base import View
 from edge_app.label.inspection import Inspection
 from edge_app.label.reading import Reading
 from edge_app.label.reasons import Code
@@ -27,6 +29,7 @@ class Replayed:
     source: Source
     name: str
     record_id: int | None
+    view: View
     before: Inspection
     after: Inspection
     known: dict[str, str]
@@ -54,7 +57,7 @@ class Outcome:
 
     def note(self, kind: Kind | None, case: Case, before: Inspection, after: Inspection) -> None:
         jpeg = encode_jpeg(case.frame) if kind and len(self.of(kind)) < _PICTURED_A_KIND else None
-        about = case.source, case.name, case.record_id
+        about = case.source, case.name, case.record_id, case.view
         self.replayed.append(Replayed(kind, *about, before, after, dict(case.values), jpeg))
         self.replayed.sort(key=lambda each: _GRAVITY.index(each.kind))
 
@@ -92,6 +95,9 @@ def inspections(inspector: Inspector, case: Case) -> list[Inspection]:
     if own := case.own_label:
         # A rendered label did not come through the station's lens, and is not in its catalog.
         inspector = Inspector(own.templates, replace(inspector.models, lens=None), inspector.depth)
+    elif case.view:
+        inspector = copy(inspector)
+        inspector.models = inspector.models.through(case.view)
     # A job's value for a field that is gone would reject every carton, and so hide one too.
     recipes, job = inspector.recipes.values(), case.job
     known = {
@@ -101,9 +107,9 @@ def inspections(inspector: Inspector, case: Case) -> list[Inspection]:
         or any(name in r.fields or (element_named(name) and r.barcodes) for r in recipes)
     }
     job = job.model_copy(update={"expected": known})
-    first = inspector.inspect(case.frame, job, case.now)
-    has_catalog = inspector.catalog is not None
-    bare = inspector.judge(first.reading, job, case.now, None) if has_catalog else first
+    seen = inspector.read(case.frame, job)
+    first = inspector.judge(seen, job, case.now, inspector.catalog)
+    bare = first if inspector.catalog is None else inspector.judge(seen, job, case.now, None)
     # A photo belongs to no order.
     return [of_a_photo(bare)] * 2 if case.now is None else [first, bare]
 

@@ -1,10 +1,11 @@
 """What the station knows about a source of frames."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
 from edge_app.errors import UserError
-from edge_app.label.base import Image
+from edge_app.label.base import Image, View
 from edge_app.label.reading import Flaw
 
 
@@ -47,3 +48,7 @@ class Camera(Protocol):
         ...
 
     def close(self) -> None: ...
+
+
+Openers = Mapping[View, Callable[[], Camera]]
+"""For each camera. It is called in that camera's process, so it must survive pickling."""

@@ -1,47 +1,53 @@
 """Recorded cartons: a folder of pictures, or a video of the belt."""
 
 import time
+from collections.abc import Mapping
 from pathlib import Path
 
 import cv2
 
 from edge_app.cameras.camera import CameraError, EndOfSource, Frame
+from edge_app.cameras.carton_folders import Files, load_one
 from edge_app.cameras.device import Shot
 from edge_app.label.base import Image
 from edge_app.label.reading import Flaw
 from edge_app.label.reasons import Code
-from edge_app.reader.images import MAX_PIXELS, BadImage, image_files, load_image
+from edge_app.reader.images import MAX_PIXELS, BadImage, image_files
 
 
 class FolderCamera:
-    def __init__(self, folder: Path) -> None:
-        try:
-            paths = image_files(folder)
-        except OSError as error:
-            raise CameraError("{} cannot be read: {}", folder, error.strerror) from None
-        if not paths:
-            raise CameraError("{} holds no image files", folder)
-        self._paths = iter(paths)
+    def __init__(self, source: Path | Mapping[str, Files]) -> None:
+        """From a folder of pictures, or from the files of each carton by its name."""
+        self._cartons = iter((_pictures_in(source) if isinstance(source, Path) else source).items())
         self._latest: Image | None = None
 
     def grab(self, wait_s: float = 0.1) -> Frame:
-        path = next(self._paths, None)
-        if path is None:
+        name, files = next(self._cartons, ("", None))
+        if files is None:
             raise EndOfSource
         self._latest = None  # Two 24 MP photos need not be in memory at once.
         # A name that is not UTF-8 could be neither stored nor shown.
-        name = path.name.encode(errors="replace").decode()
-        try:
-            self._latest = load_image(path)
-        except BadImage as error:
-            return Frame(None, time.monotonic(), name, Flaw(code=Code.BAD_IMAGE, detail=str(error)))
-        return Frame(self._latest, time.monotonic(), name)
+        name, image = name.encode(errors="replace").decode(), load_one(files) if files else None
+        if isinstance(image, BadImage):
+            return Frame(None, time.monotonic(), name, Flaw(code=Code.BAD_IMAGE, detail=str(image)))
+        self._latest = image
+        return Frame(image, time.monotonic(), name)
 
     def preview(self) -> Image | None:
         return self._latest
 
     def close(self) -> None:
         self._latest = None
+
+
+def _pictures_in(folder: Path) -> dict[str, Files]:
+    try:
+        paths = image_files(folder)
+    except OSError as error:
+        raise CameraError("{} cannot be read: {}", folder, error.strerror) from None
+    if not paths:
+        raise CameraError("{} holds no image files", folder)
+    return {path.name: [path] for path in paths}
 
 
 class VideoFile:

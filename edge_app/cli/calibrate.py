@@ -25,6 +25,7 @@ from edge_app.cli.common import (
     tracked,
 )
 from edge_app.cli.evaluate import RenameOption
+from edge_app.cli.views import CameraOption
 from edge_app.errors import Refusal, UserError
 
 commands = group("calibrate", "Calibrate the camera's lens or delay, or the decision matrix.")
@@ -38,14 +39,16 @@ def lens(
     corners: Annotated[
         str, typer.Option(metavar="ACROSSxDOWN", help="The points where four squares meet.")
     ] = "9x6",
+    camera: CameraOption = None,
     station: StationOption = Path(),
 ) -> None:
     """Measure the lens distortion from checkerboard photos, so that it is corrected."""
     from edge_app.reader.geometry import Points
     from edge_app.reader.lens import find_board, fit_lens
+    from edge_app.settings.config import load_config
     from edge_app.settings.lens import save_lens
 
-    counts = _counts(corners)
+    counts, name_in_config = _counts(corners), load_config(station).camera_named(camera)
     boards: list[Points] = []
     size = (0, 0)
     for path in image_paths(photos):
@@ -62,7 +65,7 @@ def lens(
         else:
             boards.append(board)
     fitted, error_px = fit_lens(boards, counts, size)
-    saved = save_lens(station, fitted)
+    saved = save_lens(station, fitted, name_in_config)
     say(
         f"The lens moves print by up to {fitted.largest_shift_px():.1f} px. The corners in "
         f"{len(boards)} photos fit it to {error_px:.2f} px.",
@@ -79,13 +82,14 @@ def _counts(corners: str) -> tuple[int, int]:
 
 
 @commands.command()
-def delay(station: StationOption = Path()) -> None:
+def delay(name: CameraOption = None, station: StationOption = Path()) -> None:
     """Measure a USB or network camera's delay. This terminal flashes, and must be in its view."""
     from edge_app.cameras.delay import measure_delays_ms, safe_latency_ms
     from edge_app.cameras.opencv import OpenCvDevice
     from edge_app.settings.config import CONFIG_NAME, load_config
 
-    camera = load_config(station, required=True).camera
+    config = load_config(station, required=True)
+    camera = config.all_cameras[config.camera_named(name)]
     if camera.driver != "opencv":
         raise UserError(f"Only the opencv driver has a delay to measure, and not {camera.driver}")
     if not (console.is_terminal and console.color_system) or console.no_color:

@@ -105,13 +105,18 @@ def _check_printed(station: Path, record: "Record", printed: dict[str, str]) -> 
 
     if not printed:
         return
-    label_type, version = record.inspection.reading.label_type, record.inspection.recipe_version
-    if not (label_type and version):
+    if record.inspection.is_tray:
+        raise UserError(f"Record {record.id} is of a tray, whose packs have values of their own")
+    judged_by = ((each.label_type, each.recipe_version) for each in record.inspection.parts)
+    recipes = [
+        load_version(station, n, version).recipe for n, version in judged_by if n and version
+    ]
+    if not recipes:
         raise UserError(f"Record {record.id} is not of a taught label, so it has no fields")
-    fields = load_version(station, label_type, version).recipe.fields
+    fields = {name: spec for recipe in recipes for name, spec in recipe.fields.items()}
     for name, text in printed.items():
         if name not in fields:
-            raise UserError(f"There is no field {name!r}; {label_type} has {', '.join(fields)}")
+            raise UserError(f"There is no field {name!r}; it has {', '.join(fields)}")
         value = parse_value(fields[name].format, text)
         if value is None or not has_shape(fields[name].format, value) or len(text) > 500:
             raise UserError(f"{name}: {text!r} is not {describe(fields[name].format)}")

@@ -4,7 +4,6 @@ import threading
 import webbrowser
 from collections import Counter
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -22,6 +21,9 @@ def demo(
     cartons: Annotated[
         int | None, typer.Option(min=1, help="Stop after this many cartons.")
     ] = None,
+    cameras: Annotated[
+        int, typer.Option(min=1, max=4, help="Two see the sides, and a third the top.")
+    ] = 1,
     port: Annotated[
         int | None, typer.Option(min=0, max=65535, help="The touchscreen's port.")
     ] = None,
@@ -40,7 +42,7 @@ def demo(
     from edge_app.maintenance.control import HANDLERS
     from edge_app.plant.forwarding import Forwarding
     from edge_app.records.writer import Writer
-    from edge_app.simulator.belt_camera import BeltCamera, belt_folder
+    from edge_app.simulator.belt_camera import belt_cameras
     from edge_app.simulator.demo import demo_folder, set_up, simulated_line
     from edge_app.simulator.plc_program import Tracked
     from edge_app.station.run_config import RunConfig
@@ -58,7 +60,7 @@ def demo(
         records = parts.enter_context(Writer(folder))
         weights = find_weights(models, messages.print)
         messages.print("Teaching an English and a Chinese label, from one picture each...")
-        config = set_up(folder, records, weights, ends_by_itself=cartons is not None)
+        config = set_up(folder, records, weights, ends_by_itself=cartons is not None, count=cameras)
         address = _serve_screen(parts, folder, records, weights, port)
         if not no_browser:
             # A text-mode or freshly started browser does not return.
@@ -66,8 +68,8 @@ def demo(
         if console.is_terminal:
             parts.enter_context(status_bar(folder))
         output = parts.enter_context(Output())
-        camera = partial(BeltCamera, belt_folder(folder))
-        run_config = RunConfig(folder, config, weights, camera, output.show, simulated=True)
+        openers = belt_cameras(config.all_cameras, folder)
+        run_config = RunConfig(folder, config, weights, openers, output.show, simulated=True)
         first_box = 1000 + records.reader.last_id()
         feed = parts.enter_context(simulated_line(folder, config, first_box, cartons, on_exit))
         supervisor = Supervisor(run_config, records, {**HANDLERS, **feed}, Maintenance, Forwarding)

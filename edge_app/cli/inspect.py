@@ -31,11 +31,11 @@ from edge_app.cli.common import (
     station_models,
     warn,
 )
-from edge_app.cli.views import CountOption, ViewOption, carton_folders, loaded_cartons
+from edge_app.cli.views import CountOption, ViewOption, carton_folders
 from edge_app.errors import writing
 
 if TYPE_CHECKING:
-    from edge_app.cli.views import Frames
+    from edge_app.inspector import Frames
     from edge_app.label.base import Image
     from edge_app.label.inspection import Inspection
     from edge_app.label.recipe import TaughtLabel
@@ -64,8 +64,10 @@ def inspect(
     models: ModelsOption = None,
 ) -> None:
     """Inspect image files. Records nothing. Exits 1 if any is rejected."""
+    from edge_app.cameras.carton_folders import load_views
     from edge_app.inspector import Inspector
-    from edge_app.judge.carton_jobs import Asked, job_asked
+    from edge_app.judge.carton_jobs import job_of
+    from edge_app.label.job import Job
     from edge_app.library import results
     from edge_app.library.inspecting import catalog_for, inspect_frames
     from edge_app.reader.images import BadImage, loaded_ahead
@@ -77,7 +79,9 @@ def inspect(
     wanted = any_layout_of(any_layout, require, date_order, recipe)
     labels = {label.recipe.name: label for label in load_for_job(station, recipe)}
     recipes = [label.recipe for label in labels.values()]
-    job = job_asked(recipes, Asked(recipe, expected, wanted, views, count))
+    job = job_of(
+        recipes, Job(recipe=recipe, any_layout=wanted, views=views, count=count, expected=expected)
+    )
     named = named_table(config, catalog, table, encoding)
     index = catalog_for(station, config, recipes, job, warn, named)
     loaded = station_models(station, models)
@@ -91,7 +95,8 @@ def inspect(
         for camera, frame in frames.items():
             if isinstance(frame, BadImage):
                 continue
-            if loaded.lens and frame.shape[1::-1] != loaded.lens.frame_px:
+            lens = loaded.through(camera).lens
+            if lens and frame.shape[1::-1] != lens.frame_px:
                 messages.print(
                     printable(f"{path} is not of the size that the lens was calibrated at.")
                 )
@@ -101,7 +106,7 @@ def inspect(
         return inspection
 
     cartons: Iterable[tuple[Path, Frames]] = (
-        loaded_cartons(paths, views)
+        ((path, load_views(path, views)) for path in paths)
         if views
         else ((path, {None: frame}) for path, frame in loaded_ahead(paths))
     )
@@ -128,11 +133,10 @@ def _save_picture(
     view: str | None,
     taught: Mapping[str, "TaughtLabel"],
 ) -> None:
-    from edge_app.label.carton import Carton
     from edge_app.reader.annotate import annotate, annotate_view
     from edge_app.reader.images import save_image
 
-    if isinstance(inspection, Carton):
+    if inspection.labels or view:
         picture = annotate_view(frame, inspection, view)
     else:
         own = taught.get(inspection.label_type or "")

@@ -20,6 +20,7 @@ from edge_app.cli.common import (
     warn,
     who,
 )
+from edge_app.cli.views import CountOption, ViewOption
 from edge_app.errors import ConsentNeeded, UserError
 
 if TYPE_CHECKING:
@@ -40,6 +41,8 @@ def start(
     expect: Annotated[
         list[str] | None, typer.Option(metavar="FIELD=VALUE", help="A value every label must show.")
     ] = None,
+    view: ViewOption = None,
+    count: CountOption = 1,
     any_layout: AnyLayoutOption = False,
     require: RequireOption = None,
     date_order: DateOrderOption = None,
@@ -58,7 +61,8 @@ def start(
     # No teaching makes this station. Any other folder may be a mistyped one.
     if untaught and station.is_dir() and not any(station.iterdir()):
         ensure_config(station)
-    wanted = Job(recipe=recipe, any_layout=untaught, expected=parse_pairs("--expect", expect))
+    views, expected = parse_pairs("--view", view), parse_pairs("--expect", expect)
+    wanted = Job(recipe=recipe, any_layout=untaught, views=views, count=count, expected=expected)
     texts = _left_open(station, wanted)
     _need_yes(texts, yes)
     command = StartJob(
@@ -100,7 +104,7 @@ def _left_open(station: Path, wanted: "Job") -> "Texts":
     from edge_app.station.quality.unchecked import open_texts
 
     names = [] if wanted.any_layout else recipe_names(station)
-    recipes = [peek_recipe(station, name) for name in names if wanted.recipe in (None, name)]
+    recipes = [peek_recipe(station, name) for name in names if wanted.admits(name)]
     if not open_texts(wanted, recipes, {}, {}):  # A large table takes seconds to open.
         return {}
     index, edition = station_shelf(station).current(warn), in_force(station)
@@ -134,7 +138,10 @@ def show(station: StationOption = Path()) -> None:
     recipe = active.job.recipe or "any taught label"
     if active.job.any_layout:
         recipe = f"any layout with {', '.join(active.job.any_layout.require)}"
-    say(f"Job {active.id}: {recipe}{order}, {started}")
+    if views := active.job.views:
+        recipe = " ".join(f"{view}={','.join(names)}" for view, names in views.items())
+    packs = f", {active.job.count} in view" if active.job.count > 1 else ""
+    say(f"Job {active.id}: {recipe}{packs}{order}, {started}")
     for name, value in active.job.expected.items():
         say(f"  {name} = {value}")
 

@@ -66,7 +66,8 @@ def record_line(record: Record) -> Text:
     read = (field.value or "?" for field in inspection.reading.fields.values())
     detail = "; ".join(reason.message for reason in inspection.reasons) or "  ".join(read)
     took = "" if record.latency_ms is None else f"{record.latency_ms:.0f} ms"
-    words = (record.source, inspection.reading.label_type, detail)
+    recipes = dict.fromkeys(each.label_type for each in inspection.parts)
+    words = (record.source, *recipes, detail)
     return Text.assemble(
         f"{record.carton_id:>5} ",
         ("PASS  ", "green") if inspection.verdict == "pass" else ("REJECT", "bold red"),

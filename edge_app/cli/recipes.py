@@ -267,7 +267,7 @@ def widen(
     label = peek_label(station, name)
     with records_of(station) as reader:
         cartons = overturned_rejects(station, name, reader) if reader else []
-    frames = {f"Record {each.record.id}": each.frame() for each in cartons}
+    frames = {f"Record {each.name}": each.frame() for each in cartons}
     photos = {key: frame for key, frame in frames.items() if frame is not None}
     if not photos:
         raise UserError(f"No reject of {name} with a picture was overturned as right")
@@ -314,5 +314,5 @@ def _stored_passes(station: Path, name: str) -> dict[str, "Image"]:
 
     with records_of(station) as reader:
         passes = cartons_of(station, reader, name, "pass", 200 * _MOST_PASSES) if reader else []
-    frames = ((each.record.id, each.frame()) for each in passes[:: 1 + len(passes) // _MOST_PASSES])
+    frames = ((each.name, each.frame()) for each in passes[:: 1 + len(passes) // _MOST_PASSES])
     return {f"Record {number}": frame for number, frame in frames if frame is not None}

@@ -1,8 +1,7 @@
 """labelgate run"""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -16,12 +15,15 @@ from edge_app.cli.common import (
     StationOption,
     console,
     messages,
+    parse_pairs,
     warn,
 )
+from edge_app.cli.views import CountOption, ViewOption
 from edge_app.errors import UserError
 
 if TYPE_CHECKING:
-    from edge_app.cameras.camera import Camera
+    from edge_app.cameras.camera import Openers
+    from edge_app.label.job import Job
     from edge_app.settings.config import Config
 
 
@@ -30,6 +32,8 @@ def run(
         Path | None, typer.Option(help="A folder of images or a video, in place of the camera.")
     ] = None,
     recipe: RecipeOption = None,
+    view: ViewOption = None,
+    count: CountOption = 1,
     any_layout: AnyLayoutOption = False,
     require: RequireOption = None,
     date_order: DateOrderOption = None,
@@ -52,6 +56,7 @@ def run(
     """Run the station: inspect each carton, record it, and signal the PLC."""
     from edge_app.cli.line_view import Output, stopping_on_signals, summary
     from edge_app.engines.weights import find_weights
+    from edge_app.label.job import Job
     from edge_app.maintenance.background import Maintenance
     from edge_app.maintenance.control import HANDLERS
     from edge_app.plant.forwarding import Forwarding
@@ -64,26 +69,24 @@ def run(
         station = station.resolve()
         if wanted := any_layout_of(any_layout, require, date_order, recipe):
             ensure_config(station)  # No teaching has done it.
-        config = _overridden(load_config(station, required=True), source, no_plc, plc_port)
+        asked = Job(
+            recipe=recipe, any_layout=wanted, views=parse_pairs("--view", view), count=count
+        )
+        config = load_config(station, required=True)
+        config = _overridden(config, source, asked.views, no_plc, plc_port)
+        job = _stand_in(station, config, asked)
         named = named_table(config, catalog, table, encoding)
         records = parts.enter_context(Writer(station))
         weights = find_weights(models or config.models, messages.print)
-        if config.screen.enabled and not config.camera.finite:
+        if config.screen.enabled and not config.first_camera.finite:
             from edge_app.touchscreen.process import serving
 
             address = parts.enter_context(serving(station, config.screen, weights))
             messages.print(f"The touchscreen is at {address}")
         with Output() as output:
-            camera = _camera(config, station, simulated_camera)
+            cameras = _cameras(config, station, simulated_camera)
             run_config = RunConfig(
-                station,
-                config,
-                weights,
-                camera,
-                output.show,
-                recipe,
-                catalog=named,
-                any_layout=wanted,
+                station, config, weights, cameras, output.show, job, catalog=named
             )
             supervisor = Supervisor(run_config, records, HANDLERS, Maintenance, Forwarding)
             with stopping_on_signals(supervisor.request_stop):
@@ -94,31 +97,51 @@ def run(
         raise typer.Exit(1)
 
 
-def _overridden(config: "Config", source: Path | None, no_plc: bool, port: Path | None) -> "Config":
+def _stand_in(station: Path, config: "Config", asked: "Job") -> "Job | None":
+    """The job that the options give, if they give one."""
+    from edge_app.settings.recipes import peek_recipe
+    from edge_app.station.jobs import line_job
+
+    if asked.due:
+        return line_job([peek_recipe(station, name) for name in asked.recipes], asked, config)
+    return asked if asked.recipe or asked.any_layout else None
+
+
+def _overridden(
+    config: "Config", source: Path | None, views: Iterable[str], no_plc: bool, port: Path | None
+) -> "Config":
     from edge_app.settings.camera_config import CameraConfig
 
-    camera, plc = config.camera, config.plc
+    cameras, plc, first = config.all_cameras, config.plc, config.first_camera
     if source is not None:
-        camera = CameraConfig.replaying(source, camera.motion)
+        cameras = dict.fromkeys([*views] or cameras, CameraConfig.replaying(source, first.motion))
+        if len(cameras) > 1 and not source.is_dir():
+            raise UserError("Several cameras cannot share a video: give a folder of cartons")
     if port is not None:
         plc = plc.model_copy(update={"port": str(port)})
     if no_plc:
         plc = plc.model_copy(update={"link": "none"})
-    if plc.link == "none" and camera.trigger == "plc" and not camera.finite:
-        messages.print("With no PLC to trigger the camera, cartons are found by their motion.")
-        camera = camera.model_copy(update={"trigger": "motion"})
-    return config.model_copy(update={"camera": camera, "plc": plc})
+    if plc.link == "none" and source is None and not first.finite:
+        if len(cameras) > 1:
+            raise UserError(
+                "Several cameras need a PLC, whose trigger ties their pictures together"
+            )
+        if first.trigger == "plc":
+            messages.print("With no PLC to trigger the camera, cartons are found by their motion.")
+            cameras = dict.fromkeys(cameras, first.model_copy(update={"trigger": "motion"}))
+    own = {"camera": cameras[None]} if None in cameras else {"cameras": cameras}
+    return config.model_copy(update={**own, "plc": plc})
 
 
-def _camera(config: "Config", station: Path, is_simulated: bool) -> Callable[[], "Camera"]:
-    from edge_app.cameras.open import open_camera
+def _cameras(config: "Config", station: Path, is_simulated: bool) -> "Openers":
+    from edge_app.cameras.open import openers
     from edge_app.maintenance.doctor_devices import UNMEASURED, UNMEASURED_REMEDY
-    from edge_app.simulator.belt_camera import BeltCamera, belt_folder
+    from edge_app.simulator.belt_camera import belt_cameras
 
     if not is_simulated:
-        if config.camera.guesses_latency:
+        if any(each.guesses_latency for each in config.all_cameras.values()):
             warn(f"{UNMEASURED}. {UNMEASURED_REMEDY}")
-        return partial(open_camera, config.camera, station)
-    if config.camera.finite:
+        return openers(config.all_cameras, station)
+    if config.first_camera.finite:
         raise UserError("--simulated-camera takes the place of a live camera, not of a source")
-    return partial(BeltCamera, belt_folder(station), config.camera.trigger != "plc")
+    return belt_cameras(config.all_cameras, station)

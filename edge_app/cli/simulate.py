@@ -47,7 +47,7 @@ def simulate_plc(
         config, folder = load_config(station, required=True), belt_folder(station.resolve())
         if config.plc.link == "none":
             raise UserError("The config says `link: none`; choose the link to simulate")
-        parcels = _parcels(pictures)
+        parcels = _parcels(pictures, len(config.cameras) > 1)
         call = ["labelgate", "run", "--station", str(station)]
         if config.plc.is_serial and port is None:
             cable = parts.enter_context(closing(Cable(folder)))
@@ -58,7 +58,7 @@ def simulate_plc(
                 Port(far_end).close()
         program = PlcProgram(config.line.deadline_ms / 1000, _report)
         plc = parts.enter_context(closing(SimulatedPlc(far_end, program)))
-        belt = Belt(folder, plc, lambda: next(parcels, None), per_minute)
+        belt = Belt(folder, plc, lambda: next(parcels, None), per_minute, config.all_cameras)
         parts.enter_context(closing(belt)).start()
         call += ["--simulated-camera"] if pictures else []
         messages.print(
@@ -70,13 +70,16 @@ def simulate_plc(
         _report(carton)
 
 
-def _parcels(pictures: Path | None) -> "Iterator[Parcel]":
+def _parcels(pictures: Path | None, has_views: bool) -> "Iterator[Parcel]":
     """What the belt carries. With no pictures it only triggers, for a real camera."""
+    from edge_app.cameras.carton_folders import carton_folders_in
     from edge_app.reader.images import image_files
     from edge_app.simulator.belt import Parcel
 
     if pictures is None:
         return itertools.repeat(Parcel(Path()))
+    if has_views:
+        return map(Parcel, carton_folders_in(pictures))
     if not (files := image_files(pictures)):
         raise UserError(f"{pictures} holds no image files")
     return map(Parcel, files)

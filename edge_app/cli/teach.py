@@ -24,6 +24,7 @@ from edge_app.cli.common import (
     say,
     station_models,
 )
+from edge_app.cli.views import CameraOption
 from edge_app.errors import UserError
 
 if TYPE_CHECKING:
@@ -89,6 +90,7 @@ def teach(
         bool,
         typer.Option("--yes", help="Accept the proposed fields, and any checks that are removed."),
     ] = False,
+    camera: CameraOption = None,
     why: WhyOption = "",
     station: StationOption = Path(),
     models: ModelsOption = None,
@@ -97,6 +99,7 @@ def teach(
     from edge_app.library.teaching import Lesson
     from edge_app.settings.config import ensure_config
     from edge_app.settings.recipes import recipe_names
+    from edge_app.settings.station_models import through_camera
     from edge_app.teaching.options import parse_box, parse_fields, parse_outline
     from edge_app.teaching.request import Choices, Pick, check_name, understand
 
@@ -129,7 +132,7 @@ def teach(
     )
     corners = parse_outline(outline) if outline else None
     pictures = {str(path): load_photo(path) for path in photos}
-    loaded = station_models(station, models)
+    loaded = through_camera(station_models(station, models), camera)
     seen = None
     if not (add or code_only or requests or no_fields):
         seen, requests = _proposed(pictures[str(photos[0])], corners, patterns, loaded, station)

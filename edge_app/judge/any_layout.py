@@ -70,12 +70,6 @@ STAND_IN = _recipe(
 """What a label may have, for understanding a job's values and a catalog's columns."""
 
 
-def job_of(
-    recipes: Sequence[Recipe], name: str | None, wanted: AnyLayout | None, typed: Mapping[str, str]
-) -> Job:
-    return make_any_layout_job(wanted, typed) if wanted else make_job(recipes, name, typed)
-
-
 def make_any_layout_job(wanted: AnyLayout, expected_as_typed: Mapping[str, str]) -> Job:
     """A field that has an expected value is required too. A code with no capital gets capitals."""
     choices = ", ".join(REQUIRABLE)

@@ -1,73 +1,49 @@
-"""Making the job for a carton of several views or labels, from what a person typed."""
+"""Making a job of any kind from what a person typed, and each label's share of it."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 
 from edge_app.errors import UserError
-from edge_app.judge.any_layout import job_of
+from edge_app.judge.any_layout import make_any_layout_job
 from edge_app.judge.jobs import make_job, may_hold
 from edge_app.label.base import NAME_PATTERN
-from edge_app.label.carton import MOST_LABELS, MOST_VIEWS, CartonJob, View
-from edge_app.label.job import AnyLayout, Job
+from edge_app.label.job import MOST_LABELS, MOST_VIEWS, Job
 from edge_app.label.recipe import Recipe
 from edge_app.label.rules import element_named
 
 
-@dataclass(frozen=True)
-class Asked:
-    """A job as it was typed."""
-
-    recipe: str | None = None
-    expected: Mapping[str, str] = field(default_factory=dict)
-    any_layout: AnyLayout | None = None
-    views: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
-    """By camera, its recipes. They may be one text with commas."""
-    count: int = 1
-
-
-def job_asked(recipes: Sequence[Recipe], asked: Asked) -> Job | CartonJob:
-    """A plain job, if it is for one label in one picture."""
-    if not asked.views and asked.count == 1:
-        return job_of(recipes, asked.recipe, asked.any_layout, asked.expected)
-    if asked.any_layout:
+def job_of(recipes: Sequence[Recipe], typed: Job) -> Job:
+    """The job with canonical values. Raises UserError for one that no carton could meet."""
+    if not typed.due:
+        if typed.any_layout:
+            return make_any_layout_job(typed.any_layout, typed.expected)
+        return make_job(recipes, typed.recipe, typed.expected)
+    if typed.any_layout:
         raise UserError("Several views or labels need recipes")
-    if asked.recipe and asked.views:
+    if typed.recipe and typed.views:
         raise UserError("Name a recipe or the views, not both")
-    views: dict[View, tuple[str, ...]] = {
-        view: tuple(map(str.strip, names.split(",") if isinstance(names, str) else names))
-        for view, names in asked.views.items()
-    }
-    for view in asked.views:
+    if len(typed.views) > MOST_VIEWS:
+        raise UserError("A carton has at most {} views", MOST_VIEWS)
+    for view in typed.views:
         if not re.fullmatch(NAME_PATTERN, view):
             raise UserError(
                 "The {} name {!r} must be 1 to 64 letters, digits, _ or -", "camera", view
             )
-    alone = (asked.recipe,) if asked.recipe else ()
-    return _carton_job(recipes, views or {None: alone}, asked.count, asked.expected)
+    for names in typed.due.values():
+        _check_view(recipes, names, typed.count)
+    expected = make_job(_named(recipes, typed), None, typed.expected).expected
+    return Job(recipe=typed.recipe, views=typed.views, count=typed.count, expected=expected)
 
 
-def _carton_job(
-    recipes: Sequence[Recipe],
-    views: Mapping[View, tuple[str, ...]],
-    count: int,
-    expected_as_typed: Mapping[str, str],
-) -> CartonJob:
-    """Each expected value is due on every label that has a place for it."""
-    if len(views) > MOST_VIEWS:
-        raise UserError("A carton has at most {} views", MOST_VIEWS)
-    for names in views.values():
-        _check_view(recipes, names, count)
-    due = [each for each in recipes if any(each.name in names for names in views.values())]
-    expected = make_job(due, None, expected_as_typed).expected
-    jobs = {
-        recipe.name: Job(
-            recipe=recipe.name,
-            expected={key: value for key, value in expected.items() if recipe in _with(key, due)},
-        )
-        for recipe in due
-    }
-    return CartonJob(views=dict(views), count=count, jobs=jobs)
+def job_of_label(job: Job, name: str, recipes: Sequence[Recipe]) -> Job:
+    """Each value is due on the labels that have a place for it, or on all if none has."""
+    named = _named(recipes, job)
+    holders = {key: [each.name for each in _with(key, named)] or [name] for key in job.expected}
+    return Job(recipe=name, expected={k: v for k, v in job.expected.items() if name in holders[k]})
+
+
+def _named(recipes: Sequence[Recipe], job: Job) -> list[Recipe]:
+    return [each for each in recipes if job.admits(each.name)]
 
 
 def _check_view(recipes: Sequence[Recipe], names: Sequence[str], count: int) -> None:

@@ -1,14 +1,15 @@
 """One verdict on all of a carton's labels: those due are there, no others are, and they agree."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from itertools import combinations, pairwise
 
 from edge_app.judge.contents import label_elements
 from edge_app.judge.values import NUMBERS, title
-from edge_app.label.carton import Carton, CartonJob, Label, View
-from edge_app.label.inspection import Inspection
+from edge_app.label.base import View
+from edge_app.label.inspection import Inspection, Label
+from edge_app.label.job import Job
 from edge_app.label.reading import FieldReading, Reading
 from edge_app.label.reasons import Code, Reason
 from edge_app.label.recipe import Recipe
@@ -19,33 +20,37 @@ Value = Decimal | str
 
 
 def judge_carton(
-    seen: Mapping[View, Sequence[Inspection]], job: CartonJob, recipes: Mapping[str, Recipe]
-) -> Carton:
+    seen: Mapping[View, Sequence[Inspection]], job: Job, recipes: Mapping[str, Recipe]
+) -> Inspection:
     """`seen` has each view's labels, each judged alone, or the reject that says why it has none."""
-    labels = [label for view in job.views for label in _labels(view, seen.get(view, ()), job)]
+    labels = [label for view in job.due for label in _labels(view, seen.get(view, ()), job)]
     labels = [each.rejected(*_repeats(each, labels)) for each in labels]
     groups = [
         [each for each in labels if (each.view, each.label_type) == (view, name)]
-        for view, names in job.views.items()
+        for view, names in job.due.items()
         for name in names
     ]
-    reasons = [_at(label, reason) for label in labels for reason in label.reasons]
-    reasons += [reason for view in job.views for reason in _miscounts(view, labels, job)]
+    reasons = [why.of(each.view, each.place) for each in labels for why in each.reasons]
+    reasons += [reason for view in job.due for reason in _miscounts(view, labels, job)]
     # A doubted value may be a misread, and is not called wrong.
     sound = [g for g in groups if len(g) == job.count and not any(each.reasons for each in g)]
     reasons += [
         reason for pair in combinations(sound, 2) for reason in _differences(*pair, recipes)
     ]
     found = [each for each in labels if each.reading.corners or each.label_type]
-    return Carton(
+    rows = [each.match for each in labels if each.match]
+    return Inspection(
         reading=_merged(labels, recipes),
         reasons=tuple(reasons),
-        serials=tuple(dict.fromkeys(serial for each in labels for serial in each.serials)),
+        serials=tuple({(s.scope, s.value): s for each in labels for s in each.serials}.values()),
+        catalog=next(filter(None, (each.catalog for each in labels)), None),
+        match=rows[0] if rows and rows.count(rows[0]) == len(rows) else None,
+        views=tuple(job.views),
         labels=tuple(found),
     )
 
 
-def _labels(view: View, seen: Sequence[Inspection], job: CartonJob) -> list[Label]:
+def _labels(view: View, seen: Sequence[Inspection], job: Job) -> list[Label]:
     """Those of a tray are in the order in which one reads."""
     if job.count == 1 or not all(each.reading.corners for each in seen):
         return [Label(**dict(each), view=view) for each in seen]
@@ -65,35 +70,21 @@ def _ranks(spans: Sequence[Sequence[float]]) -> list[int]:
     return [1 + sum(start <= middle for start in starts) for middle in middles]
 
 
-def _where(label: Label) -> str | None:
-    place = label.place and Message("Row {}, column {}", *label.place)
-    return Message("{}, {}", label.view, place) if label.view and place else label.view or place
-
-
-def _at(label: Label, reason: Reason) -> Reason:
-    where = _where(label)
-    return reason.model_copy(update={"message": _said_of(where, reason.message)})
-
-
-def _said_of(where: str | None, message: str) -> str:
-    return Message("{}: {}", where, message) if where else message
-
-
-def _miscounts(view: View, labels: Sequence[Label], job: CartonJob) -> Iterator[Reason]:
+def _miscounts(view: View, labels: Sequence[Label], job: Job) -> Iterator[Reason]:
     own = [each for each in labels if each.view == view]
     # With one reject and nothing else, the view has said what is wrong with it.
-    if len(own) == 1 and own[0].reasons and own[0].label_type not in job.views[view]:
+    if len(own) == 1 and own[0].reasons and own[0].label_type not in job.due[view]:
         return
     counts = Counter(each.label_type for each in own)
-    for name in job.views[view]:
+    for name in job.due[view]:
         if counts[name] != job.count:
             message = Message("Labels of {} in view: {}, and not {}", name, counts[name], job.count)
             yield Reason(
                 code=Code.NO_LABEL if counts[name] < job.count else Code.TWO_LABELS,
-                message=_said_of(view, message),
+                message=message,
                 read=str(counts[name]),
                 expected=str(job.count),
-            )
+            ).of(view)
 
 
 def _repeats(label: Label, labels: Sequence[Label]) -> Iterator[Reason]:
@@ -134,7 +125,12 @@ def _differences(
                 "{} is {} on {}, and {} on {}", title(name), read, here, expected, there
             )
             yield Reason(
-                code=Code.LABELS_DISAGREE, field=name, message=message, read=read, expected=expected
+                code=Code.LABELS_DISAGREE,
+                field=name,
+                message=message,
+                read=read,
+                expected=expected,
+                view=first[0].view,
             )
 
 
@@ -163,13 +159,15 @@ def _merged(labels: Sequence[Label], recipes: Mapping[str, Recipe]) -> Reading:
         own = {value.get(name) for value, e in zip(values, labels, strict=True) if name in e.fields}
         if len(own) == 1 and None not in own:
             fields.setdefault(name, field)
-    timings: dict[str, float] = {}
-    for step, ms in (item for each in labels for item in each.reading.timings_ms.items()):
-        timings[step] = round(timings.get(step, 0) + ms, 1)
+    # The views are read side by side, and the labels of one view in turn.
+    by_view: defaultdict[View, dict[str, float]] = defaultdict(dict)
+    for label in labels:
+        for step, ms in label.reading.timings_ms.items():
+            by_view[label.view][step] = round(by_view[label.view].get(step, 0) + ms, 1)
     return Reading(
         label_type=next(filter(None, (each.label_type for each in labels)), None),
         fields=fields,
         barcodes=tuple(code for each in labels for code in each.barcodes),
         depth=labels[0].reading.depth if labels else "fast",
-        timings_ms=timings,
+        timings_ms=max(by_view.values(), key=lambda each: each.get("total", 0), default={}),
     )

@@ -1,5 +1,6 @@
 """Comparing a printed weight with the weight that the PLC's scale gave for the carton."""
 
+from collections.abc import Mapping
 from decimal import Decimal
 
 from edge_app.judge.values import half_step, title
@@ -16,6 +17,18 @@ _GRAMS = {
     "oz": Decimal("28.349523125"),
 }
 _HALF_A_GRAM = Decimal("0.5")
+
+
+def weighed(carton: Inspection, recipes: Mapping[str, Recipe], grams: int | None) -> Inspection:
+    """`with_weight` for each label. The scale says nothing of one pack of a tray."""
+    for label in carton.parts:
+        if recipe := recipes.get(label.label_type or ""):
+            found = with_weight(label, recipe, None if label.place else grams)
+            reasons = (
+                why.of(label.view, label.place) for why in found.reasons[len(label.reasons) :]
+            )
+            carton = carton.model_copy(update={"scale_grams": grams}).rejected(*reasons)
+    return carton
 
 
 def with_weight(inspection: Inspection, recipe: Recipe, grams: int | None) -> Inspection:
@@ -35,11 +48,11 @@ def _apply(rule: ScaleRule, printed: str, grams: int | None) -> Reason | None:
     if grams is None:
         message = Message("{} cannot be checked, because the PLC gave no weight", title(rule.field))
         return Reason(code=Code.NO_WEIGHT, field=rule.field, message=message, read=printed)
-    weighed = grams / _GRAMS[rule.unit] - rule.tare
+    net = grams / _GRAMS[rule.unit] - rule.tare
     rounding = half_step(printed) + _HALF_A_GRAM / _GRAMS[rule.unit]
-    if abs(Decimal(printed) - weighed) <= rule.tolerance + rounding:
+    if abs(Decimal(printed) - net) <= rule.tolerance + rounding:
         return None
-    expected = f"{round(weighed, 3).normalize():f}"
+    expected = f"{round(net, 3).normalize():f}"
     weight = f"{expected} {rule.unit}"
     message = Message("{} reads {}; the scale says {}", title(rule.field), printed, weight)
     return Reason(

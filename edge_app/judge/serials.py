@@ -1,7 +1,7 @@
 """Duplicate serials and gaps in a sequence."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import Protocol
 
@@ -39,23 +39,29 @@ def admit(inspection: Inspection, history: History) -> Inspection:
     """
     reasons, gaps = [], []
     for serial in inspection.serials:
+        own = next(label for label in inspection.parts if serial in label.serials)
         if first := next(filter(None, map(history.passed_as, (serial, *serial.formerly))), None):
-            reasons.append(
-                _reason(Code.DUPLICATE_SERIAL, serial, "{} already passed, as {}", first)
-            )
-        elif gap := _gap_before(serial, history):
+            reason = _reason(Code.DUPLICATE_SERIAL, serial, "{} already passed, as {}", first)
+            reasons.append(reason.of(own.view, own.place))
+        elif gap := _gap_before(serial, history, inspection.serials):
             gaps.append(gap)
             if serial.gaps == "reject":
                 due = str(gap.first)
                 skipped = due if gap.first == gap.last else Message("{} to {}", due, gap.last)
-                reasons.append(_reason(Code.SERIAL_GAP, serial, "{} skips {}", skipped, due))
+                reason = _reason(Code.SERIAL_GAP, serial, "{} skips {}", skipped, due)
+                reasons.append(reason.of(own.view, own.place))
     return inspection.rejected(*reasons).model_copy(update={"gaps": tuple(gaps)})
 
 
-def _gap_before(serial: SerialNumber, history: History) -> SerialGap | None:
+def _gap_before(
+    serial: SerialNumber, history: History, beside: Sequence[SerialNumber]
+) -> SerialGap | None:
+    """Those `beside` it, in its tray, are not yet in the history."""
     if serial.number is None or serial.gaps == "ignore":
         return None
-    nearest = map(history.nearest_seen, (serial, *serial.formerly))
+    nearest = [*map(history.nearest_seen, (serial, *serial.formerly))]
+    others = (each.number for each in beside if each.sequence == serial.sequence)
+    nearest += [number for number in others if number is not None and number < serial.number]
     seen = max((number for number in nearest if number is not None), default=None)
     if seen is None or serial.number - seen < 2:
         return None

@@ -7,6 +7,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 NAME_PATTERN = r"^\w[\w-]{0,63}$"
 Name = Annotated[str, Field(pattern=NAME_PATTERN)]
+View = str | None
+"""A camera's name, or None for the only camera."""
 
 Image = NDArray[Any]
 """8-bit pixels: height x width x 3 in BGR order, or height x width when grey."""
@@ -18,6 +20,11 @@ Corners = tuple[Point, Point, Point, Point]
 
 class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+def unless(usual: Any) -> Any:
+    """A field that is stored only if it is unusual, so that most records do not grow by it."""
+    return Field(default=usual, exclude_if=lambda value: value == usual)
 
 
 class Box(NamedTuple):

@@ -5,7 +5,7 @@ from typing import Literal, TypeVar
 from pydantic import Field
 
 from edge_app.label.barcodes import BarcodeReading
-from edge_app.label.base import Frozen
+from edge_app.label.base import Frozen, View, unless
 from edge_app.label.job import AnyLayout
 from edge_app.label.match import CatalogRow
 from edge_app.label.reading import FieldReading, Reading
@@ -55,6 +55,25 @@ class Inspection(Frozen):
     nearest: tuple[CatalogRow, ...] = ()
     scale_grams: int | None = None
     """What the PLC said that the carton weighs."""
+    views: tuple[str, ...] = unless(())
+    """The cameras that were to see the carton, if they have names."""
+    labels: tuple["Label", ...] = unless(())
+    """Of a carton with views, or of a tray. Its own fields are then those on which they agree."""
+
+    @property
+    def parts(self) -> tuple["Label", ...]:
+        """Its labels, or itself as the only one."""
+        return self.labels or (Label(**dict(self)),)
+
+    @property
+    def is_tray(self) -> bool:
+        return any(each.place for each in self.labels)
+
+    @property
+    def main_view(self) -> View:
+        """The first that is at fault, or else the first."""
+        at_fault = (reason.view for reason in self.reasons)
+        return next(filter(None, (*at_fault, *self.views)), None)
 
     @property
     def verdict(self) -> Verdict:
@@ -87,6 +106,19 @@ class Inspection(Frozen):
         return self.model_copy(update={"reasons": (*self.reasons, *reasons)})
 
 
-def not_inspected(code: Code, message: str) -> Inspection:
+class Label(Inspection):
+    """One label of a carton. Its corners are in the picture of its view."""
+
+    view: View = None
+    place: tuple[int, int] | None = None
+    """Its row and column in a tray, from 1 at the picture's top left."""
+    recipe_hash: str | None = None
+    """In a record: of the kept version of the recipe that judged it."""
+
+
+Inspection.model_rebuild()
+
+
+def not_inspected(code: Code, message: str, view: View = None) -> Inspection:
     """The reject for a carton that was never read."""
-    return Inspection(reading=Reading(), reasons=(Reason(code=code, message=message),))
+    return Inspection(reading=Reading(), reasons=(Reason(code=code, message=message).of(view),))

@@ -3,8 +3,9 @@
 from enum import Enum
 from typing import Literal
 
-from edge_app.label.base import Box, Corners
+from edge_app.label.base import Box, Corners, View, unless
 from edge_app.label.wording import Worded
+from edge_app.messages.message import Message, verbatim
 
 Kind = Literal["unreadable", "wrong", "not_inspected"]
 
@@ -154,3 +155,16 @@ class Reason(Worded):
     """The same place on the recipe's reference picture."""
     score: float | None = None
     limit: float | None = None
+    view: View = unless(None)
+    """The camera whose picture it is about."""
+    place: tuple[int, int] | None = unless(None)
+    """The row and column of the pack, in a tray."""
+
+    def of(self, view: View, place: tuple[int, int] | None = None) -> "Reason":
+        """As said of the whole carton, after its view and its row and column in a tray."""
+        message = self.message
+        in_tray = place and Message("Row {}, column {}", *place)
+        name = view and verbatim(view)
+        if where := Message("{}, {}", name, in_tray) if name and in_tray else name or in_tray:
+            message = Message("{}: {}", where, message)
+        return self.model_copy(update={"message": message, "view": view, "place": place})

@@ -67,7 +67,7 @@ def collect_crops(station: Path, most: int, only: str | None = None) -> Iterator
         for field in filter(is_wanted, fields):
             seen[packed(field.text)] += 1
             row = CropRow(
-                image=f"crops/{key}-{field.field}.png",
+                image=f"crops/{carton.name}-{field.field}.png",
                 text=field.text,
                 record=key,
                 field=field.field,
@@ -120,7 +120,7 @@ class DetectionSet:
             {"transcription": text, "points": np.rint(box.corners).astype(int).tolist()}
             for box, text in boxes
         ]
-        name = f"labels/{found.carton.record.id}.png"
+        name = f"labels/{found.carton.name}.png"
         (self._folder / name).parent.mkdir(parents=True, exist_ok=True)
         save_image(self._folder / name, picture)
         self._lists[is_held_out(name)].append(f"{name}\t{json.dumps(marks)}")

@@ -13,9 +13,8 @@ from edge_app.catalog.index import Index
 from edge_app.catalog.shelf import Shelf
 from edge_app.errors import UserError
 from edge_app.judge.any_layout import STAND_IN
-from edge_app.judge.carton_jobs import Asked, job_asked
+from edge_app.judge.carton_jobs import job_of
 from edge_app.label.base import Image
-from edge_app.label.carton import CartonJob, View
 from edge_app.label.inspection import Inspection
 from edge_app.label.job import AnyLayout, DateOrder, Job
 from edge_app.label.reading import Depth
@@ -79,13 +78,14 @@ class Inspector:
         wanted = require is not None and AnyLayout(require=tuple(require), date_order=date_order)
         expected = {name: str(value) for name, value in (expect or {}).items()}
         recipes = [*self._own.recipes.values()]
-        job = job_asked(recipes, Asked(recipe, expected, wanted or None, views or {}, count))
+        kind = {"recipe": recipe, "any_layout": wanted or None, "views": views or {}}
+        job = job_of(recipes, Job(**kind, count=count, expected=expected))
         pictures: Mapping[Any, Picture] = frame if isinstance(frame, Mapping) else {None: frame}
         frames = {view: pixels_or_fault(each) for view, each in pictures.items()}
         with self._turn:
-            if self._catalog_is_for != (kind := "any layout" if wanted else "recipes"):
+            if self._catalog_is_for != (use := "any layout" if wanted else "recipes"):
                 self._own.catalog = catalog_for(self._station, self._config, recipes, job, announce)
-                self._catalog_is_for = kind
+                self._catalog_is_for = use
             return inspect_frames(self._own, frames, job)
 
     def close(self) -> None:
@@ -99,19 +99,15 @@ class Inspector:
         self.close()
 
 
-def inspect_frames(
-    own: inspector.Inspector, frames: Mapping[View, Image | BadImage], job: Job | CartonJob
-) -> Inspection:
-    views = [None] if isinstance(job, Job) else [*job.views]
+def inspect_frames(own: inspector.Inspector, frames: inspector.Frames, job: Job) -> Inspection:
+    views = [*job.due] or [None]
     if frames.keys() - {*views} or (views == [None] and not frames):
         if views == [None]:
             raise UserError("Give one picture, or say which labels each view must show")
         raise UserError(
             "Give a picture for each of these views, and no other: {}", ", ".join(map(str, views))
         )
-    if isinstance(job, CartonJob):
-        return own.inspect_carton(frames, job)
-    return _inspect_and_name(own, frames[None], job)
+    return own.inspect(frames, job) if job.due else _inspect_and_name(own, frames[None], job)
 
 
 def _inspect_and_name(own: inspector.Inspector, frame: Image | BadImage, job: Job) -> Inspection:
@@ -131,12 +127,12 @@ def catalog_for(
     station: Path,
     config: Config,
     recipes: Sequence[Recipe],
-    job: Job | CartonJob,
+    job: Job,
     warn: Announce,
     named: CatalogConfig | None = None,
 ) -> Index | None:
     """The table that is `named`, or else the station's."""
-    recipes = [*recipes, STAND_IN] if isinstance(job, Job) and job.any_layout else recipes
+    recipes = [*recipes, STAND_IN] if job.any_layout else recipes
     shelf = Shelf(station, config.catalog, recipes, recorded_catalog(station))
     table = shelf.read(named) if named else None
     index = (

@@ -2,20 +2,12 @@
 
 from typing import Any
 
-from edge_app.label.carton import Carton, Label
 from edge_app.label.inspection import Inspection
 
 
-def labels_of(inspection: Inspection) -> tuple[Label, ...]:
-    if isinstance(inspection, Carton):
-        return inspection.labels
-    return (Label(**dict(inspection)),) if inspection.label_type else ()
-
-
 def as_json(inspection: Inspection) -> dict[str, Any]:
-    labels = [
-        {"view": each.view, "place": each.place} | _keys(each) for each in labels_of(inspection)
-    ]
+    found = inspection.parts if inspection.label_type else inspection.labels
+    labels = [{"view": each.view, "place": each.place} | _keys(each) for each in found]
     return _keys(inspection) | {"labels": labels}
 
 

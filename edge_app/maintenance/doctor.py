@@ -10,6 +10,7 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
+from edge_app.cameras.open import check_sources
 from edge_app.catalog.gaps import described, gaps_in
 from edge_app.catalog.shelf import Shelf
 from edge_app.engines import cores
@@ -17,7 +18,6 @@ from edge_app.engines.choice import EngineChoice
 from edge_app.engines.engine_files import lost_gpu
 from edge_app.engines.weights import Weights, find_weights, with_own
 from edge_app.errors import UserError
-from edge_app.judge.any_layout import job_of
 from edge_app.label.recipe import Recipe
 from edge_app.label.rules import ScaleRule, element_named
 from edge_app.maintenance.doctor_devices import (
@@ -33,13 +33,14 @@ from edge_app.records import database, opening
 from edge_app.records.reader import Reader
 from edge_app.records.retention import RESERVE_BYTES, limit_bytes
 from edge_app.settings.config import CONFIG_NAME, Config, load_config
-from edge_app.settings.lens import load_lens
+from edge_app.settings.lens import load_lenses
 from edge_app.settings.plc_config import PlcConfig
 from edge_app.settings.recipes import peek_recipe, recipe_names
 from edge_app.settings.records_config import ExportConfig
 from edge_app.station.channel import NotRunning, send
 from edge_app.station.clock import resume_clock
 from edge_app.station.commands import GetStatus
+from edge_app.station.jobs import line_job
 from edge_app.station.status import Status
 
 _ROOMY_GB = 5
@@ -58,7 +59,8 @@ def examine(
     config = None
     try:
         config = load_config(station, required=True)
-        load_lens(station)
+        load_lenses(station, config.cameras)
+        check_sources(config.all_cameras)
         yield "config", ok(str(station / CONFIG_NAME))
     except UserError as error:
         yield "config", failed(error, "Correct or create the file; its comments explain each key.")
@@ -102,7 +104,7 @@ def check_recipes(station: Path, config: Config) -> Finding:
         return failed(error, "Correct the recipe, or teach the label again.")
     for number, job in config.jobs.items():
         try:
-            job_of(recipes, job.recipe, job.any_layout, job.expected)
+            line_job(recipes, job.job, config)
         except UserError as error:
             return failed(f"jobs.{number}: {error}", "Correct that job in the config.")
     if not recipes:
@@ -187,14 +189,17 @@ def check_engine(weights: Weights, threads: int, choice: EngineChoice) -> Findin
 
 def _check_devices(station: Path, config: Config | None, status: Status | None) -> Findings:
     if status is not None:
-        in_use = check_in_use(status, "camera", status.camera, CAMERA_REMEDY)
-        yield "camera", with_delay(in_use, config.camera) if config else in_use
+        for name, health in status.cameras.items() or [("", status.camera)]:
+            in_use = check_in_use(status, "camera", health, CAMERA_REMEDY)
+            own = config.all_cameras.get(name or None) if config else None
+            yield f"camera {name}".strip(), with_delay(in_use, own) if own else in_use
         yield "plc", check_in_use(status, "plc", status.plc, PLC_REMEDY)
     elif config is None:
         for part in ("camera", "plc"):
             yield part, skipped("Fix the failure above first")
     else:
-        yield "camera", with_delay(check_camera(config.camera, station), config.camera)
+        for view, camera in config.all_cameras.items():
+            yield f"camera {view or ''}".strip(), with_delay(check_camera(camera, station), camera)
         yield "plc", check_plc(config.plc)
 
 

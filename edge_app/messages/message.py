@@ -74,3 +74,8 @@ def from_json(stored: dict[str, Any]) -> Message:
         from_json(each) if isinstance(each, dict) else each for each in stored["arguments"]
     )
     return _made(stored["message"], stored["message_id"], tuple(arguments))
+
+
+def verbatim(name: str) -> Message:
+    """A user's own name for a thing, in a place where words would be translated."""
+    return Message("{}", name)

@@ -117,7 +117,7 @@ def _carton(detail: RecordDetail) -> tuple[object, ...]:
 def _keys(detail: RecordDetail) -> list[str]:
     names = names_of(detail)
     values = (
-        *names.values.values(),
+        *(value for _, value in names.values),
         *names.serials,
         *(detail.job.expected.values() if detail.job else ()),
     )
@@ -127,6 +127,6 @@ def _keys(detail: RecordDetail) -> list[str]:
 def _numbers(details: Iterable[RecordDetail]) -> Iterator[tuple[int, str]]:
     for detail in details:
         names = names_of(detail)
-        digits = (value for value in names.values.values() if re.fullmatch("[0-9]{1,18}", value))
-        numbers = {*box_numbers(detail.record.inspection, names).values(), *map(int, digits)}
+        digits = (value for _, value in names.values if re.fullmatch("[0-9]{1,18}", value))
+        numbers = {*map(int, digits)}.union(*box_numbers(detail.record.inspection, names).values())
         yield from ((number, detail.hash) for number in numbers)

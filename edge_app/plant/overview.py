@@ -160,7 +160,7 @@ class Overview:
                     station=state.station,
                     version=kept.version,
                     published=published.get(kept.hash),
-                    is_running=state.job is not None and state.job.recipe == name,
+                    is_running=state.job is not None and name in state.job.recipes,
                 )
                 uses[name].append(use)
         names = sorted(newest.keys() | uses.keys())

@@ -33,18 +33,26 @@ class Run:
     rejects: int = 0
     seen: Mapping[str, Span] = field(default_factory=dict)
     """The least and the greatest box number, by its source."""
+    packs: int = 1
+    """The most numbers that one of them had, as a tray has several."""
 
     def after(self, carton: RecordDetail) -> tuple["Run", list[Span]]:
         """The run with one more carton, and the numbers that its unread ones may have had."""
         inspection = carton.record.inspection
-        own = {source: (n, n) for source, n in box_numbers(inspection, names_of(carton)).items()}
-        seen = dict(self.seen)
-        for source, (number, _) in own.items():
-            low, high = seen.get(source, own[source])
-            seen[source] = min(low, number), max(high, number)
+        numbers = box_numbers(inspection, names_of(carton))
+        own = {source: (min(each), max(each)) for source, each in numbers.items()}
+        seen, packs = dict(self.seen), max(map(len, numbers.values()), default=1)
+        for source, span in own.items():
+            ends = (*span, *seen.get(source, ()))
+            seen[source] = min(ends), max(ends)
         rejects = self.rejects + (inspection.verdict == "reject")
-        spans = [(low - rejects, high + rejects) for low, high in seen.values() if rejects]
-        return Run(rejects, seen) if inspection.verdict == "reject" else Run(0, own), spans
+        most = max(packs, self.packs)
+        spans = [
+            (low - rejects * most, high + rejects * most) for low, high in seen.values() if rejects
+        ]
+        return Run(rejects, seen, most) if inspection.verdict == "reject" else Run(
+            0, own, packs
+        ), spans
 
 
 class Summaries:

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from edge_app.label.base import Box, Corners, Image
-from edge_app.label.carton import Carton, View
+from edge_app.label.base import Box, Corners, Image, View
 from edge_app.label.inspection import Inspection
 from edge_app.label.reasons import Code
 from edge_app.reader.geometry import Pyramid
@@ -36,14 +35,14 @@ def annotate(frame: Image, inspection: Inspection, reference: Image | None = Non
     return np.vstack([picture, *pairs])
 
 
-def annotate_view(frame: Image, carton: Carton, view: View) -> Image:
+def annotate_view(frame: Image, carton: Inspection, view: View) -> Image:
     """One view's labels, over the whole carton's verdict."""
     marks = [mark for each in carton.labels if each.view == view for mark in _marks(each, carton)]
     legend = [(carton.verdict.upper(), GOOD if carton.verdict == "pass" else BAD)]
     return draw(frame, marks, legend + [(each.message, BAD) for each in carton.reasons])
 
 
-def _marks(label: Inspection, carton: Carton | None = None) -> list[Mark]:
+def _marks(label: Inspection, carton: Inspection | None = None) -> list[Mark]:
     """The fields of a label alone are numbered, as in its legend."""
     reading, at_fault = label.reading, {reason.field for reason in label.reasons}
     of_all = carton.reasons if carton else ()

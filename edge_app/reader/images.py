@@ -42,18 +42,19 @@ class BadImage(UserError):
     pass
 
 
+def counting_order(name: str) -> list[tuple[str, int]]:
+    """For sorting 2.jpg before 10.jpg."""
+    return [(text, int(n or -1)) for text, n in re.findall("([^0-9]*)([0-9]*)", name)]
+
+
 def image_files(folder: Path) -> list[Path]:
-    """A folder's images in natural order, 2.jpg before 10.jpg. Hidden files are left out."""
-
-    def counting_order(path: Path) -> list[tuple[str, int]]:
-        return [(text, int(n or -1)) for text, n in re.findall("([^0-9]*)([0-9]*)", path.name)]
-
+    """A folder's images in counting order. Hidden files are left out."""
     images = (
         path
         for path in sorted(folder.iterdir())
         if path.suffix.lower() in _SUFFIXES and not path.name.startswith(".") and not path.is_dir()
     )
-    return sorted(images, key=counting_order)
+    return sorted(images, key=lambda path: counting_order(path.name))
 
 
 def load_image(path: Path) -> Image:

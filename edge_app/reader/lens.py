@@ -1,6 +1,6 @@
 """A camera's lens distortion, and measuring it from photos of a checkerboard."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Annotated, Literal
 
@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from edge_app.errors import UserError
-from edge_app.label.base import Box, Frozen, Image
+from edge_app.label.base import Box, Frozen, Image, View
 from edge_app.reader.geometry import Points, Pyramid, Size, bounds, lattice
 from edge_app.reader.images import to_grey
 
@@ -95,6 +95,10 @@ class Lens(Frozen):
         # In bands, as a large frame's coordinates would not fit in memory as doubles.
         bands = (self.distorted(lattice(xs, ys)) for ys in np.array_split(rows, 16))
         return np.concatenate([np.floor(band).clip(-1, 32_000).astype(np.int16) for band in bands])
+
+
+Lenses = Mapping[View, Lens | None]
+"""By camera. None is a lens that was not calibrated."""
 
 
 def through_lens(frame: Image, lens: Lens | None) -> tuple[Pyramid, Image]:

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
@@ -23,9 +23,10 @@ from edge_app.engines.network import Network
 from edge_app.engines.onnx_runtime import OnnxRuntimeEngine, runtime
 from edge_app.engines.weights import Weights, find_weights
 from edge_app.errors import UserError
+from edge_app.label.base import View
 from edge_app.packaged import MODELS
 from edge_app.reader.geometry import bounds, crop
-from edge_app.reader.lens import Lens
+from edge_app.reader.lens import Lens, Lenses
 from edge_app.reader.networks import Recognition, all_networks, model_files
 from edge_app.reader.ocr import damage
 from edge_app.reader.ocr.detector import Detector
@@ -52,7 +53,12 @@ class Models:
     passed_over: tuple[str, ...] = ()
     """Why `auto` did not take each better back end that the box has."""
     lens: Lens | None = None
-    """The station's camera's, if it was calibrated."""
+    """Of the camera whose pictures they read, if it was calibrated."""
+    lenses: Lenses = field(default_factory=dict)
+    """Those of the named cameras."""
+
+    def through(self, view: View) -> "Models":
+        return replace(self, lens=self.lenses[view]) if view and view in self.lenses else self
 
 
 @dataclass(frozen=True)
@@ -73,7 +79,7 @@ def load_models(
     threads: int = 0,
     announce: Announce = _to_standard_error,
     choice: EngineChoice = ON_THE_CPU,
-    lens: Lens | None = None,
+    lenses: Lenses | None = None,
 ) -> Models:
     runtime()
     # Our matrices are small, and BLAS threads that wait for a busy core turn 1 ms into 200.
@@ -92,7 +98,8 @@ def load_models(
             {name: sha256(p.read_bytes()).hexdigest() for name, p in model_files(weights).items()},
             engines.title,
             tuple(passed_over),
-            lens,
+            (lenses or {}).get(None),
+            lenses or {},
         )
         _prove(models)
     return models

@@ -71,8 +71,8 @@ def read_all(
 
     `due` has the recipe's name of each label that should be there.
     """
-    if len(due) == 1:
-        return [read(frame, templates, models, due[0], deadline)]
+    if len(due) < 2:
+        return [read(frame, templates, models, next(iter(due), None), deadline)]
     watch, readings = Stopwatch(), []
     labels = [template for template in templates if not template.recipe.code]
     found = find_labels(frame, labels, models, due[0], len(due))

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from edge_app.label.inspection import Inspection
 from edge_app.label.reasons import Code
 from edge_app.records.lookups import BATCH_SOURCES, BOX_SOURCES, Names, box_numbers, names_of
 from edge_app.records.question import Doubt, Question, Span
@@ -24,22 +25,32 @@ class Found:
     doubts: Doubts
 
 
+def _is_sure_of(label: Inspection, field: str) -> bool:
+    return not label.reading.flaws and not any(
+        why.field == field and (why.code.kind == "unreadable" or why.code == Code.FORMAT)
+        for why in label.reasons
+    )
+
+
 class _Carton:
     def __init__(self, detail: RecordDetail) -> None:
         self.detail, self.record, self.names = detail, detail.record, names_of(detail)
         self.inspection = detail.record.inspection
+        self._labels = self.inspection.labels or (self.inspection,)
 
     def follows(self, other: "_Carton") -> bool:
         return (self.record.id, self.record.job_id) == (other.record.id + 1, other.record.job_id)
 
     def is_sure_of(self, source: str) -> bool:
-        reading = self.inspection.reading
-        if source not in reading.fields:  # A barcode has its own checksum.
-            return True
-        return not reading.flaws and not any(
-            why.field == source and (why.code.kind == "unreadable" or why.code == Code.FORMAT)
-            for why in self.inspection.reasons
-        )
+        if self.inspection.is_tray and self.is_partly_unread:  # A pack may not have been found.
+            return False
+        labels = [each for each in self._labels if source in each.fields]
+        # A barcode has its own checksum.
+        return not labels or any(_is_sure_of(label, source) for label in labels)
+
+    @property
+    def has_box(self) -> bool:
+        return any(name in label.fields for label in self._labels for name in BOX_SOURCES)
 
     @property
     def is_partly_unread(self) -> bool:
@@ -48,15 +59,16 @@ class _Carton:
 
     @cached_property
     def sure_batches(self) -> set[str]:
-        values = self.names.values
-        return {values[s].lower() for s in BATCH_SOURCES if s in values and self.is_sure_of(s)}
+        return {
+            v.lower() for s, v in self.names.values if s in BATCH_SOURCES and self.is_sure_of(s)
+        }
 
     @cached_property
-    def numbers(self) -> dict[str, int]:
+    def numbers(self) -> dict[str, set[int]]:
         return box_numbers(self.inspection, self.names)
 
     @cached_property
-    def sure_numbers(self) -> dict[str, int]:
+    def sure_numbers(self) -> dict[str, set[int]]:
         return {source: n for source, n in self.numbers.items() if self.is_sure_of(source)}
 
 
@@ -103,12 +115,16 @@ class _Run:
             carton.sure_numbers if carton in self.witnesses and carton else {}
             for carton in (self.before, self.after)
         )
-        length = len(self.cartons)
+        read = [numbers for carton in self.witnesses for numbers in carton.sure_numbers.values()]
+        # A tray has a number for each pack.
+        length = len(self.cartons) * max(map(len, read), default=1)
         if not (first or last):
-            read = (number for carton in self.witnesses for number in carton.sure_numbers.values())
-            return [(number - length + 1, number + length - 1) for number in read]
-        sources = first.keys() | last.keys()
-        return [span for s in sources for span in _between(first.get(s), last.get(s), length)]
+            return [(min(numbers) - length + 1, max(numbers) + length - 1) for numbers in read]
+        ends = (
+            (max(first.get(source, ()), default=None), min(last.get(source, ()), default=None))
+            for source in first.keys() | last.keys()
+        )
+        return [span for low, high in ends for span in _between(low, high, length)]
 
 
 def _between(first: int | None, last: int | None, length: int) -> Iterator[Span]:
@@ -142,13 +158,16 @@ def _runs(cartons: Iterable[_Carton]) -> Iterator[_Run]:
 
 
 def _any_value(carton: _Carton) -> list[str]:
-    return [value.lower() for value in carton.names.values.values()]
+    return [value.lower() for _, value in carton.names.values]
 
 
 def _by_batch(wanted: str, carton: _Carton, run: _Run) -> Doubts | None:
     names, job = carton.names, carton.detail.job
     if wanted in map(str.lower, names.batches):
-        return () if carton.sure_batches == {wanted} else ("unsure_reading",)
+        is_sure = carton.sure_batches == {wanted} or (
+            carton.inspection.is_tray and wanted in carton.sure_batches
+        )
+        return () if is_sure else ("unsure_reading",)
     if names.job_batch and names.job_batch.lower() == wanted:
         return ("other_label",) if carton.sure_batches else ("by_job",)
     if not (names.batches or names.job_batch):
@@ -173,11 +192,11 @@ def _by_box(question: Question, carton: _Carton, run: _Run) -> Doubts | None:
         fitting = [s.source for s in carton.inspection.serials if _plain(s.value) == wanted]
         fitting += [
             source
-            for source, value in values.items()
+            for source, value in values
             if _plain(value) == wanted and (source in BOX_SOURCES or not carton.names.serials)
         ]
     else:
-        fitting = [source for source, number in carton.numbers.items() if first <= number <= last]
+        fitting = [s for s, own in carton.numbers.items() if any(first <= n <= last for n in own)]
     if fitting:
         return () if any(map(carton.is_sure_of, fitting)) else ("unsure_reading",)
     if counted and carton.is_partly_unread and not (carton.sure_numbers or carton.record.is_test):
@@ -185,9 +204,8 @@ def _by_box(question: Question, carton: _Carton, run: _Run) -> Doubts | None:
             return ("by_neighbours",)
         if question.batch and not run.spans:  # Nothing says which of the batch's boxes it is.
             return ("by_neighbours",)
-    has_box = carton.numbers or carton.inspection.reading.fields.keys() & set(BOX_SOURCES)
-    if question.numbers and not has_box:
-        digits = (v for v in values.values() if v.isascii() and v.isdigit() and len(v) <= 18)
+    if question.numbers and not (carton.numbers or carton.has_box):
+        digits = (v for _, v in values if v.isascii() and v.isdigit() and len(v) <= 18)
         if any(first <= int(value) <= last for value in digits):
             return ("other_field",)
     return None

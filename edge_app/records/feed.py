@@ -8,7 +8,7 @@ from sqlalchemy import select
 
 from edge_app.errors import UserError
 from edge_app.label.base import Frozen
-from edge_app.label.inspection import Verdict
+from edge_app.label.inspection import Inspection, Verdict
 from edge_app.label.reasons import Code
 from edge_app.records import chain, tables
 from edge_app.records.lookups import names_of
@@ -55,6 +55,16 @@ class Objection(Frozen):
     message: str
 
 
+class LabelSeen(Frozen):
+    view: str | None
+    place: tuple[int, int] | None
+    """Its row and column in a tray."""
+    recipe: str | None
+    recipe_version: int | None
+    fields: dict[str, str | None]
+    barcodes: list[str]
+
+
 class CartonEvent(Event):
     verdict: Verdict
     reasons: list[Objection]
@@ -68,6 +78,8 @@ class CartonEvent(Event):
     order: str | None
     recipe: str | None
     recipe_version: int | None
+    labels: list[LabelSeen]
+    """Each one of a carton with views, or of a tray. `fields` are those on which they agree."""
 
 
 class OutcomeEvent(Event):
@@ -112,14 +124,21 @@ def _carton_event(common: dict[str, Any], carton: RecordDetail) -> CartonEvent:
             Objection(code=each.code, field=each.field, message=each.message)
             for each in inspection.reasons
         ],
-        fields={name: field.value for name, field in inspection.fields.items()},
-        barcodes=[barcode.text for barcode in inspection.barcodes],
+        **_read(inspection),
         batch=names.batch,
         serials=names.serials,
         order=carton.order,
-        recipe=inspection.label_type,
-        recipe_version=inspection.recipe_version,
+        labels=[LabelSeen(view=e.view, place=e.place, **_read(e)) for e in inspection.labels],
     )
+
+
+def _read(inspection: Inspection) -> dict[str, Any]:
+    return {
+        "recipe": inspection.label_type,
+        "recipe_version": inspection.recipe_version,
+        "fields": {name: field.value for name, field in inspection.fields.items()},
+        "barcodes": [barcode.text for barcode in inspection.barcodes],
+    }
 
 
 class News(Frozen):

@@ -1,6 +1,8 @@
 """What a record is found by, and what names its carton."""
 
 import re
+from collections import defaultdict
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from sqlalchemy import Table
@@ -31,14 +33,27 @@ def label_values(inspection: Inspection) -> dict[str, str | None]:
     }
 
 
+def all_values(inspection: Inspection) -> list[tuple[str, str | None]]:
+    """The same of every label, each pair once."""
+    labels = inspection.labels or (inspection,)
+    return [*dict.fromkeys(pair for label in labels for pair in label_values(label).items())]
+
+
 def lookups(inspection: Inspection, is_test: bool) -> dict[Table, list[dict[str, Any]]]:
     """The rows by which a record is found again."""
     serials = {(serial.scope, serial.value): serial for serial in inspection.serials}
     # Only their headings, for the export: a cell is not a value that the carton was seen to bear.
-    cells = inspection.match.cells if inspection.match else {}
-    values = label_values(inspection) | dict.fromkeys(MATCH_PREFIX + heading for heading in cells)
+    cells = (heading for e in inspection.parts if e.match for heading in e.match.cells)
+    values: defaultdict[str, list[str | None]] = defaultdict(list)
+    for name, value in all_values(inspection):
+        values[name].append(value)
+    values.update({MATCH_PREFIX + heading: [None] for heading in cells})
     return {
-        tables.field_values: [{"name": name, "value": value} for name, value in values.items()],
+        tables.field_values: [
+            {"name": name, "rank": rank, "value": value}
+            for name, own in values.items()
+            for rank, value in enumerate(own)
+        ],
         tables.reason_codes: [
             {"code": code.value} for code in {reason.code for reason in inspection.reasons}
         ],
@@ -51,8 +66,8 @@ def lookups(inspection: Inspection, is_test: bool) -> dict[Table, list[dict[str,
 
 
 class Names(NamedTuple):
-    values: dict[str, str]
-    """Those of `label_values` that were read."""
+    values: list[tuple[str, str]]
+    """Those of `all_values` that were read."""
     batches: list[str]
     """In print and in the barcode, which differ on a bad label."""
     job_batch: str | None
@@ -66,22 +81,25 @@ class Names(NamedTuple):
 
 def names_of(detail: RecordDetail) -> Names:
     inspection = detail.record.inspection
-    values = {name: value for name, value in label_values(inspection).items() if value}
+    values = [(name, value) for name, value in all_values(inspection) if value]
     expected = detail.job.expected if detail.job else {}
     serials = [serial.value for serial in inspection.serials]
     return Names(
         values,
         _among(values, BATCH_SOURCES),
-        next(iter(_among(expected, BATCH_SOURCES)), None),
+        next(iter(_among(expected.items(), BATCH_SOURCES)), None),
         list(dict.fromkeys(serials + _among(values, BOX_SOURCES))),
     )
 
 
-def box_numbers(inspection: Inspection, names: Names) -> dict[str, int]:
+def box_numbers(inspection: Inspection, names: Names) -> dict[str, set[int]]:
     """A carton's numbers by source: its serials, and box numbers that no serial rule counts."""
-    read = {s: number_in(s, names.values[s]) for s in BOX_SOURCES if s in names.values}
-    numbers = read | {serial.source: serial.number for serial in inspection.serials}
-    return {source: number for source, number in numbers.items() if number is not None}
+    read = [(name, number_in(name, value)) for name, value in names.values if name in BOX_SOURCES]
+    numbers: dict[str, set[int]] = {}
+    for source, number in read + [(each.source, each.number) for each in inspection.serials]:
+        if number is not None:
+            numbers.setdefault(source, set()).add(number)
+    return numbers
 
 
 def number_in(source: str, value: str) -> int | None:
@@ -90,5 +108,5 @@ def number_in(source: str, value: str) -> int | None:
     return int(counter[0]) if counter else None
 
 
-def _among(values: dict[str, str], names: tuple[str, ...]) -> list[str]:
-    return list(dict.fromkeys(values[name] for name in names if name in values))
+def _among(values: Collection[tuple[str, str]], names: tuple[str, ...]) -> list[str]:
+    return list(dict.fromkeys(value for name in names for own, value in values if own == name))

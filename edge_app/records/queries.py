@@ -1,5 +1,6 @@
 """The queries that turn rows into typed values."""
 
+import json
 from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta, timezone
 from functools import lru_cache
@@ -16,6 +17,7 @@ from sqlalchemy import (
     ScalarSelect,
     Select,
     Text,
+    case,
     func,
     literal_column,
     select,
@@ -30,11 +32,11 @@ from edge_app.label.inspection import Inspection, Verdict
 from edge_app.label.reasons import Code
 from edge_app.records import tables
 from edge_app.records.database import StorageError
-from edge_app.records.picture_files import SMALL_FOLDER
 from edge_app.records.rows import (
     Challenge,
     ChallengeCheck,
     Decision,
+    KeptPicture,
     Mark,
     Outcome,
     Record,
@@ -161,6 +163,17 @@ def latest(column: Column[Any], as_of: Mark | None = None) -> ScalarSelect[Any]:
     return query.order_by(events.id.desc()).limit(1).correlate(inspections).scalar_subquery()
 
 
+def _pictures(as_of: Mark | None) -> ScalarSelect[Any]:
+    """A JSON object with each view's."""
+    images = tables.images.alias().c
+    picture = func.json_object("path", images.path, "sha256", images.sha256)
+    query = select(func.json_group_object(images.view, picture))
+    query = query.where(images.inspection_id == inspections.c.id)
+    if as_of is not None:
+        query = query.where(images.id <= as_of.images)
+    return query.correlate(inspections).scalar_subquery()
+
+
 @lru_cache(maxsize=4)
 def _details(as_of: Mark | None) -> Select[Any]:
     chain, images, reviews = tables.chain, tables.images, tables.reviews
@@ -182,6 +195,7 @@ def _details(as_of: Mark | None) -> Select[Any]:
         last_outcome.label("outcome"),
         images.c.path.label("image"),
         images.c.sha256.label("image_sha256"),
+        case((images.c.view.is_not(None), _pictures(as_of))).label("pictures"),
         *(reviews.c[name].label(f"review_{name}") for name in Review.model_fields),
     ).select_from(
         inspections.outerjoin(tables.sequences)
@@ -203,7 +217,7 @@ _STORED_AS_THEY_ARE = (
     "latency_ms",
     "recipe_hash",
 )
-_JOINED = RecordDetail.model_fields.keys() - {"record", "review", "small_image"}
+_JOINED = RecordDetail.model_fields.keys() - {"record", "review", "small_image", "pictures"}
 
 
 def details(
@@ -236,9 +250,14 @@ def _detail(row: RowMapping) -> RecordDetail:
     if row["review_time"]:
         review = Review(**{name: row[f"review_{name}"] for name in Review.model_fields})
     joined = {name: row[name] for name in _JOINED}
-    if (row["image"] or "").startswith(SMALL_FOLDER):
-        joined |= {"small_image": row["image"], "image": None, "image_sha256": None}
-    return RecordDetail(**joined, record=record, review=review)
+    pictures = json.loads(row["pictures"] or "{}")
+    detail = RecordDetail(**joined, record=record, review=review, pictures=pictures)
+    if pictures:  # The view at fault may be one that gave none.
+        main = detail.pictures.get(record.inspection.main_view or "")
+        return detail.showing(main or next(iter(detail.pictures.values())))
+    return detail.showing(
+        row["image"] and KeptPicture(path=row["image"], sha256=row["image_sha256"])
+    )
 
 
 def runs(numbers: Iterable[int]) -> list[range]:

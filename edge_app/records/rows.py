@@ -5,11 +5,12 @@ from typing import Any, Literal
 
 from pydantic import AwareDatetime, JsonValue, computed_field, field_serializer, model_validator
 
-from edge_app.label.base import Frozen
-from edge_app.label.inspection import Inspection
+from edge_app.label.base import Frozen, View, unless
+from edge_app.label.inspection import Inspection, Label
 from edge_app.label.job import Job
 from edge_app.label.wording import WORDING, Said
 from edge_app.messages.message import from_json, without_id
+from edge_app.records.picture_files import SMALL_FOLDER
 
 Outcome = Literal["passed_exit", "reject_confirmed", "reject_failed", "lost", "late"]
 """What became of the carton. `late` is a pass that the PLC did not acknowledge in time."""
@@ -49,6 +50,12 @@ class Review(Frozen):
     why: str
 
 
+class KeptPicture(Frozen):
+    path: str
+    """From the station's folder."""
+    sha256: str
+
+
 class RecordDetail(Frozen):
     """A record with where it was made, and the latest of each later event."""
 
@@ -66,6 +73,26 @@ class RecordDetail(Frozen):
     small_image: str | None = None
     """Of the flattened label, for a pass with no `image` of the whole frame."""
     review: Review | None
+    pictures: dict[str, KeptPicture] = unless({})
+    """Of a carton with views. `image` or `small_image` is then that of its main view."""
+
+    def of_view(self, view: View) -> "RecordDetail":
+        """With that view's picture as its own."""
+        return self.showing(self.pictures.get(view)) if view else self
+
+    def of_label(self, label: Label) -> "RecordDetail":
+        """As if the carton had had this label alone."""
+        record = self.record.model_copy(
+            update={"inspection": label, "recipe_hash": label.recipe_hash}
+        )
+        return self.of_view(label.view).model_copy(update={"record": record})
+
+    def showing(self, picture: KeptPicture | None) -> "RecordDetail":
+        path, digest = (picture.path, picture.sha256) if picture else (None, None)
+        own = {"image": path, "image_sha256": digest, "small_image": None}
+        if path and path.startswith(SMALL_FOLDER):
+            own = dict.fromkeys(own) | {"small_image": path}
+        return self.model_copy(update=own)
 
 
 class Mark(Frozen):

@@ -86,8 +86,7 @@ def _hiding(reader: Reader, wanted: Span) -> Callable[[range], bool]:
 
     def may_hide(run: range) -> bool:
         seen = [n for record_id in run for n in numbers.get(record_id, ()) if n is not None]
-        return (
-            bool(seen) and min(seen) - len(run) <= wanted[1] and wanted[0] <= max(seen) + len(run)
-        )
+        reach = len(run) * max(len(set(numbers.get(record_id, ()))) for record_id in run)
+        return bool(seen) and min(seen) - reach <= wanted[1] and wanted[0] <= max(seen) + reach
 
     return may_hide

@@ -112,10 +112,12 @@ field_values = Table(
     metadata,
     Column("inspection_id", ForeignKey("inspections.id"), primary_key=True),
     Column("name", AnyText, primary_key=True),
+    Column("rank", Integer, primary_key=True, server_default="0"),
     Column("value", AnyText(collation="NOCASE")),
     Index("ix_field_values_value", "value", "name"),
     sqlite_with_rowid=False,
 )
+"""A tray has several values of one name, which `rank` numbers from 0."""
 _PACKED = "replace(CASE name WHEN '(00)' THEN substr(value, 1, 17) ELSE value END, ' ', '')"
 VALUE_NUMBER = (
     f"CAST(substr({_PACKED}, "
@@ -145,7 +147,9 @@ serials = Table(
     sqlite_with_rowid=False,
 )
 outcomes = _events("outcomes", _link("inspections"), _needed("outcome"))
-images = _events("images", _link("inspections"), _needed("path"), _needed("sha256"))
+images = _events(
+    "images", _link("inspections"), _needed("path"), _needed("sha256"), Column("view", AnyText)
+)
 reviews = _events(
     "reviews", _link("inspections"), _needed("who"), _needed("decision"), _needed("why")
 )

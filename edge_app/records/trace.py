@@ -68,10 +68,12 @@ class Trace:
         detail = found.detail
         record, inspection = detail.record, detail.record.inspection
         holds = inspection.verdict == "pass" and detail.outcome not in NEVER_LEFT
-        copied = {why.field for why in inspection.reasons if why.code == Code.DUPLICATE_SERIAL}
+        copied = {
+            (why.field, why.read) for why in inspection.reasons if why.code == Code.DUPLICATE_SERIAL
+        }
         first, last = self.question.numbers or (0, 10**18)
         for serial in () if record.is_test else inspection.serials:
-            is_copy = serial.source in copied
+            is_copy = (serial.source, serial.value) in copied
             sighting = Sighting(detail.station, record.id, inspection.verdict, holds, is_copy)
             self._sightings[serial.scope, serial.value].append(sighting)
             is_counted = serial.gaps != "ignore" and self.question.serial is None
@@ -80,7 +82,8 @@ class Trace:
                 # A copy is refused because its number has passed, perhaps outside the search.
                 known[serial.number] = known.get(serial.number, False) or holds or is_copy
         counted = {serial.source for serial in inspection.serials}
-        for source, number in box_numbers(inspection, found.names).items():
+        numbers = box_numbers(inspection, found.names)
+        for source, number in ((name, n) for name, own in numbers.items() for n in own):
             if source not in counted and first <= number <= last and not record.is_test:
                 read = self._uncounted[source]
                 read[number] = read.get(number, False) or holds

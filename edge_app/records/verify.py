@@ -18,6 +18,12 @@ from edge_app.settings.recipe_versions import version_hash
 
 LAST_CARTON_ID = 32767
 MOST_PROBLEMS = 100
+_OF_LABELS = """
+SELECT json_extract(value, '$.reading.label_type'), json_extract(value, '$.recipe_version'),
+    json_extract(value, '$.recipe_hash') AS hash, min(inspections.id)
+FROM inspections, json_each(inspection, '$.labels')
+WHERE recipe_version IS NULL AND hash IS NOT NULL GROUP BY 1, 2, 3
+"""
 
 
 @dataclass(frozen=True)
@@ -62,7 +68,10 @@ def _recipe_problems(reader: Reader) -> Iterator[str]:
     recipe = (column.label_type, column.recipe_version, column.recipe_hash)
     query = select(*recipe, func.min(column.id)).where(column.recipe_hash.is_not(None))
     with reader.reading() as connection:
-        applied = connection.execute(query.group_by(*recipe)).all()
+        applied = [
+            *connection.execute(query.group_by(*recipe)),
+            *connection.exec_driver_sql(_OF_LABELS),
+        ]
     for name, version, digest, first in applied:
         if (kept := version_hash(reader.path.parent, name, version)) != digest:
             fate = "has been changed" if kept else "is missing"

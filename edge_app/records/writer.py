@@ -12,6 +12,7 @@ from typing import Any, cast
 
 from sqlalchemy import Connection, Table, func, select
 
+from edge_app.label.base import View
 from edge_app.label.inspection import Inspection
 from edge_app.label.job import Job
 from edge_app.messages.message import Message, as_json
@@ -154,9 +155,9 @@ class Writer(AbstractContextManager["Writer"]):
     def add_outcome(self, inspection_id: int, outcome: Outcome) -> None:
         self.append(tables.outcomes, inspection_id=inspection_id, outcome=outcome)
 
-    def add_image(self, inspection_id: int, path: str, sha256: str) -> None:
+    def add_image(self, inspection_id: int, path: str, sha256: str, view: View = None) -> None:
         """`path` is relative to the station."""
-        self.append(tables.images, inspection_id=inspection_id, path=path, sha256=sha256)
+        self.append(tables.images, inspection_id=inspection_id, path=path, sha256=sha256, view=view)
 
     def start_job(
         self,

@@ -29,6 +29,8 @@ class CameraConfig(Frozen):
     source: str | None = Field(default=None, min_length=1)
     """A device, address, pipeline, serial number or path. None takes the only camera."""
     trigger: Trigger = "plc"
+    delay_ms: int = Field(default=0, ge=0, le=600_000)
+    """How long a carton takes from the PLC's trigger to this camera."""
     trigger_line: str = "Line1"
     trigger_edge: Literal["rising", "falling"] | None = None
     exposure_us: float | None = Field(default=None, gt=0, le=1_000_000)
@@ -53,6 +55,8 @@ class CameraConfig(Frozen):
             raise ValueError(f"the {self.driver} driver needs a path as its source")
         if self.trigger == "hardware" and self.driver not in ("basler", "genicam"):
             raise ValueError("trigger: hardware needs the basler or genicam driver")
+        if self.trigger == "motion" and self.delay_ms:
+            raise ValueError("delay_ms counts from the PLC's trigger, so not with trigger: motion")
         if self.driver == "genicam" and self.gentl_producer is None:
             raise ValueError("the genicam driver needs gentl_producer, the maker's .cti file")
         return self

@@ -8,8 +8,8 @@ from pydantic import Field, ValidatorFunctionWrapHandler, field_validator, model
 
 from edge_app.engines.choice import Backend, EngineChoice, Precision
 from edge_app.errors import UserError
-from edge_app.label.base import Frozen
-from edge_app.label.job import AnyLayout
+from edge_app.label.base import Frozen, Name, View, unless
+from edge_app.label.job import MOST_VIEWS, Job
 from edge_app.label.reading import Depth
 from edge_app.packaged import DEFAULT_CONFIG
 from edge_app.settings.camera_config import CameraConfig
@@ -43,18 +43,18 @@ class LineConfig(Frozen):
         return self
 
 
-class WantedJob(Frozen):
+class WantedJob(Job):
     """A job as it is asked for. Its values are checked against the recipe when it starts."""
-
-    recipe: str | None = None
-    any_layout: AnyLayout | None = None
-    expected: dict[str, str] = {}
 
     @model_validator(mode="after")
     def _of_one_kind(self) -> "WantedJob":
-        if (self.recipe is None) == (self.any_layout is None):
-            raise ValueError("a job needs either a recipe or any_layout")
+        if sum(map(bool, (self.recipe, self.any_layout, self.views))) != 1:
+            raise ValueError("a job needs either a recipe or any_layout, or else views")
         return self
+
+    @property
+    def job(self) -> Job:
+        return Job(**{name: getattr(self, name) for name in Job.model_fields})
 
 
 class Config(Frozen):
@@ -66,6 +66,8 @@ class Config(Frozen):
     backend: Backend = "auto"
     precision: Precision = "auto"
     camera: CameraConfig = CameraConfig()
+    cameras: Annotated[dict[Name, CameraConfig], Field(max_length=MOST_VIEWS)] = unless({})
+    """In place of `camera`."""
     plc: PlcConfig = PlcConfig()
     line: LineConfig = LineConfig()
     jobs: dict[Annotated[int, Field(ge=1, le=32767)], WantedJob] = {}
@@ -86,6 +88,42 @@ class Config(Frozen):
             if seen.setdefault(number, key) != key:
                 raise ValueError(f"{seen[number]} and {key} are the same job number")
         return jobs
+
+    @model_validator(mode="after")
+    def _cameras_work_together(self) -> "Config":
+        cameras = self.all_cameras.values()
+        if self.cameras and self.camera != CameraConfig():
+            raise ValueError("give either camera or cameras")
+        if len({name.casefold() for name in self.cameras}) < len(self.cameras):
+            raise ValueError("two cameras' names differ only in their case")
+        are_folders = all(each.driver == "folder" for each in cameras)
+        is_untimed = any(each.finite or each.trigger == "motion" for each in cameras)
+        if len(cameras) > 1 and is_untimed and not are_folders:
+            raise ValueError(
+                "several cameras each need trigger: plc or hardware, or are all folders"
+            )
+        if max(e.delay_ms for e in cameras) + self.line.picture_window_ms > self.line.deadline_ms:
+            raise ValueError("a camera's delay_ms and the picture window must end by deadline_ms")
+        return self
+
+    @property
+    def all_cameras(self) -> dict[View, CameraConfig]:
+        return dict(self.cameras.items()) or {None: self.camera}
+
+    @property
+    def first_camera(self) -> CameraConfig:
+        """It speaks for all on whether they are live, and on who numbers the cartons."""
+        return next(iter(self.all_cameras.values()))
+
+    def camera_named(self, view: View) -> View:
+        """The camera's key in `all_cameras`. With no name given, there must be only one."""
+        if view in self.all_cameras:
+            return view
+        if view is None and len(self.cameras) == 1:
+            return next(iter(self.cameras))
+        if not self.cameras:
+            raise UserError("There is no camera {!r}: name it under cameras in the config", view)
+        raise UserError("Name the cameras from among these: {}", ", ".join(self.cameras))
 
     def readers_and_threads(self) -> tuple[int, int]:
         """How many cartons a station reads at once, and with how many cores each."""

@@ -87,10 +87,10 @@ def load_recipes(station: Path, name: str | None = None) -> list[TaughtLabel]:
     return [_load_current(station, each) for each in names]
 
 
-def load_for_job(station: Path, name: str | None) -> list[TaughtLabel]:
-    """The job's recipe, then all the others: a label of theirs must not be taken for its."""
-    first = [] if name is None else load_recipes(station, name)
-    return first + [_load_current(station, each) for each in recipe_names(station) if each != name]
+def load_for_job(station: Path, *due: str | None) -> list[TaughtLabel]:
+    """The job's recipes, then all the others: a label of theirs must not be taken for its."""
+    first = [label for name in due if name is not None for label in load_recipes(station, name)]
+    return first + [_load_current(station, n) for n in recipe_names(station) if n not in due]
 
 
 def peek_recipe(station: Path, name: str) -> Recipe:

@@ -3,13 +3,16 @@
 import os
 import select
 import time
+from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
-from edge_app.cameras.camera import CameraError, Frame
-from edge_app.label.base import Image
+from edge_app.cameras.camera import CameraError, Frame, Openers
+from edge_app.label.base import Image, View
 from edge_app.label.reading import Flaw
 from edge_app.label.reasons import Code
 from edge_app.reader.images import BadImage, load_image
+from edge_app.settings.camera_config import CameraConfig
 
 VIEW = "view"
 """A link to the picture of the carton in view."""
@@ -19,6 +22,18 @@ TRIGGER_WIRE = "trigger"
 
 def belt_folder(station: Path) -> Path:
     return station / ".belt"
+
+
+def place_of(belt: Path, camera: View) -> Path:
+    """Where a camera looks at the belt."""
+    return belt / f"camera-{camera}" if camera else belt
+
+
+def belt_cameras(cameras: Mapping[View, CameraConfig], station: Path) -> Openers:
+    return {
+        name: partial(BeltCamera, place_of(belt_folder(station), name), each.trigger != "plc")
+        for name, each in cameras.items()
+    }
 
 
 class BeltCamera:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from statistics import median
 
 from edge_app.judge.barcode_quality import least_grade, print_grade
+from edge_app.label.inspection import Inspection
 from edge_app.label.recipe import Recipe
 from edge_app.messages.message import Message
 from edge_app.records.rows import NewRecord
@@ -49,11 +50,13 @@ class BarcodeTrends:
     def add(self, record: NewRecord, recipes: Iterable[Recipe]) -> None:
         if record.job_id != self._job_id:
             self._job_id, self._series = record.job_id, {}
-        reading = record.inspection.reading
-        recipe = next((each for each in recipes if each.name == reading.label_type), None)
-        if recipe is None or record.is_test:
-            return
-        for barcode in reading.barcodes:
+        by_name = {recipe.name: recipe for recipe in recipes}
+        for label in () if record.is_test else record.inspection.parts:
+            if recipe := by_name.get(label.label_type or ""):
+                self._add_label(label, recipe)
+
+    def _add_label(self, label: Inspection, recipe: Recipe) -> None:
+        for barcode in label.barcodes:
             if barcode.name in recipe.barcodes and (grade := print_grade(barcode)) is not None:
                 series = self._series.setdefault((recipe.name, barcode.name), _Series())
                 series.least = least_grade(recipe.barcodes[barcode.name])

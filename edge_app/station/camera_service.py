@@ -1,5 +1,6 @@
 """What runs in the camera's process."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -18,7 +19,10 @@ class CameraService:
     def __init__(self, open_camera: Callable[[], Camera]) -> None:
         self._camera = open_camera()
 
-    def grab(self) -> Shot | EndOfSource | None:
+    def grab(self, at: float = 0) -> Shot | EndOfSource | None:
+        """`at` is by time.monotonic(). The supervisor's loop ticks too coarsely to keep it."""
+        if (early_s := at - time.monotonic()) > 0:
+            time.sleep(early_s)
         try:
             frame = self._camera.grab()
         except EndOfSource as end:

@@ -1,4 +1,4 @@
-"""Giving each carton its picture, under each kind of trigger."""
+"""Giving each carton its picture from one camera, under each kind of trigger."""
 
 import math
 import time
@@ -10,9 +10,10 @@ from functools import partial
 from edge_app.cameras.camera import EndOfSource
 from edge_app.errors import UserError
 from edge_app.judge.verdict import judge
+from edge_app.label.base import View
 from edge_app.label.reading import Flaw, Reading
 from edge_app.label.reasons import Code
-from edge_app.messages.message import Message
+from edge_app.messages.message import Message, verbatim
 from edge_app.reader.lens import Lens
 from edge_app.station.camera_service import CameraService, Shot
 from edge_app.station.carton_queue import Carton, CartonQueue
@@ -22,6 +23,7 @@ from edge_app.station.worker import Failure, Worker
 
 _OPEN_WITHIN_S = 30
 _BELT_IS_QUIET_AFTER_S = 1.5
+_ASK_AHEAD_S = 0.1
 _SPARE = "The camera took a picture with no carton: check the trigger wire for noise"
 
 
@@ -29,20 +31,25 @@ class Capture:
     def __init__(
         self,
         shared: Shared,
+        name: View,
         lens: Lens | None,
         queue: CartonQueue,
         number_carton: Callable[[float], Carton],
     ) -> None:
         """`number_carton` starts a carton that the camera saw at a time, where no PLC does."""
-        run = shared.run
-        service = partial(CameraService, run.open_camera)
-        self.worker = Worker("camera", service, shared.post, _OPEN_WITHIN_S)
+        run, self.name = shared.run, name
+        self._config = run.config.all_cameras[name]
+        service = partial(CameraService, run.open_cameras[name])
+        self.worker = Worker("camera", service, shared.post, _OPEN_WITHIN_S, name)
+        self.owed: deque[Carton] = deque()
+        """In a replay, the cartons that another camera's folder has already given."""
         self.has_ended = False
         self.is_grabbing = False
+        self._is_needed = True
         self._run, self._queue, self._alarms = run, queue, shared.alarms
         self._number_carton = number_carton
-        self._hang_s = run.pace.hang_timeout_s + run.config.camera.timeout_ms / 1000
-        self._on_demand = run.plc_numbers_cartons and run.config.camera.trigger == "plc"
+        self._hang_s = run.pace.hang_timeout_s + self._config.timeout_ms / 1000
+        self._on_demand = run.plc_numbers_cartons and self._config.trigger == "plc"
         self._unclaimed: deque[Shot] = deque(maxlen=4)
         self._previews: list[Future[SharedFrame]] = []
         self._latest: SharedFrame | None = None
@@ -69,20 +76,24 @@ class Capture:
         self._misfit = (message, self.worker.starts)
         return False
 
-    def step(self, now: float, may_grab: bool) -> None:
+    def step(self, now: float, may_grab: bool, is_needed: bool) -> None:
+        self._is_needed = is_needed
         self._bind(now)
         if self.worker.health != "ok":
             self._show(None)
         if not self.worker.is_idle:
             return
-        if self._on_demand and (carton := self._queue.next_for_camera(now)):
-            self.worker.ask(CameraService.grab, self._hang_s, partial(self._triggered, carton))
-        elif self._previews and now - self._latest_at < _BELT_IS_QUIET_AFTER_S:
+        coming = self._queue.next_for_camera(self.name, now) if self._on_demand else None
+        carton, due_at = coming or (None, math.inf)
+        if carton and due_at - now < _ASK_AHEAD_S:
+            grab = partial(CameraService.grab, at=due_at)
+            self.worker.ask(grab, self._hang_s, partial(self._triggered, carton))
+        elif self._previews and (carton or now - self._latest_at < _BELT_IS_QUIET_AFTER_S):
             # The camera could be busy with a preview just when the next carton needs it.
             self._show(self._latest)
         elif self._previews:
             self.worker.ask(CameraService.preview, self._hang_s, self._show)
-        elif may_grab and not self._on_demand and not self.has_ended:
+        elif (may_grab or self.owed) and not self._on_demand and not self.has_ended:
             self.is_grabbing = True
             self.worker.ask(CameraService.grab, self._hang_s, self._streamed)
         else:
@@ -103,10 +114,10 @@ class Capture:
     def _triggered(self, carton: Carton, answer: Shot | EndOfSource | Failure | None) -> None:
         if not isinstance(answer, Shot):
             why = answer.message if isinstance(answer, Failure) else "it gave no picture"
-            carton.give_up(Code.NO_IMAGE, Message("The camera failed: {}", why))
+            carton.lacks_picture(self.name, Message("The camera failed: {}", why))
             return
         if answer.frame.spare:
-            self._alarms.note("spare_frame", _SPARE)
+            self._note_spare()
         self._give(carton, answer, answer.frame.taken_at)
 
     def _streamed(self, answer: Shot | EndOfSource | Failure | None) -> None:
@@ -117,21 +128,24 @@ class Capture:
         if self._run.plc_numbers_cartons:
             self._unclaimed.append(answer)
             return
+        if self.owed:
+            self._give(carton := self.owed.popleft(), answer, carton.triggered_at)
+            return
         # A followed carton's best frame is known only once it has left the picture.
-        is_timed = self._run.config.camera.trigger == "hardware"
+        is_timed = self._config.trigger == "hardware"
         seen_at = answer.frame.taken_at if is_timed else time.monotonic()
         for _ in range(answer.frame.missed):
-            self._number_carton(seen_at).give_up(Code.NO_IMAGE, "The camera lost this picture")
+            self._number_carton(seen_at).lacks_picture(self.name, "The camera lost this picture")
         self._give(self._number_carton(seen_at), answer, seen_at)
 
     def _bind(self, now: float) -> None:
         """Rule 5. Time binds, not order, so a spare or lost frame cannot shift later cartons."""
         for shot in list(self._unclaimed):
             taken_at = shot.frame.taken_at
-            if carton := self._queue.owner_of(taken_at):
+            if carton := self._queue.owner_of(self.name, taken_at):
                 self._give(carton, shot, taken_at)
             elif now - taken_at > self._run.config.line.deadline_ms / 1000:
-                self._alarms.note("spare_frame", _SPARE)
+                self._note_spare()
             else:
                 continue
             self._unclaimed.remove(shot)
@@ -139,13 +153,25 @@ class Capture:
     def _give(self, carton: Carton, shot: Shot, taken_at: float) -> None:
         carton.source = shot.frame.name or None
         if shot.pixels is not None and not self._fits_lens(shot.pixels):
-            flaw = Flaw(code=Code.BAD_IMAGE, detail=str(self.problem))
-            carton.decide(judge(Reading(flaws=(flaw,)), None, carton.job, None))
+            self._reject(carton, Flaw(code=Code.BAD_IMAGE, detail=str(self.problem)))
         elif shot.pixels is not None:
-            self._queue.pictured(carton, shot.pixels, taken_at)
+            self._queue.pictured(carton, self.name, shot.pixels, taken_at)
             if self._run.pace.keeps_preview:
                 self._latest, self._latest_at = shot.pixels, time.monotonic()
         elif shot.frame.fault is not None:
-            carton.decide(judge(Reading(flaws=(shot.frame.fault,)), None, carton.job, None))
+            self._reject(carton, shot.frame.fault)
         else:
-            carton.give_up(Code.NO_IMAGE, "The camera gave no picture")
+            carton.lacks_picture(self.name, "The camera gave no picture")
+
+    def _reject(self, carton: Carton, flaw: Flaw) -> None:
+        if self.name in carton.views:
+            found = judge(Reading(flaws=(flaw,)), None, carton.job, None)
+            reasons = tuple(each.of(carton.views[self.name]) for each in found.reasons)
+            carton.decide(found.model_copy(update={"reasons": reasons}))
+
+    def _note_spare(self) -> None:
+        if self._is_needed:
+            self._alarms.note("spare_frame", self.said(_SPARE))
+
+    def said(self, message: str) -> str:
+        return Message("{}: {}", verbatim(self.name), message) if self.name else message

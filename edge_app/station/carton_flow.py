@@ -1,4 +1,4 @@
-"""Each carton's way from its trigger, by the camera and the reader, to its committed record."""
+"""Each carton's way from its trigger, by the cameras and the reader, to its committed record."""
 
 import math
 import time
@@ -6,11 +6,13 @@ from collections import Counter, deque
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from edge_app.label.job import Job
 from edge_app.label.reasons import Code
 from edge_app.messages.message import Message
 from edge_app.plc.registers import next_id
 from edge_app.records.rows import Record
-from edge_app.settings.lens import load_lens
+from edge_app.settings.lens import load_lenses
+from edge_app.station.cameras import Cameras, timings_of
 from edge_app.station.capture import Capture
 from edge_app.station.carton_queue import Carton, CartonQueue
 from edge_app.station.pictures import Pictures
@@ -51,16 +53,15 @@ class CartonFlow:
         self.queue = CartonQueue(
             capacity=run.pace.queue_size,
             picture_window_s=run.config.line.picture_window_ms / 1000,
-            lead_s=run.config.line.plc_scan_ms / 1000 if run.is_camera_wired else 0,
+            cameras=timings_of(run.config, run.plc_numbers_cartons),
         )
         # Loaded here, so that a broken lens file stops the start.
-        lens = load_lens(run.folder)
-        self.readers = Readers(run, lens, self.queue, shared.post)
+        lenses = load_lenses(run.folder, run.config.cameras)
+        self.readers = Readers(run, lenses, self.queue, shared.post)
         resources.callback(self.readers.close)
         self.pictures = Pictures(shared)
         resources.callback(self.pictures.close)
-        self.capture = Capture(shared, lens, self.queue, self._number_carton)
-        resources.callback(self.capture.worker.close)
+        self.cameras = Cameras(shared, lenses, self.queue, self._number_carton)
 
     def __len__(self) -> int:
         """The cartons that await a verdict."""
@@ -86,10 +87,10 @@ class CartonFlow:
                 carton.reject(Code.NOT_READY, message)
         self._queue_records()
 
-    def step(self, now: float, workload: Workload, may_grab: bool) -> None:
-        """The camera and the readers get their next cartons first, and work during the commit."""
+    def step(self, now: float, workload: Workload, job: Job, may_grab: bool) -> None:
+        """The cameras and the readers get their next cartons first, and work during the commit."""
         self.queue.expire(now)
-        self.capture.step(now, may_grab)
+        self.cameras.step(now, may_grab, job)
         self.readers.step(now, workload)
         self._queue_records()
         self._write_some(now)
@@ -114,8 +115,8 @@ class CartonFlow:
 
     def _recorded(self, carton: Carton, record: Record) -> None:
         inspection = record.inspection
-        if carton.frame is not None:
-            self.pictures.save(record, carton.frame)
+        if carton.frames:
+            self.pictures.save(record, carton.frames)
         self.last_record_id = record.id
         if not record.is_test:
             self._counts[inspection.kind or "passed"] += 1
@@ -126,10 +127,13 @@ class CartonFlow:
                 message = Message("{}. {}", reason.message, reason.code.remedy)
                 self._alarms.note(_ALARMS[reason.code], message)
 
-    def camera(self, now: float) -> Part:
-        worker = self.capture.worker
-        problem = self._problem("camera", worker, now) or self.capture.problem
-        return Part("down" if problem else worker.health, problem)
+    def camera(self, capture: Capture, now: float) -> Part:
+        problem = self._problem("camera", capture.worker, now) or capture.problem
+        return Part("down", capture.said(problem)) if problem else Part(capture.worker.health, None)
+
+    def worst_camera(self, job: Job, now: float) -> Part:
+        parts = (self.camera(each, now) for each in self.cameras.needed_by(job))
+        return min(parts, key=lambda part: ("down", "starting", "ok").index(part.health))
 
     def reader(self, now: float) -> Part:
         # Loading takes as long as it takes.
@@ -155,14 +159,9 @@ class CartonFlow:
         return None
 
     @property
-    def camera_failure(self) -> str | None:
-        worker = self.capture.worker
-        return worker.problem if worker.health == "down" else None
-
-    @property
     def is_drained(self) -> bool:
         waiting = (len(self.queue), len(self._recorder), self.pictures.waiting_bytes)
-        return not (any(waiting) or self.capture.is_grabbing)
+        return not (any(waiting) or self.cameras.is_grabbing)
 
     @property
     def held_bytes(self) -> int:

@@ -47,6 +47,9 @@ class GetStatus(Command[Status]):
 class TakePicture(Command[Picture]):
     """A fresh frame, or the latest one from a camera that only takes pictures of cartons."""
 
+    camera: str | None = None
+    """None is the first."""
+
 
 class StartJob(Change[Done]):
     """It takes effect once the cartons in flight have their verdicts."""

@@ -1,24 +1,43 @@
 """The job in force. The database says which that is."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 from edge_app.errors import UserError
-from edge_app.judge.any_layout import job_of
+from edge_app.judge.carton_jobs import job_of
 from edge_app.label.job import Job
+from edge_app.label.recipe import Recipe, TaughtLabel
+from edge_app.label.rules import ScaleRule
 from edge_app.records.rows import StoredJob
 from edge_app.records.writer import Writer
+from edge_app.settings.config import Config, load_config
 from edge_app.settings.recipes import load_recipes
+from edge_app.station.cameras import views_of
 from edge_app.station.commands import StartJob
 from edge_app.station.quality.unchecked import accept_texts
 from edge_app.station.recorder import Recorder
 from edge_app.station.state import JobRefusal
 
 
+def line_job(recipes: Sequence[Recipe], typed: Job, config: Config) -> Job:
+    """As `job_of`, but it must also suit the line's cameras and its scale."""
+    job = job_of(recipes, typed)
+    views_of(job, config)
+    for recipe in recipes if job.count > 1 else ():
+        if job.admits(recipe.name) and any(isinstance(each, ScaleRule) for each in recipe.rules):
+            raise UserError("{} has a scale rule, and a tray is weighed as a whole", recipe.name)
+    return job
+
+
+def _labels_of(station: Path, job: Job) -> list[TaughtLabel]:
+    return [label for name in job.recipes or [None] for label in load_recipes(station, name)]
+
+
 def start_job(station: Path, records: Writer, command: StartJob) -> None:
     wanted = command.job
-    labels = [] if wanted.any_layout else load_recipes(station, wanted.recipe)
-    job = job_of([one.recipe for one in labels], wanted.recipe, wanted.any_layout, wanted.expected)
+    labels = [] if wanted.any_layout else _labels_of(station, wanted)
+    job = line_job([one.recipe for one in labels], wanted, load_config(station))
     active = records.reader.active_job()
     if command.origin == "token" and active and (active.job, active.order) == (job, command.order):
         return  # A program repeats a request whose answer was lost. The signatures stand.

@@ -10,6 +10,7 @@ from functools import partial
 
 from edge_app.errors import UserError
 from edge_app.judge.any_layout import STAND_IN
+from edge_app.label.base import View
 from edge_app.label.reasons import Code
 from edge_app.messages.message import Message, as_json
 from edge_app.plc.registers import PlcBit
@@ -17,6 +18,7 @@ from edge_app.records.database import StorageError
 from edge_app.records.rows import Record
 from edge_app.station import readiness
 from edge_app.station.barcode_trend import BarcodeTrends
+from edge_app.station.cameras import views_of
 from edge_app.station.carton_flow import CartonFlow
 from edge_app.station.carton_queue import Carton, Trace
 from edge_app.station.catalogs import Catalogs
@@ -57,8 +59,8 @@ class Line:
         self._is_shutting_down = False
         # First, so that the reader's process loads the models while this one loads the recipes.
         self._flow = CartonFlow(shared, self._arrive, self._decided, self._recorded)
-        self._jobs = Jobs(records, recorder, run.stand_in_job)
-        self._set_up = SetUp(run.folder, records, self._jobs.job.recipe)
+        self._jobs = Jobs(records, recorder, run.job)
+        self._set_up = SetUp(run.folder, records, self._jobs.job)
         recipes = [label.recipe for label in self._set_up.labels]
         self._catalogs = Catalogs(run, records, recipes + [STAND_IN] * self._is_any_layout)
         self._modes = Modes(records, recorder, run.config.line.max_bypass_minutes)
@@ -82,7 +84,7 @@ class Line:
 
     def _facts(self, now: float) -> Facts:
         flow, plc, procedures = self._flow, self._plc, self._procedures
-        camera, reader = flow.camera(now), flow.reader(now)
+        camera, reader = flow.worst_camera(self._jobs.job, now), flow.reader(now)
         return Facts(
             is_shutting_down=self._is_shutting_down,
             is_starting="starting" in (camera.health, reader.health),
@@ -108,7 +110,15 @@ class Line:
         return readiness.hold(facts)
 
     def _no_job(self) -> str | None:
-        return self._jobs.problem
+        return self._jobs.problem or self._misfit()
+
+    def _misfit(self) -> str | None:
+        """The config may have changed since the job was started."""
+        try:
+            views_of(self._jobs.job, self._run.config)
+        except UserError as error:
+            return Message("The job does not fit the cameras. {}", error)
+        return None
 
     def _unchecked(self) -> Texts:
         readers, jobs = self._flow.readers, self._jobs
@@ -138,6 +148,7 @@ class Line:
             set_up.generation,
             self._catalogs.wanted,
             self._is_any_layout,
+            len(self._jobs.job.recipes),
             set_up.labels,
             set_up.applied,
         )
@@ -177,7 +188,8 @@ class Line:
             recipes=tuple(self._set_up.applied),
             edited_recipes=self._set_up.edited,
             unchecked=self._unchecked(),
-            camera=flow.camera(now).health,
+            camera=flow.worst_camera(self._jobs.job, now).health,
+            cameras={n: flow.camera(e, now).health for n, e in flow.cameras.all.items() if n},
             reader=flow.reader(now).health,
             plc="down" if facts.link else "ok" if plc else "unused",
             storage="down" if facts.storage else "ok",
@@ -206,7 +218,7 @@ class Line:
         self._watch_clock()
         self._modes.step(now, self._plc_signals(PlcBit.BYPASS_KEY))
         self._recorder.watch_files()
-        self._flow.step(now, self._workload, self._may_grab(now))
+        self._flow.step(now, self._workload, self._jobs.job, self._may_grab(now))
         if self._plc:
             self._plc.step(time.monotonic())
         if now >= self._look_at:
@@ -236,7 +248,7 @@ class Line:
         try:
             if self._jobs.refresh():
                 self.end_test(STATION, "The job changed")
-                self._set_up.reload(self._jobs.job.recipe)
+                self._set_up.reload(self._jobs.job)
             self._procedures = self._follow_procedures()
             self._accepted = self._records.reader.state(AcceptedTexts)
             self._unreadable = None
@@ -262,7 +274,7 @@ class Line:
     def is_finished(self) -> bool:
         """Whether it has been told to stop or has no more cartons, and none is under way."""
         is_told = self._plc is None or not self._plc.handshake.results_waiting
-        is_ending = self._is_shutting_down or self._flow.capture.has_ended
+        is_ending = self._is_shutting_down or self._flow.cameras.has_ended
         return is_ending and self._flow.is_drained and is_told
 
     def raise_if_fatal(self) -> None:
@@ -298,6 +310,8 @@ class Line:
             job=self._jobs.job,
             job_id=stored.id if stored else None,
             trace=Trace(),
+            views={} if self._misfit() else views_of(self._jobs.job, self._run.config),
+            heard_at=time.monotonic(),
             is_test=self._modes.is_testing,
             is_clock_trusted=self._clock.is_trusted,
         )
@@ -340,11 +354,11 @@ class Line:
 
     # Commands
 
-    def preview(self, reply: Future[SharedFrame]) -> None:
-        self._flow.capture.preview(reply)
+    def preview(self, camera: View, reply: Future[SharedFrame]) -> None:
+        self._flow.cameras.preview(camera, reply)
 
     def reload(self, models_too: bool = False) -> None:
-        self._set_up.reload(self._jobs.job.recipe, models_too)
+        self._set_up.reload(self._jobs.job, models_too)
 
     def take_up_recipes(self, who: str, why: str, confirm: bool) -> None:
         """With `confirm`, the person vouches for whatever could not be proved."""

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from functools import partial
 
 from edge_app.errors import UserError
-from edge_app.label.job import Job
 from edge_app.messages.message import Message
 from edge_app.plc.handshake import Commanded
 from edge_app.plc.registers import PlcCommand, next_id
@@ -30,11 +29,8 @@ class PlcJobs:
             numbered = self._run.config.jobs.get(number)
             if numbered is None:
                 raise UserError("the config has no job {}", number)
-            job = Job(
-                recipe=numbered.recipe,
-                any_layout=numbered.any_layout,
-                expected=numbered.expected | self._values(given),
-            )
+            expected = numbered.expected | self._values(given)
+            job = numbered.job.model_copy(update={"expected": expected})
             command = StartJob(who=PLC, job=job, origin="plc", number=number)
             start_job(self._run.folder, self._records, command)
         except UserError as error:

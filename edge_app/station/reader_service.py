@@ -14,13 +14,14 @@ from edge_app.engines.engine import EngineError
 from edge_app.engines.engine_files import lost_gpu
 from edge_app.engines.weights import Weights, with_own
 from edge_app.judge.any_layout import STAND_IN
+from edge_app.label.base import View
 from edge_app.label.inspection import Inspection, not_inspected
 from edge_app.label.job import ANY_LAYOUT, AnyLayout, Job
 from edge_app.label.reading import Depth
 from edge_app.label.reasons import Code
 from edge_app.label.recipe import TaughtLabel
 from edge_app.messages.message import Message
-from edge_app.reader.lens import Lens
+from edge_app.reader.lens import Lenses
 from edge_app.station.frames import SharedFrame
 from edge_app.station.open_catalog import CatalogToLoad, OpenCatalog
 
@@ -44,12 +45,12 @@ class ReaderService:
     """The imports are local because the supervisor names this class, and must stay small."""
 
     def __init__(
-        self, weights: Weights, threads: int, depth: Depth, choice: EngineChoice, lens: Lens | None
+        self, weights: Weights, threads: int, depth: Depth, choice: EngineChoice, lenses: Lenses
     ) -> None:
         from edge_app.reader.models import load_models
 
         self._in_service = partial(with_own, weights, choice.station)
-        self._load_models = partial(load_models, threads=threads, choice=choice, lens=lens)
+        self._load_models = partial(load_models, threads=threads, choice=choice, lenses=lenses)
         self._depth, self._choice = depth, choice
         self._catalog = OpenCatalog()
         self._open_models()
@@ -73,8 +74,13 @@ class ReaderService:
         self._inspector = Inspector([], self._models)
 
     def load(
-        self, labels: list[TaughtLabel], catalog: CatalogToLoad | None, any_layout: bool = False
+        self,
+        labels: list[TaughtLabel],
+        catalog: CatalogToLoad | None,
+        any_layout: bool = False,
+        due: int = 0,
     ) -> Loaded:
+        """The first `due` labels are the job's."""
         from edge_app.inspector import Inspector
         from edge_app.reader.embedding import NETWORK
         from edge_app.reader.template import Template, on_a_carton
@@ -93,8 +99,8 @@ class ReaderService:
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             list(pool.map(lambda template: template.embedding(engine), templates))
         # The first reading pays for lazy set-up, which no carton should wait for.
-        for label in labels[:1]:
-            self.prepare(0)
+        for index, label in enumerate(labels[: max(1, due)]):
+            self.prepare(index)
             self._inspector.inspect(on_a_carton(label), Job(recipe=label.recipe.name))
         return Loaded(
             self._models.hashes | (self._open_namer() if any_layout else {}),
@@ -124,12 +130,13 @@ class ReaderService:
             prepare_rival(template, self._inspector.templates, self._models)
 
     def inspect(
-        self, frame: SharedFrame, job: Job, now: datetime | None, deadline: float
+        self, frames: dict[View, SharedFrame], job: Job, now: datetime | None, deadline: float
     ) -> Inspection:
         if self._catalog.problem:
             return not_inspected(Code.STATION_FAULT, self._catalog.problem)
         try:
-            return self._inspector.inspect(frame.pixels(), job, now, deadline)
+            pixels = {view: frame.pixels() for view, frame in frames.items()}
+            return self._inspector.inspect(pixels, job, now, deadline)
         except EngineError:  # A GPU fault outlasts the carton, and only a new process clears it.
             raise
         except Exception as error:  # One odd picture must cost one carton, not a restart.

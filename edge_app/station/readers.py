@@ -6,12 +6,12 @@ from collections import deque
 from dataclasses import dataclass, field
 from functools import partial
 
-from edge_app.judge.scale import with_weight
+from edge_app.judge.scale import weighed
 from edge_app.label.inspection import Inspection
 from edge_app.label.reasons import Code
 from edge_app.label.recipe import TaughtLabel
 from edge_app.messages.message import Message
-from edge_app.reader.lens import Lens
+from edge_app.reader.lens import Lenses
 from edge_app.station.carton_queue import Carton, CartonQueue
 from edge_app.station.open_catalog import CatalogToLoad
 from edge_app.station.reader_service import Loaded, ReaderService
@@ -27,11 +27,13 @@ _LAST_STEP_SHARE = 0.5
 
 @dataclass(frozen=True)
 class Workload:
-    """What the readers are to read with. Two are the same when the first three fields are."""
+    """What the readers are to read with. Two are the same when the first four fields are."""
 
     generation: int
     catalog: CatalogToLoad | None
     any_layout: bool
+    due: int
+    """How many recipes the job names. They are the first."""
     labels: list[TaughtLabel] = field(compare=False)
     applied: dict[str, AppliedRecipe] = field(compare=False)
 
@@ -60,6 +62,7 @@ class ReaderProcess:
             labels=workload.labels,
             catalog=workload.catalog,
             any_layout=workload.any_layout,
+            due=workload.due,
         )
         self.worker.ask(call, within_s, partial(self._finished, workload))
 
@@ -71,17 +74,17 @@ class ReaderProcess:
 
 
 class Readers:
-    def __init__(self, run: RunConfig, lens: Lens | None, queue: CartonQueue, post: Post) -> None:
+    def __init__(self, run: RunConfig, lenses: Lenses, queue: CartonQueue, post: Post) -> None:
         config, (count, threads) = run.config, run.config.readers_and_threads()
         choice = config.engine_choice(run.folder)
-        service = partial(ReaderService, run.weights, threads, config.reading, choice, lens)
+        service = partial(ReaderService, run.weights, threads, config.reading, choice, lenses)
         self._load_s = _COMPILING_S if choice.gpu_backends else PATIENT_S
         self.readers = [
             ReaderProcess(Worker("reader", service, post, self._load_s)) for _ in range(count)
         ]
         self._queue, self._hang_s = queue, run.pace.hang_timeout_s
         self._is_live = not run.is_replay
-        self._workload = Workload(-1, None, False, [], {})
+        self._workload = Workload(-1, None, False, 0, [], {})
         self.warm_at = time.monotonic()
         self._read_times_s = deque([0.0], maxlen=9)
 
@@ -118,11 +121,10 @@ class Readers:
         if not reader.has_loaded(self._workload):
             reader.load(self._workload, self._load_s)
         elif carton := self._queue.next_for_reader(now, usual_s):
-            assert carton.frame is not None
             carton.stage = "being_read"
             call = partial(
                 ReaderService.inspect,
-                frame=carton.frame,
+                frames=carton.frames,
                 job=carton.job,
                 now=carton.time if carton.is_clock_trusted else None,
                 deadline=carton.deadline - _LAST_STEP_SHARE * usual_s,
@@ -141,13 +143,13 @@ class Readers:
             carton.give_up(Code.STATION_FAULT, Message("The reader failed: {}", answer.message))
         else:
             self._read_times_s.append(time.monotonic() - started)
-            applied = self._workload.applied.get(answer.reading.label_type or "")
-            carton.recipe_hash = applied.hash if applied else None
-            carton.decide(self._weighed(answer, carton.grams))
+            labels = [e.model_copy(update={"recipe_hash": self._hash(e)}) for e in answer.labels]
+            carton.recipe_hash = self._hash(answer)
+            answer = answer.model_copy(update={"labels": tuple(labels)})
+            recipes = {label.recipe.name: label.recipe for label in self._workload.labels}
+            # A folder or a video has no scale.
+            carton.decide(weighed(answer, recipes, carton.grams) if self._is_live else answer)
 
-    def _weighed(self, inspection: Inspection, grams: int | None) -> Inspection:
-        """A folder or a video has no scale."""
-        for label in self._workload.labels if self._is_live else ():
-            if label.recipe.name == inspection.reading.label_type:
-                return with_weight(inspection, label.recipe, grams)
-        return inspection
+    def _hash(self, label: Inspection) -> str | None:
+        applied = self._workload.applied.get(label.label_type or "")
+        return applied.hash if applied else None

@@ -119,7 +119,7 @@ class Recorder:
 def _abandon(entry: Entry, message: str) -> None:
     if isinstance(entry, Carton):
         entry.abandon(message)
-        entry.frame = None
+        entry.frames = {}
 
 
 def _new_record(carton: Carton) -> NewRecord:
@@ -131,7 +131,7 @@ def _new_record(carton: Carton) -> NewRecord:
     return NewRecord(
         carton_id=carton.id,
         time=carton.time,
-        inspection=inspection,
+        inspection=inspection.model_copy(update={"views": tuple(carton.job.views)}),
         job_id=carton.job_id,
         is_test=carton.is_test,
         source=carton.source,

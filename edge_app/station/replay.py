@@ -60,13 +60,13 @@ class Replay(Line):
     def _hold(self, facts: Facts) -> Hold | None:
         return super()._hold(
             replace(
-                facts, camera=self._flow.camera_failure, link=None, is_enabled=True, set_up=None
+                facts, camera=self._flow.cameras.failure, link=None, is_enabled=True, set_up=None
             )
         )
 
     def _no_job(self) -> str | None:
         """With none, each label is judged by its own recipe, as `inspect` does."""
-        return None
+        return self._misfit()
 
     def _awaited_choice(self) -> Hold | None:
         if (texts := self._unchecked()) and texts != self._warned_of:
@@ -75,7 +75,7 @@ class Replay(Line):
         return None
 
     def _refusal(self) -> Hold | None:
-        return None
+        return Hold(code="no_job", message=misfit) if (misfit := self._misfit()) else None
 
     def _announce(self, held: Hold | None) -> None:
         pass
@@ -103,7 +103,8 @@ class Replay(Line):
         super().raise_if_fatal()
         facts = self._facts(0)
         # Opened again, a folder would start over and record its cartons twice.
-        if (why := self._flow.camera_failure) and not self._is_shutting_down:
-            raise UserError("{} cannot be read: {}", self._run.config.camera.source, why)
-        if problem := facts.storage or self._jobs.new_refusal or facts.recipe or facts.catalog:
+        if (why := self._flow.cameras.failure) and not self._is_shutting_down:
+            raise UserError("{} cannot be read: {}", self._run.config.first_camera.source, why)
+        refusal = self._jobs.new_refusal or self._misfit()
+        if problem := facts.storage or refusal or facts.recipe or facts.catalog:
             raise UserError(problem)

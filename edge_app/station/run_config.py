@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from edge_app.cameras.camera import Camera
+from edge_app.cameras.camera import Openers
 from edge_app.engines.weights import Weights
-from edge_app.label.job import AnyLayout, Job
+from edge_app.label.job import Job
 from edge_app.records.rows import Record
 from edge_app.settings.catalog_config import CatalogConfig
 from edge_app.settings.config import Config
@@ -33,27 +33,19 @@ class RunConfig:
     folder: Path
     config: Config
     weights: Weights
-    open_camera: Callable[[], Camera]
-    """Called in the camera's process, so it must survive pickling."""
+    open_cameras: Openers
     on_record: Callable[[Record], None]
     """Called on the supervisor's loop, so it must not block."""
-    recipe: str | None = None
-    """Accept only this label type, whatever job the station was left with."""
+    job: Job | None = None
+    """With no values. It stands in for a job of another kind that the station was left with."""
     simulated: bool = False
     catalog: CatalogConfig | None = None
     """For this run, in place of the station's."""
-    any_layout: AnyLayout | None = None
-    """Use no recipe, whatever job the station was left with."""
-
-    @property
-    def stand_in_job(self) -> Job | None:
-        is_given = self.recipe or self.any_layout
-        return Job(recipe=self.recipe, any_layout=self.any_layout) if is_given else None
 
     @property
     def is_replay(self) -> bool:
         """Whether a folder or a video takes the place of a belt."""
-        return self.config.camera.finite
+        return self.config.first_camera.finite
 
     @cached_property
     def pace(self) -> Pace:
@@ -78,8 +70,8 @@ class RunConfig:
 
     @property
     def plc_numbers_cartons(self) -> bool:
-        return self.has_plc and not self.is_replay and self.config.camera.trigger != "motion"
+        return self.has_plc and not self.is_replay and self.config.first_camera.trigger != "motion"
 
     @property
     def is_camera_wired(self) -> bool:
-        return self.config.camera.trigger == "hardware"
+        return any(each.trigger == "hardware" for each in self.config.all_cameras.values())

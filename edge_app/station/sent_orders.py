@@ -5,7 +5,8 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from edge_app.errors import UserError, raising, reading, writing
-from edge_app.label.base import Frozen
+from edge_app.label.base import Frozen, unless
+from edge_app.label.job import Job, Views
 from edge_app.settings.yaml_file import write_atomically
 from edge_app.station.command_context import CommandContext
 from edge_app.station.commands import Change, Done
@@ -16,9 +17,15 @@ MOST_ORDERS = 1000
 
 class Order(Frozen):
     order: str
-    recipe: str
+    recipe: str | None
     expected: dict[str, str]
     """As they were typed or sent, by the recipe's own names."""
+    views: Views = unless({})
+    count: int = unless(1)
+
+    @property
+    def job(self) -> Job:
+        return Job(**self.model_dump(exclude={"order"}))
 
 
 class SetOrder(Change[Done]):

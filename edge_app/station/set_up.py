@@ -5,6 +5,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from edge_app.errors import UserError
+from edge_app.label.job import Job
 from edge_app.label.recipe import TaughtLabel
 from edge_app.messages.message import Message
 from edge_app.records.database import StorageError
@@ -20,9 +21,9 @@ _CONFIRM = "confirm at the screen or with `labelgate line reload`"
 
 
 class SetUp:
-    def __init__(self, station: Path, records: Writer, first: str | None) -> None:
-        """`first` is the job's recipe. Raises UserError if any recipe cannot be loaded."""
-        self._station, self._records, self._first = station, records, first
+    def __init__(self, station: Path, records: Writer, job: Job) -> None:
+        """Raises UserError if any recipe cannot be loaded."""
+        self._station, self._records, self._job = station, records, job
         self.labels: list[TaughtLabel] = []
         self.applied: dict[str, AppliedRecipe] = {}
         self.generation = 0
@@ -38,7 +39,7 @@ class SetUp:
     def problem(self) -> str | None:
         if self._error:
             return Message("The recipes cannot be loaded. {}", self._error)
-        needed = [each.recipe for each in self.labels if self._first in (None, each.recipe.name)]
+        needed = [each.recipe for each in self.labels if self._job.admits(each.recipe.name)]
         old = ", ".join(recipe.name for recipe in needed if recipe.awaits_upgrade)
         template = "The recipe {} checks too little: run labelgate recipes upgrade"
         return Message(template, old) if old else None
@@ -60,7 +61,7 @@ class SetUp:
                 ", ".join(self._known.unproved),
                 _CONFIRM,
             )
-        if needed := [name for name in self.edited if self._first in (None, name)]:
+        if needed := [name for name in self.edited if self._job.admits(name)]:
             return Message(
                 "The file of {} was changed, and may check less than before. Approve or undo "
                 "that at the screen, or with `labelgate recipes`",
@@ -68,9 +69,9 @@ class SetUp:
             )
         return None
 
-    def reload(self, first: str | None, models_too: bool = False) -> None:
+    def reload(self, job: Job, models_too: bool = False) -> None:
         """Recipes that cannot be loaded keep the station offline (rule 10)."""
-        self._first = first
+        self._job = job
         self.generation += models_too
         try:
             self._load()
@@ -89,13 +90,13 @@ class SetUp:
         folders = (version_folder(self._station, n, a.version) for n, a in self.applied.items())
         is_lost = not self._error and not all(folder.is_dir() for folder in folders)
         if is_lost or isinstance(self._error, StorageError):
-            self.reload(self._first)
+            self.reload(self._job)
 
     def _load(self) -> None:
         self._known = known = self._records.reader.state(KnownSetUp)
         files = _own_files(self._station)
         self._missing = {each for each in known.files if each in self._missing or each not in files}
-        labels, applied, unproved = _load_and_prove(self._station, self._first, known)
+        labels, applied, unproved = _load_and_prove(self._station, self._job, known)
         self.edited = take_up_edits(self._station, self._records, labels)
         self._store(
             KnownSetUp(
@@ -133,10 +134,10 @@ def _own_files(station: Path) -> tuple[str, ...]:
 
 
 def _load_and_prove(
-    station: Path, first: str | None, known: KnownSetUp
+    station: Path, job: Job, known: KnownSetUp
 ) -> tuple[list[TaughtLabel], dict[str, AppliedRecipe], list[str]]:
     """A recipe whose history was lost starts again at 1, so it is moved past the used numbers."""
-    labels, unproved, has_moved = load_for_job(station, first), [], False
+    labels, unproved, has_moved = load_for_job(station, *job.recipes), [], False
     hash_of = cache(partial(version_hash, station))
     for name, version in ((label.recipe.name, label.recipe.version) for label in labels):
         last = known.recipes.get(name)
@@ -151,7 +152,7 @@ def _load_and_prove(
             copy_version(station, name, version, last.version if is_same else last.version + 1)
             has_moved = True
     if has_moved:
-        labels = load_for_job(station, first)
+        labels = load_for_job(station, *job.recipes)
         hash_of.cache_clear()
     applied = {
         recipe.name: AppliedRecipe(

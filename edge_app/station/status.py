@@ -72,6 +72,9 @@ class Status(Frozen):
     unchecked: dict[str, tuple[str, ...]] = {}
     """By recipe, the job's text fields that nothing confirms, until a person accepts that."""
     camera: Health = "starting"
+    """The worst of those that the job needs."""
+    cameras: dict[str, Health] = {}
+    """Each one that has a name."""
     reader: Health = "starting"
     plc: Health = "unused"
     storage: Health = "ok"

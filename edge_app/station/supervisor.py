@@ -126,7 +126,7 @@ class Supervisor:
         """Answer a command. This runs on the caller's thread, as does encoding a JPEG."""
         if isinstance(command, TakePicture):
             frame: Future[SharedFrame] = Future()
-            self._post(partial(self._line.preview, frame))
+            self._post(partial(self._line.preview, command.camera, frame))
             return Picture(jpeg=encode_jpeg(self._await(frame).pixels(), quality=92))
         reply: Future[Frozen] = Future()
         self._post(partial(self._reply_to, command, reply))

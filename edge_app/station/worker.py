@@ -51,13 +51,20 @@ class Worker(Generic[Service]):
     """A thread does the waiting. The public state changes only on the supervisor's loop."""
 
     def __init__(
-        self, name: str, make_service: Callable[[], Service], post: Post, start_within_s: float
+        self,
+        name: str,
+        make_service: Callable[[], Service],
+        post: Post,
+        start_within_s: float,
+        which: str | None = None,
     ) -> None:
+        """`which` tells its process from others of the kind."""
         self.health: Health = "starting"
         self.problem = ""
         self.starts = 0
         self.answered_at = 0.0
-        self._name, self._make_service, self._post = name, make_service, post
+        self._name = f"{name}-{which}" if which else name
+        self._make_service, self._post = make_service, post
         self._start_within_s = start_within_s
         self._then: Callable[[Any], None] | None = None
         self._calls: queue.SimpleQueue[tuple[object, float] | None] = queue.SimpleQueue()

@@ -1,10 +1,12 @@
 """What the routes depend on: the screen's shared parts, and the checks on who is asking."""
 
+from functools import lru_cache
 from typing import Annotated, Any, NamedTuple
 from urllib.parse import unquote
 
 from fastapi import Depends, HTTPException, Request
 
+from edge_app.label.job import MOST_VIEWS
 from edge_app.maintenance import tokens
 from edge_app.records.reader import Reader
 from edge_app.records.rows import User
@@ -23,7 +25,8 @@ class Parts:
     def __init__(self, setup: Setup, reader: Reader, feed: Feed) -> None:
         self.setup, self.reader, self.feed = setup, reader, feed
         self.sessions = Sessions(reader, setup.config.idle_lock_minutes * 60)
-        self.teacher, self.viewfinder = Teacher(setup.models), Viewfinder()
+        self.teacher = Teacher(setup.models)
+        self.viewfinder = lru_cache(MOST_VIEWS + 1)(lambda camera: Viewfinder())
 
     def send(self, command: Command[Reply]) -> Reply:
         return channel.send(self.setup.station, command)

@@ -17,12 +17,12 @@ from edge_app.approval.replay import of_a_photo
 from edge_app.engines.weights import Weights, find_weights, with_own
 from edge_app.errors import UserError
 from edge_app.inspector import Inspector
-from edge_app.judge.carton_jobs import Asked, job_asked
+from edge_app.judge.carton_jobs import job_of
 from edge_app.judge.recipe_check import recipe_faults
-from edge_app.label.base import Box, Frozen, Image
-from edge_app.label.carton import View
+from edge_app.label.base import Box, Frozen, Image, View
 from edge_app.label.dates import candidate_patterns
 from edge_app.label.inspection import Inspection
+from edge_app.label.job import Job
 from edge_app.label.recipe import TaughtLabel
 from edge_app.learning.stored import records_of
 from edge_app.library.inspecting import catalog_for, inspect_frames
@@ -32,12 +32,13 @@ from edge_app.naming.naming import load_namer
 from edge_app.reader.barcodes.lookalikes import symbol_like
 from edge_app.reader.geometry import mapped
 from edge_app.reader.images import BadImage, decode_image, encode_jpeg
-from edge_app.reader.lens import Lens, through_lens
+from edge_app.reader.lens import through_lens
 from edge_app.reader.lines import Line
 from edge_app.reader.models import Models, load_models
 from edge_app.reader.survey import surveys
 from edge_app.reader.template import Template, on_a_carton
 from edge_app.settings.config import load_config
+from edge_app.settings.lens import load_lenses
 from edge_app.settings.recipes import (
     file_digest,
     load_for_job,
@@ -146,12 +147,12 @@ def measure_picture(source: Source, station: Path, recipe: str | None) -> Pictur
 
 
 def inspect_pictures(
-    source: Source, station: Path, asked: Asked, pictures: Mapping[View, bytes]
+    source: Source, station: Path, asked: Job, pictures: Mapping[View, bytes]
 ) -> Inspection:
     """By the recipes and the catalog as they are now. What is no picture is a reject."""
     config, labels = load_config(station), load_for_job(station, asked.recipe)
     recipes = [label.recipe for label in labels]
-    job = job_asked(recipes, asked)
+    job = job_of(recipes, asked)
     index = catalog_for(station, config, recipes, job, announce)
     frames: dict[View, Image | BadImage] = {}
     for view, data in pictures.items():
@@ -177,15 +178,17 @@ def _origin(source: Source, design: Design) -> Origin:
 
 
 def _models(source: Source) -> Models:
-    return _loaded(source.models, source.lens, source.station)
+    models, station = _loaded(source.models, source.station), source.station
+    lenses = load_lenses(station, load_config(station).cameras) if station else {}
+    return replace(models, lens=source.lens, lenses=lenses)
 
 
 @lru_cache(maxsize=1)
-def _loaded(given: Path | Weights | None, lens: Lens | None, station: Path | None) -> Models:
+def _loaded(given: Path | Weights | None, station: Path | None) -> Models:
     cv2.setNumThreads(1)
     weights = given if isinstance(given, Weights) else find_weights(given, lambda _: None)
     weights = with_own(weights, station) if station else weights
-    return load_models(weights, threads=1, announce=lambda _: None, lens=lens)
+    return load_models(weights, threads=1, announce=lambda _: None)
 
 
 @lru_cache(maxsize=1)

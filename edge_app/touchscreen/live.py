@@ -153,7 +153,7 @@ class Follower:
         return [
             carton
             for carton in map(self._view, reversed(details))
-            if carton.picture
+            if (carton.picture and all(view.picture for view in carton.views))
             or carton.kind == "not_inspected"
             or abs(time.time() - carton.time.timestamp()) > _PICTURE_WAIT_S
         ]

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -14,12 +14,13 @@ from edge_app.catalog.sources import read_file
 from edge_app.catalog.table import Table, folded
 from edge_app.catalog.ties import element_of, field_named
 from edge_app.errors import UserError
+from edge_app.judge.carton_jobs import job_of
 from edge_app.judge.gs1 import is_known
-from edge_app.judge.jobs import make_job
 from edge_app.judge.spellings import written_value
 from edge_app.label.dates import candidate_patterns
 from edge_app.label.formats import FieldFormat, normalise
-from edge_app.label.recipe import Recipe
+from edge_app.label.job import Job
+from edge_app.label.recipe import FieldSpec, Recipe
 from edge_app.messages.message import Message
 from edge_app.settings.catalog_config import CatalogConfig, Columns
 from edge_app.station.sent_orders import Order, sent_orders
@@ -27,6 +28,7 @@ from edge_app.station.sent_orders import Order, sent_orders
 FILE_NAME = "orders.csv"
 MAX_BYTES = 2_000_000
 _OWN_COLUMNS = ("order", "recipe")
+_COUNT = "packs_in_view"
 _IN_CHINESE = {
     "订单": "order",
     "订单号": "order",
@@ -71,10 +73,10 @@ def load_orders(station: Path, recipes: Sequence[Recipe], config: CatalogConfig)
 def check_sent(order: Order, recipes: Sequence[Recipe], filed: Orders) -> None:
     if order.order in filed.faulty or any(each.order == order.order for each in filed.sound):
         raise UserError("{} has an order of that number too", FILE_NAME)
-    named = [recipe for recipe in recipes if recipe.name == order.recipe]
-    if not named:
-        raise UserError("there is no recipe {!r}", order.recipe)
-    make_job(named, order.recipe, order.expected)
+    for name in order.job.recipes or [""]:
+        if all(recipe.name != name for recipe in recipes):
+            raise UserError("there is no recipe {!r}", name)
+    job_of(recipes, order.job)
 
 
 def filed_orders(station: Path, recipes: Sequence[Recipe], config: CatalogConfig) -> Orders:
@@ -120,27 +122,25 @@ def _read(path: Path, encoding: str) -> Table:
 
 
 def _own_name(heading: str) -> str:
-    return _spelt_as(heading, _OWN_COLUMNS) or _IN_CHINESE.get(folded(heading), heading)
+    return _spelt_as(heading, (*_OWN_COLUMNS, _COUNT)) or _IN_CHINESE.get(folded(heading), heading)
 
 
 def _order(
     number: str, named: str, cells: dict[str, str], recipes: Sequence[Recipe], by_hand: Columns
 ) -> Order:
-    name = _spelt_as(named, [recipe.name for recipe in recipes])
-    recipe = next((recipe for recipe in recipes if recipe.name == name), None)
-    if recipe is None:
-        raise UserError("there is no recipe {!r}", named)
+    kind = _kind(named, cells, [recipe.name for recipe in recipes])
+    fields = {k: v for each in recipes if kind.admits(each.name) for k, v in each.fields.items()}
     expected: dict[str, str] = {}
     untied = {}
     for heading, cell in cells.items():
         tied = by_hand.get(_spelt_as(heading, by_hand) or heading, heading)
-        if tied and (source := _source(tied, recipe, recipes)):
+        if tied and (source := _source(tied, fields, recipes)):
             if expected.setdefault(source, cell) != cell:
                 raise UserError("two columns give {}", source)
         elif tied:
             untied[heading] = cell
     for heading, cell in untied.items():
-        for field, spec in recipe.fields.items():
+        for field, spec in fields.items():
             if field not in expected and _may_be_meant(heading, cell, field, spec.format):
                 raise UserError(
                     "the column {!r} may hold the label's {}. Rename it, or tie or untie it "
@@ -148,18 +148,42 @@ def _order(
                     heading,
                     field,
                 )
-    make_job([recipe], recipe.name, expected)
-    return Order(order=number, recipe=recipe.name, expected=expected)
+    order = Order(
+        order=number, recipe=kind.recipe, views=kind.views, count=kind.count, expected=expected
+    )
+    job_of(recipes, order.job)
+    return order
 
 
-def _source(name: str, recipe: Recipe, recipes: Sequence[Recipe]) -> str | None:
+def _kind(named: str, cells: dict[str, str], taught: Sequence[str]) -> Job:
+    """A recipe, or views as in `left=side top=lot,code`. It takes the count out of the cells."""
+
+    def spelt(typed: str) -> str:
+        if (name := _spelt_as(typed, taught)) is None:
+            raise UserError("there is no recipe {!r}", typed)
+        return name
+
+    count = normalise(cells.pop(_COUNT, "1"))
+    if not re.fullmatch("[0-9]{1,4}", count):
+        raise UserError("{} must be a whole number", _COUNT)
+    tight = re.sub(r"\s*([=,])\s*", r"\1", normalise(named))
+    if "=" not in tight:
+        return Job(recipe=spelt(named), count=int(count))
+    pairs = [each.partition("=") for each in re.findall(r"[^\s;]+", tight)]
+    views = {view: tuple(map(spelt, names.split(","))) for view, _, names in pairs}
+    if len(views) < len(pairs):
+        raise UserError("it names a camera twice")
+    return Job(views=views, count=int(count))
+
+
+def _source(name: str, fields: Mapping[str, FieldSpec], recipes: Sequence[Recipe]) -> str | None:
     """The field or GS1 element that a heading names. The job refuses another recipe's field."""
-    if field := _spelt_as(name, recipe.fields) or field_named(name, recipe.fields):
+    if field := _spelt_as(name, fields) or field_named(name, fields):
         return field
     if name.casefold() == "gtin" or is_known(name):
         return name
     if element := element_of(name):
-        return next((field for field in recipe.fields if element_of(field) == element), element)
+        return next((field for field in fields if element_of(field) == element), element)
     return _spelt_as(name, {field for each in recipes for field in each.fields})
 
 

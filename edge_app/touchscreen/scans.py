@@ -12,7 +12,7 @@ _OF_ONE_CARTON = ("00", "21")
 _USUAL_FIELDS = {"10": "batch", "11": "production_date", "17": "expiry_date"}
 
 
-def scanned_job(text: str, recipe: Recipe) -> Job:
+def scanned_job(text: str, *recipes: Recipe) -> Job:
     """Serials, measures, and whatever this label does not show are left out."""
     content = text[3:] if text.startswith("]") else text
     try:
@@ -23,11 +23,12 @@ def scanned_job(text: str, recipe: Recipe) -> Job:
         place: element.value
         for element in elements
         if element.ai not in _OF_ONE_CARTON and element.type in ("code", "date")
+        for recipe in recipes
         if (place := _place_of(element.ai, recipe))
     }
     if not values:
         raise UserError("That code holds nothing that this label shows")
-    return make_job([recipe], recipe.name, values)
+    return make_job(recipes, recipes[0].name if len(recipes) == 1 else None, values)
 
 
 def _place_of(ai: str, recipe: Recipe) -> str | None:

@@ -30,7 +30,7 @@ class Trends:
 
     def add(self, inspection: Inspection) -> None:
         self._rejects.append(100 * (inspection.verdict == "reject"))
-        if qualities := self._field_qualities(inspection):
+        if qualities := [each for label in inspection.parts for each in self._qualities_of(label)]:
             self._qualities.append(min(qualities))
 
     def reject_rate(self) -> Trend:
@@ -45,7 +45,7 @@ class Trends:
         warning = len(self._qualities) >= _PRINT_WINDOW and points[-1] < PRINT_WARNING_PERCENT
         return Trend(points=points, limit=PRINT_WARNING_PERCENT, warning=warning)
 
-    def _field_qualities(self, inspection: Inspection) -> list[float]:
+    def _qualities_of(self, inspection: Inspection) -> list[float]:
         """100 is the contrast at the job's start, and 0 the contrast at which a field rejects."""
         label_type, version = inspection.reading.label_type, inspection.recipe_version
         if label_type is None or version is None:

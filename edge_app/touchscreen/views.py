@@ -5,7 +5,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from edge_app.judge.causes import likeliest_first
-from edge_app.label.base import Frozen
+from edge_app.label.base import Frozen, View
 from edge_app.label.inspection import Inspection, SerialGap, Verdict
 from edge_app.label.match import CatalogRow
 from edge_app.label.reading import Reading
@@ -45,6 +45,17 @@ class Judged(Frozen):
     """The path of the taught label, in whose pixels a reason's `taught_box` is given."""
 
 
+class LabelInView(Judged):
+    place: tuple[int, int] | None
+
+
+class SeenView(Frozen):
+    name: View
+    picture: str | None
+    small_picture: str | None
+    labels: list[LabelInView]
+
+
 class Carton(Judged):
     id: int
     carton_id: int
@@ -56,6 +67,8 @@ class Carton(Judged):
     review: Review | None
     small_picture: str | None = None
     """The path of the flattened label, for a pass whose frame was not kept."""
+    views: list[SeenView] = []
+    """Of a carton with views, or of a tray. Its `picture` is then of the first view at fault."""
     doubts: tuple[str, ...] = ()
     """In a search: why it is not certain to belong."""
 
@@ -87,24 +100,43 @@ def judged(inspection: Inspection, picture: str | None, reference: str | None) -
     )
 
 
-def picture_path(record_id: int) -> str:
-    return f"/api/cartons/{record_id}/picture"
+def picture_path(record_id: int, view: View = None, kind: str = "picture") -> str:
+    return f"/api/cartons/{record_id}/{kind}" + (f"?view={quote(view)}" if view else "")
+
+
+def _reference_path(label: Inspection) -> str | None:
+    name, version = label.label_type, label.recipe_version
+    return f"/api/recipes/{quote(name)}/picture?version={version}" if name and version else None
+
+
+def _view(station: Path, detail: RecordDetail, view: View) -> SeenView:
+    key, labels = detail.record.id, detail.record.inspection.labels
+    has_small = detail.of_view(view).small_image and small_path(station, key, view).is_file()
+    return SeenView(
+        name=view,
+        picture=picture_path(key, view) if find_picture(station, key, view) else None,
+        small_picture=picture_path(key, view, "label") if has_small else None,
+        labels=[
+            LabelInView(**dict(judged(each, None, _reference_path(each))), place=each.place)
+            for each in labels
+            if each.view == view
+        ],
+    )
 
 
 def carton(station: Path, detail: RecordDetail, doubts: tuple[str, ...] = ()) -> Carton:
-    record = detail.record
-    picture = picture_path(record.id) if find_picture(station, record.id) else None
-    has_small = detail.small_image and small_path(station, record.id).is_file()
-    name, version = record.inspection.reading.label_type, record.inspection.recipe_version
-    reference = (
-        f"/api/recipes/{quote(name)}/picture?version={version}" if name and version else None
-    )
+    record, inspection = detail.record, detail.record.inspection
+    views = [
+        _view(station, detail, each) for each in inspection.views or [inspection.parts[0].view]
+    ]
+    main = next((each for each in views if each.name == inspection.main_view), views[0])
     return Carton(
-        **dict(judged(record.inspection, picture, reference)),
+        **dict(judged(inspection, main.picture, _reference_path(inspection))),
         **record.model_dump(include={"id", "carton_id", "time", "is_test", "job_id"}),
         order=detail.order,
         outcome=detail.outcome,
         review=detail.review,
-        small_picture=f"/api/cartons/{record.id}/label" if has_small else None,
+        small_picture=main.small_picture,
+        views=views if inspection.views or inspection.labels else [],
         doubts=doubts,
     )

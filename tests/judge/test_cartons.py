@@ -2,10 +2,11 @@
 
 from random import Random
 
-from edge_app.judge.carton_jobs import Asked, job_asked
+from edge_app.judge.carton_jobs import job_of, job_of_label
 from edge_app.judge.cartons import judge_carton
 from edge_app.label.base import Box
 from edge_app.label.inspection import Inspection, SerialNumber
+from edge_app.label.job import Job
 from edge_app.label.reading import FieldReading, Reading
 from edge_app.label.reasons import Code, Reason
 from edge_app.label.recipe import Recipe
@@ -27,8 +28,9 @@ def seen(name, net, serial, place, is_sound=True):
 
 
 def test_a_value_of_the_job_is_due_only_on_the_labels_that_have_it():
-    asked = Asked(expected={"tare": "1.5", "net": "9.5"}, views={"a": "side, top"})
-    jobs = job_asked([*RECIPES.values()], asked).jobs
+    asked = Job(expected={"tare": "1.5", "net": "9.5"}, views={"a": "side, top"})
+    recipes = [*RECIPES.values()]
+    jobs = {name: job_of_label(job_of(recipes, asked), name, recipes) for name in RECIPES}
     assert (jobs["side"].expected.keys(), jobs["top"].expected.keys()) == ({"net"}, {"net", "tare"})
 
 
@@ -38,7 +40,7 @@ def test_any_one_fault_rejects_and_nothing_else_does():
         choices = (["side"], ["top"], ["side", "top"])
         views = {view: random.choice(choices) for view in "abcd"[: random.randint(2, 4)]}
         count = random.randint(1, 3)
-        job = job_asked([*RECIPES.values()], Asked(views=views, count=count))
+        job = job_of([*RECIPES.values()], Job(views=views, count=count))
         packs = [(random.choice(("9.5", "9.6")), serial) for serial in range(count)]
         labels = {
             view: [

@@ -11,8 +11,9 @@ from types import SimpleNamespace
 import numpy as np
 
 from edge_app.cameras.camera import Frame
-from edge_app.judge.verdict import judge
+from edge_app.inspector import Inspector
 from edge_app.label.inspection import not_inspected
+from edge_app.label.job import Job
 from edge_app.label.reasons import Code
 from edge_app.maintenance.control import HANDLERS, submit
 from edge_app.plc.registers import StationBlock
@@ -37,7 +38,7 @@ class InlineWorker:
     health, problem, starts, is_idle = "ok", "", 1, True
     answered_at = property(lambda self: time.monotonic())
 
-    def __init__(self, name, make_service, post, start_within_s):
+    def __init__(self, name, make_service, post, *_):
         self._service, self._post = make_service(), post
 
     def ask(self, call, timeout_s, then):
@@ -78,6 +79,9 @@ class Bench:
         self.is_linked = self.replies_arrive = True
         self.in_view = None
         """The reading of the carton at the camera."""
+        self.faults = {}
+        """By camera: "dead", or the reading that it shows in place of the carton's."""
+        self._pictured = []
         self.lost_gpu = None
         self._supervisor = None
         self._parts = ExitStack()
@@ -87,19 +91,19 @@ class Bench:
             def __init__(self, *_):
                 self.catalog = OpenCatalog()
 
-            def load(self, labels, catalog, any_layout):
-                self.recipes = {label.recipe.name: label.recipe for label in labels}
-                self.catalog.load(catalog, self.recipes)
+            def load(self, labels, catalog, **_):
+                self.inspector = Inspector(labels, None)
+                self.catalog.load(catalog, self.inspector.recipes)
                 return Loaded({}, self.catalog.problem, bench.lost_gpu, self.catalog.settled)
 
             def prepare(self, index):
                 pass
 
-            def inspect(self, job, now, **_):
+            def inspect(self, frames, job, now, **_):
                 if self.catalog.problem:
                     return not_inspected(Code.STATION_FAULT, self.catalog.problem)
-                recipe = self.recipes[bench.in_view.label_type]
-                return judge(bench.in_view, recipe, job, now, self.catalog.index)
+                seen = {view: [bench.shown_by(frame)] for view, frame in frames.items()}
+                return self.inspector.judge(seen, job, now, self.catalog.index)
 
         def plug_in(config):
             self._wire = Wire(config)
@@ -111,16 +115,29 @@ class Bench:
         for module in (capture, readers):
             monkeypatch.setattr(module, "Worker", InlineWorker)
 
+    def _grab(self, camera):
+        """A picture is only the number of its reading."""
+        self._pictured.append(self.faults.get(camera, self.in_view))
+        number = np.full((32, 32), len(self._pictured) - 1, np.uint32)
+        image = number.view(np.uint8).reshape(32, 32, 4)
+        return Frame(None if self._pictured[-1] == "dead" else image, self.now)
+
+    def shown_by(self, frame):
+        return self._pictured[frame.pixels().view(np.uint32)[0, 0, 0]]
+
     @property
     def is_running(self):
         return self._supervisor is not None
 
     def start(self, recipe=None):
         """Raises UserError where `labelgate run` would end."""
-        image = np.zeros((32, 32, 3), np.uint8)
-        camera = SimpleNamespace(grab=lambda *_: Frame(image, self.now))
+        config = load_config(self.station)
+        cameras = {
+            name: partial(SimpleNamespace, grab=partial(self._grab, name))
+            for name in config.all_cameras
+        }
         idle = SimpleNamespace(step=lambda *_: None)
-        run = RunConfig(self.station, load_config(self.station), None, lambda: camera, id, recipe)
+        run = RunConfig(self.station, config, None, cameras, id, recipe and Job(recipe=recipe))
         with ExitStack() as parts:
             records = parts.enter_context(Writer(self.station))
             supervisor = Supervisor(run, records, HANDLERS, lambda *_: idle)

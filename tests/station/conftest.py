@@ -1,6 +1,6 @@
 import pytest
 
-from tests.station.rig import Rig, Stock
+from tests.station.rig import HAS_VIEWS, Rig, Stock
 
 
 @pytest.fixture(scope="session")
@@ -8,11 +8,17 @@ def stock(tmp_path_factory, models):
     return Stock.make(tmp_path_factory.mktemp("stock"), models)
 
 
+@pytest.fixture(scope="session")
+def stock_with_views(stock, tmp_path_factory, models):
+    return stock.with_views(tmp_path_factory.mktemp("views"), models)
+
+
 @pytest.fixture
-def build_rig(stock, tmp_path):
+def build_rig(request, tmp_path):
     rigs = []
 
-    def build(**options):
+    def build(has_views=HAS_VIEWS, **options):
+        stock = request.getfixturevalue("stock_with_views" if has_views else "stock")
         rigs.append(Rig(stock, tmp_path, **options))
         return rigs[-1]
 

@@ -29,8 +29,10 @@ from edge_app.simulator.belt import Belt, Parcel
 from edge_app.simulator.belt_camera import belt_folder
 from edge_app.simulator.cable import Cable
 from edge_app.simulator.labels import Defect, make_layout, render_carton, teach_layout
+from edge_app.simulator.labels.date_code import render_date_code, teach_date_code
 from edge_app.simulator.plc import SimulatedPlc
 from edge_app.simulator.plc_program import PlcProgram
+from edge_app.simulator.printer import views_for
 from edge_app.station.channel import send
 from edge_app.station.commands import GetStatus, StartJob
 from tests.plc.network import NetworkCable, free_port, trust_simulated_plc
@@ -39,6 +41,9 @@ from tests.records.cartons import records_of
 LABELGATE = [sys.executable, "-c", "from edge_app.cli.main import app; app()"]
 LINK = os.environ.get("LABELGATE_TEST_LINK", "rtu_master")
 """For every test that names none."""
+HAS_VIEWS = os.environ.get("LABELGATE_TEST_VIEWS") == "1"
+"""Whether every test that says nothing of its cameras has three."""
+DAY = date(2026, 3, 9)
 BATCH = "K42-1187"
 PER_MINUTE = 180
 READY_WITHIN_S = 10
@@ -81,7 +86,7 @@ class Stock:
             path = folder / "pictures" / f"{number}.jpg"
             # These tests are about the station, so a picture that the reader doubts is passed over.
             for seed in seeds:
-                carton = render_carton(layout, seed, defect, batch=BATCH, day=date(2026, 3, 9))
+                carton = render_carton(layout, seed, defect, batch=BATCH, day=DAY)
                 save_image(path, carton.frame)
                 if Inspector([template], models).inspect(load_image(path)).kind == (
                     defect and "wrong"
@@ -92,6 +97,28 @@ class Stock:
             stock.parcels.append(Parcel(path, is_bad=defect is not None))
             stock.box_numbers[path.name] = carton.fields["box_number"]
         return stock
+
+    def with_views(self, folder, models):
+        """The label on two sides, and a date on top. A bad carton has one bad side."""
+        shutil.copytree(self.station, folder / "station")
+        save_recipe(folder / "station", teach_date_code(models), None)
+        stock = Stock(folder / "station", self.recipe, [], {})
+        for number, parcel in enumerate(self.parcels):
+            carton, sides = folder / str(number), [parcel.picture] * 2
+            if parcel.is_bad:
+                sides[number % 2] = self.parcels[number - 1].picture
+            carton.mkdir()
+            save_image(carton / "top.jpg", render_date_code(DAY, number))
+            for side, picture in zip(("left", "right"), sides, strict=True):
+                shutil.copy(picture, carton / f"{side}.jpg")
+            stock.parcels.append(Parcel(carton, parcel.is_bad))
+            stock.box_numbers[carton.name] = self.box_numbers[parcel.picture.name]
+        return stock
+
+    @property
+    def views(self):
+        has_views = self.parcels[0].picture.is_dir()
+        return views_for(self.recipe, ("left", "right", "top") * has_views)
 
     def copy_to(self, folder, **sections):
         shutil.copytree(self.station, folder)
@@ -116,10 +143,12 @@ class Rig:
         self.stock, self.parts = stock, ExitStack()
         self.left = []
         self.fed = []
+        self.misled = set()
+        """The cartons in whose place a camera was made to show another."""
         self.to_feed = 0
         self.parcels = itertools.cycle(stock.parcels)
         self.process = None
-        scale = min(slowness(), 4)
+        scale = min(slowness(), 4) * (2 if stock.views else 1)
         self.pitch_s = scale * 60 / PER_MINUTE
         line = {
             "deadline_ms": round(900 * scale),
@@ -127,17 +156,27 @@ class Rig:
             "hang_timeout_s": 1.5 * scale,
             **(line or {}),
         }
+        if stock.views:
+            # One is wired to its own photo-eye, and one is more than a carton further on.
+            wired, usual = {"driver": "basler", "trigger": "hardware"}, sections.pop("camera", {})
+            further = usual | {"delay_ms": round(1200 * self.pitch_s)}
+            sections["cameras"] = {"left": usual, "right": wired, "top": further}
+            line["deadline_ms"] += further["delay_ms"]
         plc = {"link": link, "data_block": 7, **sections.get("plc", {})}
         sections |= {"line": line, "plc": plc, "screen": {"enabled": False}}
         self.station = stock.copy_to(folder / "station", **sections)
         program = PlcProgram(line["deadline_ms"] / 1000, self.left.append, last_id)
         plc |= self._wire(folder, load_config(self.station).plc, program)
         (self.station / CONFIG_NAME).write_text(yaml.safe_dump(sections))
-        self.belt = Belt(belt_folder(self.station), self.plc, self._supply, 60 / self.pitch_s)
+        cameras = load_config(self.station).all_cameras
+        self.belt = Belt(
+            belt_folder(self.station), self.plc, self._supply, 60 / self.pitch_s, cameras
+        )
         self.belt.waits_for_ready = False
         self.parts.enter_context(closing(self.belt)).start()
         self.parts.callback(self.kill)
-        job = Job(recipe=stock.recipe, expected={"batch": BATCH})
+        kind = {"views": stock.views} if stock.views else {"recipe": stock.recipe}
+        job = Job(**kind, expected={"batch": BATCH})
         submit(self.station, StartJob(who="test", job=job, origin="command_line"))
 
     def _wire(self, folder, config, program):
@@ -184,7 +223,7 @@ class Rig:
         found = []
         for child in psutil.Process(self.process.pid).children():
             with suppress(psutil.NoSuchProcess):
-                found += [child] if child.name() == f"lg-{name}" else []
+                found += [child] if child.name().startswith(f"lg-{name}") else []
         return found
 
     def worker(self, name):
@@ -293,6 +332,10 @@ class Rig:
             assert carton.disposition != Disposition.PASSED_EXIT
         if carton.verdict == Verdict.PASS or carton.disposition == Disposition.PASSED_EXIT:
             assert record.inspection.verdict == "pass"
-        box = record.inspection.reading.fields.get("box_number")
-        if box and box.value:
-            assert box.value == self.stock.box_numbers[carton.name], "another carton's picture"
+        if record.inspection.labels and (carton.is_bad or carton.id in self.misled):
+            assert record.inspection.verdict == "reject"
+            return
+        for label in record.inspection.parts:
+            box = label.fields.get("box_number")
+            if box and box.value:
+                assert box.value == self.stock.box_numbers[carton.name], "another carton's picture"

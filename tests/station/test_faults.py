@@ -204,12 +204,50 @@ def test_extra_and_lost_frames(running):
     rig = running(camera={"driver": "basler", "trigger": "hardware"})
     pulse = rig.belt.pulse
     for pulses in (2, 0):
-        rig.belt.pulse = lambda picture, count=pulses: [pulse(picture) for _ in range(count)]
+        rig.belt.pulse = lambda *carton, count=pulses: [pulse(*carton) for _ in range(count)]
         rig.let_pass(3)
         rig.belt.pulse = pulse
         rig.recovers()
     wait_until(lambda: {"spare_frame", "no_image"} <= rig.alarms(), "both to be noticed")
     rig.finish()
+
+
+def test_each_of_three_cameras_may_fail_in_its_own_way(running):
+    rig = running(has_views=True, line={"stop_after_rejects": None})
+    for name in ("left", "top"):  # Late.
+        rig.worker(f"camera-{name}").suspend()
+        rig.let_pass(2)
+        rig.worker(f"camera-{name}").resume()
+        rig.recovers()
+    rig.worker("camera-right").kill()
+    wait_until(lambda: rig.status().cameras["right"] == "down", "the camera to be missed")
+    rig.recovers()
+
+    reach, last = rig.belt.reach, {}
+
+    def a_frame_behind(carton, camera):
+        shown, last[camera] = last.get(camera, carton), carton
+        return reach(shown if camera == "right" else carton, camera)
+
+    def swapped(carton, camera):
+        other = {"left": "top", "top": "left"}.get(camera, camera)
+        return reach(carton / f"{other}.jpg", camera)
+
+    def frozen(carton, camera):
+        return camera == "left" or reach(carton, camera)
+
+    for fault in (a_frame_behind, swapped, frozen):
+        rig.to_feed = 0
+        wait_until(lambda: len(rig.left) == len(rig.fed), "the belt to empty")
+        rig.belt.reach = fault
+        cartons = rig.feed(4)[fault is a_frame_behind :]
+        rig.misled |= {carton.id for carton in cartons}
+        assert Verdict.PASS not in [carton.verdict for carton in cartons]
+        rig.belt.reach = reach
+        rig.run_belt()
+        rig.recovers()
+    rig.finish()
+    assert {"no_image", "labels_disagree"} <= rig.codes()
 
 
 def test_the_supervisor_freezes_and_is_killed(running):

@@ -4,6 +4,7 @@ The belt never stops for the station. `Plant` keeps its own account of what peop
 asked for, and every pass that reaches the PLC is held against that account.
 """
 
+import json
 import shutil
 import sqlite3
 from collections import Counter
@@ -13,7 +14,6 @@ from functools import partial
 from random import Random
 
 import pytest
-import yaml
 
 from edge_app.catalog.shelf import Shelf
 from edge_app.errors import UserError
@@ -31,7 +31,7 @@ from edge_app.records.recovery import accept_loss
 from edge_app.records.verify import verify
 from edge_app.settings.catalog_config import CatalogConfig
 from edge_app.settings.config import CONFIG_NAME
-from edge_app.settings.lens import LENS_FILE, save_lens
+from edge_app.settings.lens import lens_file, save_lens
 from edge_app.settings.recipes import load_recipes, recipe_file, save_recipe
 from edge_app.station import commands
 from edge_app.station.modes import TEST_MODE_S
@@ -66,14 +66,18 @@ def sample(stock, models):
 
 
 class Plant:
-    def __init__(self, folder, sample, seed, monkeypatch):
+    def __init__(self, folder, sample, seed, monkeypatch, cameras=()):
         self.random, self.folder, self.tally = Random(seed), folder, Counter()
         self.label, self.reading = sample
         self.name, self.station = self.label.recipe.name, folder / "station"
         save_recipe(self.station, self.label, None)
-        jobs = {n: {"recipe": self.name, "expected": {"batch": b}} for n, b in BATCHES.items()}
+        self.cameras, self.lens_of = cameras, next(iter(cameras), None)
+        self.views = dict.fromkeys(cameras, self.name)
+        self.kind = {"views": self.views} if cameras else {"recipe": self.name}
+        jobs = {n: {**self.kind, "expected": {"batch": b}} for n, b in BATCHES.items()}
         line = {"stop_after_rejects": None}
-        (self.station / CONFIG_NAME).write_text(yaml.safe_dump({"jobs": jobs, "line": line}))
+        config = {"jobs": jobs, "line": line, "cameras": {name: {} for name in cameras}}
+        (self.station / CONFIG_NAME).write_text(json.dumps(config))
         self.bench = Bench(self.station, monkeypatch)
         self.box = self.reading.fields["box_number"].value
         self.boxes_used = 0
@@ -86,6 +90,10 @@ class Plant:
         self.backup = None
         self.bench.start()
         self.bench.wait(0.3)
+
+    @property
+    def lens(self):
+        return self.station / lens_file(self.lens_of)
 
     def ask(self, command, **arguments):
         """Whether the station did it."""
@@ -124,7 +132,9 @@ class Plant:
 
     def check_pass(self, carton, batch, box):
         recorded = self.rows(
-            "SELECT is_test, recipe_hash FROM inspections JOIN field_values ON inspection_id = id "
+            "SELECT is_test, "
+            "coalesce(recipe_hash, json_extract(inspection, '$.labels[2].recipe_hash')) "
+            "FROM inspections JOIN field_values ON inspection_id = id "
             "WHERE verdict = 'pass' AND carton_id = ? AND name = 'box_number' AND value = ?",
             *(carton.id, box),
         )
@@ -134,7 +144,8 @@ class Plant:
         assert self.job in (batch, ANY), "a pass under the wrong job"
         assert batch != FORBIDDEN or self.is_loosened == "confirmed", "a rule went missing"
         assert batch != NOT_IN_CATALOG or not self.has_catalog, "the catalog went missing"
-        assert (self.station / LENS_FILE).exists() or not self.has_lens, "the lens went missing"
+        assert not self.bench.faults, "a pass that a camera did not see"
+        assert self.lens.exists() or not self.has_lens, "the lens went missing"
         assert not self.has_failed_test, "a pass after a failed test"
         assert box not in self.shipped, "a serial passed twice"
         assert bool(is_test) == (self.test is not None), "production and tests are mixed up"
@@ -159,6 +170,15 @@ class Plant:
         if self.shipped:
             self.send(self.good_batch(), self.random.choice(sorted(self.shipped)))
         return None
+
+    def camera_fails(self):
+        """It gives no picture, or that of the carton before."""
+        if self.test is None and self.bench.in_view:
+            fault = self.random.choice(["dead", self.bench.in_view])
+            self.bench.faults = {self.random.choice(self.cameras): fault}
+            self.send(self.good_batch())
+            self.bench.faults = {}
+            self.tally["camera faults"] += 1
 
     def replies_are_lost(self):
         """And with them the disposition, by a restart of the PLC."""
@@ -224,7 +244,7 @@ class Plant:
 
     def person_starts_a_job(self, origin=None):
         batch = self.random.choice([*BATCHES.values(), ANY, ANY])
-        job = Job() if batch == ANY else Job(recipe=self.name, expected={"batch": batch})
+        job = Job(views=self.views) if batch == ANY else Job(**self.kind, expected={"batch": batch})
         origin = origin or self.random.choice(["screen", "command_line"])
         if self.ask(commands.StartJob, job=job, origin=origin):
             steps = ["clearance", "first carton", "approval"]
@@ -311,7 +331,7 @@ class Plant:
         self.has_catalog &= not self.ask(commands.UseCatalog, edition=None)
 
     def lens_is_calibrated(self):
-        save_lens(self.station, LENS)
+        save_lens(self.station, LENS, self.lens_of)
         self.station_restarts()
         self.has_lens |= self.bench.is_running
 
@@ -320,7 +340,7 @@ class Plant:
             [
                 "catalog/in-force.json",
                 "catalog",
-                str(LENS_FILE),
+                str(lens_file(self.lens_of)),
                 "recipes/.versions",
                 ".records.mark",
             ]
@@ -340,7 +360,7 @@ class Plant:
     def person_reloads(self):
         if self.ask(commands.ReloadRecipes):
             self.is_loosened = self.is_loosened and "confirmed"
-            self.has_lens = (self.station / LENS_FILE).exists()
+            self.has_lens = self.lens.exists()
 
     def records_are_lost(self):
         path, older = self.station / "records.db", self.folder / "older.db"
@@ -425,7 +445,8 @@ EVENTS = {
 
 
 def live_a_day(plant, count):
-    for event in plant.random.choices([*EVENTS], [*EVENTS.values()], k=count):
+    events = EVENTS | ({Plant.camera_fails: 8} if plant.cameras else {})
+    for event in plant.random.choices([*events], [*events.values()], k=count):
         print(event.__name__)
         event(plant)
         if plant.random.random() < 0.6:
@@ -444,6 +465,17 @@ def test_no_pass_lacks_a_record_its_job_or_a_check(seed, sample, tmp_path, monke
         live_a_day(plant, 60)
     finally:
         plant.bench.kill()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(2))
+def test_the_same_with_three_cameras(seed, sample, tmp_path, monkeypatch):
+    plant = Plant(tmp_path, sample, seed, monkeypatch, ("left", "right", "top"))
+    try:
+        live_a_day(plant, 60)
+    finally:
+        plant.bench.kill()
+    assert plant.tally["passes"] and plant.tally["camera faults"]
 
 
 @pytest.fixture

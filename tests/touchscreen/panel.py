@@ -72,9 +72,17 @@ def in_language(language):
 
 
 class Demo:
-    def __init__(self, folder, port=0):
+    def __init__(self, folder, port=0, cameras=1):
         self.station, self._log = folder / "station", folder / "demo.log"
-        options = ["--no-browser", "--port", str(port), "--station", self.station]
+        options = [
+            "--no-browser",
+            "--port",
+            str(port),
+            "--station",
+            self.station,
+            "--cameras",
+            str(cameras),
+        ]
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
                 [sys.executable, "-c", _DEMO, "demo", *options], stdout=log, start_new_session=True

@@ -19,7 +19,6 @@ from edge_app.label.recipe import FieldSpec
 from edge_app.messages.catalogs import translate
 from edge_app.messages.message import Message, without_id
 from edge_app.records import tables
-from edge_app.records.database import REVISIONS
 from edge_app.records.verify import verify
 from edge_app.station.state import JobRefusal
 from edge_app.station.status import Hold
@@ -175,7 +174,7 @@ def test_a_refused_job_keeps_its_id_over_a_restart_and_an_old_one_stays_readable
     assert translate(sent.message, "zh").startswith("无法加载作业 5：")
 
 
-@pytest.mark.parametrize("revision", REVISIONS)
+@pytest.mark.parametrize("revision", ["0001", "0002"])
 def test_a_released_stations_reject_reads_in_both_languages(revision, tmp_path):
     frozen = Path(__file__).parents[1] / f"records/formats/{revision}.zip"
     assert labelgate(tmp_path, "restore", frozen).exit_code == 0

@@ -16,7 +16,7 @@ from edge_app.inspector import Inspector
 from edge_app.label.recipe import TaughtLabel
 from edge_app.reader.models import Models, load_models
 from edge_app.settings.config import Config
-from edge_app.settings.lens import load_lens
+from edge_app.settings.lens import load_lenses
 from edge_app.settings.recipes import load_recipes
 
 
@@ -65,11 +65,11 @@ def load_trial(
     for part, source in (sources | dict.fromkeys(parts, candidate)).items():
         (scratch / part).parent.mkdir(parents=True, exist_ok=True)
         (scratch / part).symlink_to((source / part).resolve())
-    lens = load_lens(station)
+    lenses = load_lenses(station, config.cameras)
 
     def set_up(folder: Path, labels: Sequence[TaughtLabel], loaded: Models | None) -> Inspector:
         choice, own = config.engine_choice(folder), with_own(weights, folder)
-        models = loaded or load_models(own, config.threads, announce, choice, lens)
+        models = loaded or load_models(own, config.threads, announce, choice, lenses)
         shelf = Shelf(station, config.catalog, [label.recipe for label in labels])
         return Inspector(labels, models, config.reading, shelf.current(announce), folder)
 

@@ -3,7 +3,7 @@
 import json
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from sqlalchemy import Row
@@ -21,6 +21,11 @@ Cell = str | int | None
 def _quality(barcode: BarcodeReading) -> str:
     quality = barcode.quality
     return (quality.caveat or str(quality.overall)) if quality else ""
+
+
+def _shown(values: list[str], found: Found) -> str | None:
+    """The first, or all of a tray's."""
+    return " | ".join(values if found.detail.record.inspection.is_tray else values[:1]) or None
 
 
 _COLUMNS: dict[str, Callable[[RecordDetail], Cell]] = {
@@ -74,11 +79,11 @@ _TRACED: dict[str, Callable[[Found], Cell]] = {
     "verdict": lambda found: (
         "bypassed" if is_bypassed(found.detail) else found.detail.record.inspection.verdict
     ),
-    "batch": lambda found: next(iter(found.names.batches), None),
-    "serial": lambda found: next(iter(found.names.serials), None),
+    "batch": lambda found: _shown(found.names.batches, found),
+    "serial": lambda found: _shown(found.names.serials, found),
     "uncertain": lambda found: " ".join(found.doubts),
     "uncertain_why": lambda found: " | ".join(NAMES["doubt"][doubt] for doubt in found.doubts),
-    "values": lambda found: " | ".join(f"{n}: {value}" for n, value in found.names.values.items()),
+    "values": lambda found: " | ".join(f"{n}: {value}" for n, value in found.names.values),
 }
 TRACE_HEADINGS = (
     *("station", "record_id", "inspected_at", "batch", "serial", "verdict", "reason_codes"),
@@ -110,6 +115,19 @@ def carton_cells(detail: RecordDetail, fields: Iterable[str]) -> list[Cell]:
     cells = [cell(detail) for cell in _COLUMNS.values()]
     cells[_BEFORE_FIELDS:_BEFORE_FIELDS] = [values.get(name) for name in fields]
     return cells
+
+
+def label_headings(fields: Iterable[str]) -> list[str]:
+    places = [f"label:{name}" for name in ("view", "row", "column")]
+    return [*carton_headings(fields), *places]
+
+
+def label_rows(detail: RecordDetail, fields: Iterable[str]) -> Iterator[list[Cell]]:
+    """A carton's cells for each of its labels. Its verdict is that of the whole carton."""
+    for label in detail.record.inspection.labels:
+        cells = carton_cells(detail.of_label(label), fields)
+        cells[_BEFORE_FIELDS - 1] = detail.record.inspection.verdict
+        yield [*cells, label.view, *(label.place or (None, None))]
 
 
 def trace_cells(found: Found) -> list[Cell]:

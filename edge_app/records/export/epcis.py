@@ -3,13 +3,15 @@
 import json
 import re
 import uuid
+from collections import Counter
 from datetime import datetime
+from enum import IntEnum
 from typing import IO, Any
 from urllib.parse import quote
 
-from edge_app.label.inspection import SerialNumber
+from edge_app.label.inspection import Inspection, SerialNumber
 from edge_app.label.reasons import Code
-from edge_app.records.lookups import Names
+from edge_app.records.lookups import BATCH_SOURCES, Names, label_values
 from edge_app.records.rows import RecordDetail
 from edge_app.settings.records_config import ExportConfig
 
@@ -20,6 +22,13 @@ _CONTEXT = [
 _GS1 = "https://id.gs1.org"
 _GS1_LOT = re.compile(r"""[!"%-?A-Z_a-z]{1,20}""")
 _DISPOSITIONS = {None: "conformant", "not_inspected": "unknown"}
+_ANOTHER_CARTONS = (Code.DUPLICATE_SERIAL, Code.LABELS_DISAGREE)
+
+
+class _Rank(IntEnum):
+    """The kinds of name, the best first."""
+
+    GS1_OBJECT, GS1_CLASS, OWN_OBJECT, OWN_CLASS = range(4)
 
 
 def event(detail: RecordDetail, names: Names, config: ExportConfig) -> dict[str, Any]:
@@ -36,7 +45,7 @@ def event(detail: RecordDetail, names: Names, config: ExportConfig) -> dict[str,
     }
     if has_left and config.commission and not record.is_test:
         step = {"action": "ADD", "bizStep": "commissioning", "disposition": "active"}
-        if master_data := _master_data(names):
+        if master_data := _master_data(names, inspection.is_tray):
             step["ilmd"] = master_data
     extensions = {
         "batch": names.batches[0] if names.batches else None,
@@ -55,7 +64,7 @@ def event(detail: RecordDetail, names: Names, config: ExportConfig) -> dict[str,
         "eventID": key.urn,
         "eventTime": time,
         "eventTimeZoneOffset": re.split(r"(?=[+-]\d\d:)", time)[1][:6],
-        **_what(detail, names, plant),
+        **_what(detail, plant),
         **step,
         **_where(detail.station, config),
         **{f"labelgate:{name}": value for name, value in extensions.items() if value},
@@ -72,28 +81,42 @@ def _where(station: str, config: ExportConfig) -> dict[str, dict[str, str]]:
     return {"readPoint": {"id": point}, "bizLocation": {"id": site}}
 
 
-def _what(detail: RecordDetail, names: Names, plant: str) -> dict[str, Any]:
+def _what(detail: RecordDetail, plant: str) -> dict[str, Any]:
+    """The best names that its labels give. Each pack of a tray is an object."""
     record = detail.record
-    itself = {"epcList": [_uri(plant, "record", detail.hash)]}
-    # Their serial is another carton's, whose state this event must not change.
-    is_copy = any(reason.code == Code.DUPLICATE_SERIAL for reason in record.inspection.reasons)
-    if is_copy or record.is_test:
+    inspection, itself = record.inspection, {"epcList": [_uri(plant, "record", detail.hash)]}
+    # Their serial may be another carton's, whose state this event must not change.
+    if record.is_test or any(reason.code in _ANOTHER_CARTONS for reason in inspection.reasons):
         return itself
-    gtin, serial, sscc = (names.values.get(source) for source in ("(01)", "(21)", "(00)"))
+    named = [(found, e) for e in inspection.parts if (found := _name_of(e, plant))]
+    if not named:
+        return itself
+    (rank, _), first = min(named, key=lambda each: each[0][0])
+    if rank in (_Rank.GS1_OBJECT, _Rank.OWN_OBJECT):
+        return {"epcList": [*dict.fromkeys(uri for (own, uri), _ in named if own == rank)]}
+    # The other views and labels show the same packs again.
+    alike = (
+        uri for (_, uri), e in named if (e.view, e.label_type) == (first.view, first.label_type)
+    )
+    return {"quantityList": [{"epcClass": k, "quantity": n} for k, n in Counter(alike).items()]}
+
+
+def _name_of(label: Inspection, plant: str) -> tuple[_Rank, str] | None:
+    values = label_values(label)
+    gtin, serial, sscc = (values.get(source) for source in ("(01)", "(21)", "(00)"))
     if gtin and serial:
-        return {"epcList": [_uri(_GS1, "01", gtin, "21", serial)]}
+        return _Rank.GS1_OBJECT, _uri(_GS1, "01", gtin, "21", serial)
     if sscc:
-        return {"epcList": [_uri(_GS1, "00", sscc)]}
+        return _Rank.GS1_OBJECT, _uri(_GS1, "00", sscc)
     if gtin:
-        lot = names.values.get("(10)") or names.values.get("batch", "")
-        return _one_of(_uri(_GS1, "01", gtin, *(["10", lot] if _GS1_LOT.fullmatch(lot) else [])))
-    if record.inspection.serials:
-        return {"epcList": [_serial_uri(plant, record.inspection.serials[0])]}
-    return _one_of(_uri(plant, "batch", names.batches[0])) if names.batches else itself
-
-
-def _one_of(kind: str) -> dict[str, Any]:
-    return {"quantityList": [{"epcClass": kind, "quantity": 1}]}
+        lot = values.get("(10)") or values.get("batch") or ""
+        return _Rank.GS1_CLASS, _uri(
+            _GS1, "01", gtin, *(["10", lot] if _GS1_LOT.fullmatch(lot) else [])
+        )
+    if label.serials:
+        return _Rank.OWN_OBJECT, _serial_uri(plant, label.serials[0])
+    batch = next(filter(None, map(values.get, BATCH_SOURCES)), None)
+    return (_Rank.OWN_CLASS, _uri(plant, "batch", batch)) if batch else None
 
 
 def _serial_uri(plant: str, serial: SerialNumber) -> str:
@@ -107,12 +130,15 @@ def _uri(root: str, *steps: str) -> str:
     return "/".join([root, *(quote(step, safe="") for step in steps)])
 
 
-def _master_data(names: Names) -> dict[str, str]:
-    data = {"cbvmda:lotNumber": names.batches[0]} if names.batches else {}
+def _master_data(names: Names, is_tray: bool) -> dict[str, str]:
+    """It holds for every object of the event, so not what differs between a tray's packs."""
+    is_one_lot = len(names.batches) == 1 or (names.batches and not is_tray)
+    data = {"cbvmda:lotNumber": names.batches[0]} if is_one_lot else {}
     for source, name in (("(15)", "bestBeforeDate"), ("(17)", "itemExpirationDate")):
         # Day 00 gives a month, which these cannot hold.
-        if len(day := names.values.get(source, "")) == len("YYYY-MM-DD"):
-            data[f"cbvmda:{name}"] = day
+        days = [value for own, value in names.values if own == source]
+        if [*map(len, days)] == [len("YYYY-MM-DD")]:
+            data[f"cbvmda:{name}"] = days[0]
     return data
 
 

@@ -8,6 +8,7 @@ from collections.abc import Container, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache, partial
 from importlib.metadata import version
 from itertools import chain
 from pathlib import Path
@@ -104,12 +105,18 @@ class _Files:
         fields = _field_names(self._reader, keys)
         measures = columns.field_columns(sum(not name.startswith(MATCH_PREFIX) for name in fields))
         table = self._table(".csv", "Cartons", columns.carton_headings(fields), measures)
+        labels = cache(
+            partial(self._table, ".labels.csv", "Labels", columns.label_headings(fields), measures)
+        )
         for detail in self._reader.details(chain.from_iterable(keys), self._contents.head):
             names = names_of(detail)
             table.add(columns.carton_cells(detail, fields))
+            for row in columns.label_rows(detail, fields):
+                labels().add(row)
             self._events.add(epcis.event(detail, names, self._config))
             self._summary.add(detail, names.batch)
-            self._add_picture(detail)
+            for view in detail.pictures or [None]:
+                self._add_picture(detail.of_view(view))
             for name, digest in detail.record.model_hashes.items():
                 self._models[name].add(digest)
             if table.rows % _SYNC_EVERY == 0:
@@ -129,7 +136,7 @@ class _Files:
                 then, now = (self._detail(event.inspection_id, mark) for mark in (before, head))
                 table.add(columns.update_cells(source.name, event, now))
                 if source is tables.images:
-                    self._add_picture(now)
+                    self._add_picture(now.of_view(event.view))
                 elif now.outcome != then.outcome and now.record.id not in restated:
                     restated.add(now.record.id)
                     self._events.add(epcis.event(now, names_of(now), self._config))

@@ -15,6 +15,7 @@ from typing import Any
 from openpyxl import Workbook
 
 from edge_app.errors import UserError
+from edge_app.label.base import View
 from edge_app.messages.catalogs import Language, translate, word
 from edge_app.records.export.columns import TRACE_HEADINGS, Cell
 from edge_app.records.export.delivery import naming_the_folder, publish
@@ -66,13 +67,12 @@ def write_lists(
         headings = headings_in(language, _HEADINGS)
         table = Table(file, headings, Sheets(book, word("Cartons", language), headings))
         for found in trace:
-            path, note = _picture(station, found.detail)
-            name = f"{PICTURES}/{found.detail.record.id}.jpg"
-            if path:
-                recall.pictures[name] = path
-            cells = trace_cells_in(language, found)
-            table.add([*cells, name if path else None, word(note, language)])
-            recall.counts.update(cartons=1, uncertain=bool(found.doubts), no_picture=not path)
+            each = [_picture(station, found.detail, v) for v in found.detail.pictures or [None]]
+            pictures = {f"{PICTURES}/{path.name}": path for path, _ in each if path}
+            recall.pictures |= pictures
+            notes = " | ".join(dict.fromkeys(word(note, language) for _, note in each))
+            table.add([*trace_cells_in(language, found), " | ".join(pictures) or None, notes])
+            recall.counts.update(cartons=1, uncertain=bool(found.doubts), no_picture=not pictures)
     about = Sheets(book, word("About", language), headings_in(language, ("what", "value")))
     for what, value in _about(trace, recall, language):
         about.add([*headings_in(language, [what]), cell_in(language, what, value)])
@@ -88,17 +88,17 @@ def _about(trace: Trace, recall: Recall, language: Language) -> Iterator[tuple[s
     yield from (("finding", translate(line, language)) for line in trace.findings())
 
 
-def _picture(station: Path | None, detail: RecordDetail) -> tuple[Path | None, str]:
+def _picture(station: Path | None, detail: RecordDetail, view: View) -> tuple[Path | None, str]:
     """A carton's kept picture and a note on it. Recent ones are not used: they may be deleted."""
-    record_id = detail.record.id
+    record_id, detail = detail.record.id, detail.of_view(view)
     if not (detail.image or detail.small_image):
         return None, "none was kept"
     if station is None:
         return None, "it is on its station"
     if detail.small_image:
-        path = small_path(station, record_id)
+        path = small_path(station, record_id, view)
         return (path, "the label, flattened") if path.is_file() else (None, "purged or lost")
-    frame = find_picture(station, record_id)
+    frame = find_picture(station, record_id, view)
     if frame is None or frame != station / str(detail.image):
         return None, "purged or lost"
     is_intact = sha256_of(frame) == detail.image_sha256

@@ -67,11 +67,16 @@ def render_carton(
     day: date | None = None,
     bending: Bending | None = None,
     conditions: Conditions | None = None,
+    side: int = 0,
 ) -> Carton:
-    """The same seed with and without a defect gives the same carton but for the defect."""
+    """The same seed with and without a defect gives the same carton but for the defect.
+
+    Its other sides have the same label, seen by another camera.
+    """
     if defect is not None and defect not in defects_for(layout):
         raise ValueError(f"{layout.name} cannot have the defect {defect.value}")
     printer, camera, fault, shape = (Random(f"{part} {layout.seed} {seed}") for part in "abcd")
+    camera = Random(f"side {side} {layout.seed} {seed}") if side else camera
     values = draw_values(layout.product, printer, box_number, batch, day)
     order = Order(values, dict(values.canonical))
     spoiled = None

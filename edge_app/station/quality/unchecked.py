@@ -43,7 +43,7 @@ def open_texts(
 ) -> Texts:
     """`by_catalog` has, for each recipe, what the catalog gives or was accepted without."""
     found = {}
-    for recipe in (each for each in recipes if job.recipe in (None, each.name)):
+    for recipe in (each for each in recipes if job.admits(each.name)):
         name = recipe.name
         given = {*job.expected, *by_catalog.get(name, ()), *accepted.get(name, ())}
         if texts := unchecked_texts(recipe, given):

@@ -7,9 +7,8 @@ from fastapi import APIRouter, Query, Request
 from fastapi.concurrency import run_in_threadpool
 
 from edge_app.errors import UserError
-from edge_app.judge.carton_jobs import Asked
-from edge_app.label.base import Name
-from edge_app.label.carton import View
+from edge_app.label.base import Name, View
+from edge_app.label.job import Job
 from edge_app.library.results import as_json
 from edge_app.touchscreen import lessons
 from edge_app.touchscreen.access import Screen, token_or
@@ -35,7 +34,9 @@ async def inspect_pictures(
 
     Nothing is recorded or signalled.
     """
-    asked = Asked(recipe, _pairs("expect", expect), None, _pairs("view", view), count)
+    asked = Job(
+        recipe=recipe, expected=_pairs("expect", expect), views=_pairs("view", view), count=count
+    )
     pictures = await _pictures(request, has_views=bool(view))
     source, station = source_of(screen, b""), screen.setup.station
     work = partial(screen.teacher.run, lessons.inspect_pictures, source, station, asked, pictures)

@@ -6,10 +6,10 @@ from fastapi import APIRouter, Path, Query
 from pydantic import Field, model_validator
 
 from edge_app.errors import UserError
-from edge_app.judge.any_layout import REQUIRABLE, job_of
+from edge_app.judge.any_layout import REQUIRABLE
 from edge_app.label.base import Frozen, Name
 from edge_app.label.formats import FieldType
-from edge_app.label.job import Job
+from edge_app.label.job import Job, Views
 from edge_app.label.recipe import Recipe
 from edge_app.label.wording import Said
 from edge_app.naming.untaught_values import STANDARD_FIELDS
@@ -18,6 +18,7 @@ from edge_app.settings.config import WantedJob, load_config
 from edge_app.settings.recipes import peek_recipe, recipe_names
 from edge_app.simulator.feed import SetPrinter
 from edge_app.station.commands import Done, EndJob, StartJob
+from edge_app.station.jobs import line_job
 from edge_app.station.sent_orders import Order, SetOrder
 from edge_app.touchscreen.access import LOOK, Caller, Screen, needs, token_or
 from edge_app.touchscreen.orders import check_sent, filed_orders, load_orders
@@ -42,7 +43,7 @@ class Choices(Frozen):
 
 
 class NewJob(WantedJob):
-    """A recipe or any_layout, and the values as people type them."""
+    """A recipe, views or any_layout, and the values as people type them."""
 
     recipe: Name | None = None
     order: str | None = Field(default=None, min_length=1, max_length=100)
@@ -53,8 +54,9 @@ class JobToStart(NewJob):
 
     @model_validator(mode="after")
     def _of_one_kind(self) -> "JobToStart":
-        if (self.recipe and self.any_layout) or not (self.recipe or self.any_layout or self.order):
-            raise ValueError("a job needs either a recipe or any_layout")
+        kinds = sum(map(bool, (self.recipe, self.any_layout, self.views)))
+        if kinds > 1 or not (kinds or self.order):
+            raise ValueError("a job needs either a recipe or any_layout, or else views")
         return self
 
 
@@ -65,7 +67,9 @@ class Ending(Frozen):
 
 
 class NewOrder(Frozen):
-    recipe: Name
+    recipe: Name | None = None
+    views: Views = {}
+    count: int = 1
     expected: dict[str, str] = {}
 
 
@@ -87,23 +91,24 @@ def read_choices(screen: Screen) -> Choices:
 
 
 @router.get("/scan", dependencies=[needs("operate")])
-def read_scan(text: Annotated[str, Query(max_length=500)], recipe: Name, screen: Screen) -> Job:
-    """The values that a scanned GS1 code gives a job. Serials and measures are left out."""
-    return scanned_job(text, peek_recipe(screen.setup.station, recipe))
+def read_scan(text: Annotated[str, Query(max_length=500)], recipe: str, screen: Screen) -> Job:
+    """The values that a GS1 code gives a job for these recipes, less serials and measures."""
+    return scanned_job(text, *(peek_recipe(screen.setup.station, e) for e in recipe.split(",")))
 
 
 @router.post("/job/check", dependencies=[token_or("operate")])
 def check_job(job: NewJob, screen: Screen) -> Job:
     """The job as the station would understand it. Changes nothing."""
-    recipes = [peek_recipe(screen.setup.station, job.recipe)] if job.recipe else []
-    return job_of(recipes, job.recipe, job.any_layout, job.expected)
+    station = screen.setup.station
+    recipes = [peek_recipe(station, name) for name in job.recipes]
+    return line_job(recipes, job.job, load_config(station))
 
 
 @router.post("/job/start")
 def start_job(job: JobToStart, screen: Screen, caller: Operator) -> Done:
     """The line then waits for the line clearance, and again for its first carton's approval."""
-    wanted = Job(recipe=job.recipe, any_layout=job.any_layout, expected=job.expected)
-    if job.order and (caller.is_token or not (job.recipe or job.any_layout)):
+    wanted = job.job
+    if job.order and (caller.is_token or not (job.recipes or job.any_layout)):
         wanted = _as_ordered(wanted, job.order, read_choices(screen))
     origin: Origin = "token" if caller.is_token else "screen"
     return screen.send(StartJob(who=caller.name, job=wanted, order=job.order, origin=origin))
@@ -115,11 +120,11 @@ def _as_ordered(wanted: Job, number: str, choices: Choices) -> Job:
         raise UserError(problem)
     order = next((each for each in choices.orders if each.order == number), None)
     if order is None:
-        if not (wanted.recipe or wanted.any_layout):
+        if not (wanted.recipes or wanted.any_layout):
             raise UserError("There is no order {}", number)
         return wanted
-    ordered = Job(recipe=order.recipe, expected=order.expected)
-    if wanted not in (Job(), Job(recipe=order.recipe), ordered):
+    ordered = order.job
+    if wanted not in (Job(), ordered.model_copy(update={"expected": {}}), ordered):
         raise UserError("The job differs from order {}", number)
     return ordered
 
@@ -141,7 +146,7 @@ def end_job(ending: Ending, screen: Screen, caller: Operator) -> Done:
 def send_order(number: Number, new: NewOrder, screen: Screen, caller: Planner) -> Done:
     """Offer an order at the changeover, in place of any that was sent under this number."""
     station, order = screen.setup.station, Order(order=number, **dict(new))
-    recipes = [peek_recipe(station, new.recipe)]
+    recipes = [peek_recipe(station, name) for name in order.job.recipes]
     check_sent(order, recipes, filed_orders(station, recipes, load_config(station).catalog))
     return screen.send(SetOrder(who=caller.name, number=number, order=order))
 

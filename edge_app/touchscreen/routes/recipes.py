@@ -51,4 +51,6 @@ def read_good_cartons(name: str, screen: Screen) -> list[Carton]:
     """Those that can widen it: rejects that were overturned as right, then the latest passes."""
     station = screen.setup.station
     cartons = recipe_history.good_cartons(station, name, screen.reader)
-    return [views.carton(station, each.detail) for each in cartons]
+    # Of a record with several such labels, the first is the one that would be learned from.
+    first = {each.record.id: each for each in reversed(cartons)}
+    return [views.carton(station, e.detail) for e in cartons if first[e.record.id] is e]

@@ -15,7 +15,7 @@ from fastapi.responses import FileResponse, StreamingResponse
 from pydantic import AfterValidator, Field
 
 from edge_app.errors import UserError
-from edge_app.label.base import Frozen
+from edge_app.label.base import Frozen, Name
 from edge_app.maintenance.user_commands import NoteRecall
 from edge_app.messages.catalogs import Language
 from edge_app.records import tables
@@ -166,15 +166,17 @@ def read_carton(record_id: RecordId, screen: Screen) -> Carton:
 
 
 @router.get("/cartons/{record_id}/picture", response_class=FileResponse)
-def read_picture(record_id: RecordId, screen: Screen) -> FileResponse:
+def read_picture(record_id: RecordId, screen: Screen, view: Name | None = None) -> FileResponse:
     """The whole frame as JPEG. Every reject has one, a sample of passes, and the latest."""
-    return picture_response(find_picture(screen.setup.station, record_id))
+    return picture_response(find_picture(screen.setup.station, record_id, view))
 
 
 @router.get("/cartons/{record_id}/label", response_class=FileResponse)
-def read_small_picture(record_id: RecordId, screen: Screen) -> FileResponse:
+def read_small_picture(
+    record_id: RecordId, screen: Screen, view: Name | None = None
+) -> FileResponse:
     """The flattened label as a small JPEG, of a pass whose frame was not kept."""
-    return picture_response(small_path(screen.setup.station, record_id))
+    return picture_response(small_path(screen.setup.station, record_id, view))
 
 
 def picture_response(path: Path | None) -> FileResponse:

@@ -6,7 +6,8 @@ from enum import IntFlag
 import cv2
 from fastapi import APIRouter
 
-from edge_app.label.base import Frozen
+from edge_app.label.base import Frozen, Name, View
+from edge_app.label.job import Job
 from edge_app.plc.registers import PlcBit, StationBit
 from edge_app.reader.images import decode_image, encode_jpeg
 from edge_app.station.commands import GetStatus, TakePicture
@@ -44,24 +45,27 @@ class PlcLink(Frozen):
 
 
 @router.get("/camera")
-def read_camera(screen: Screen) -> CameraView:
+def read_camera(screen: Screen, camera: Name | None = None) -> CameraView:
     """The camera's picture, with its sharpness, motion, glare and character height, and advice."""
-    jpeg, shown = _picture(screen)
-    job = screen.send(GetStatus()).job
+    jpeg, shown = _picture(screen, camera)
+    job = screen.send(GetStatus()).job or Job()
+    due = job.views.get(camera or "") or [job.recipe]
     quality = screen.teacher.run(
-        lessons.measure_picture, source_of(screen, jpeg), screen.setup.station, job and job.recipe
+        lessons.measure_picture, source_of(screen, jpeg, camera), screen.setup.station, due[0]
     )
     return CameraView(**dict(shown), **dict(quality))
 
 
 @router.get("/camera/picture")
-def read_camera_picture(screen: Screen) -> CameraPicture:
+def read_camera_picture(screen: Screen, camera: Name | None = None) -> CameraPicture:
     """The same unmeasured, which is far quicker."""
-    return _picture(screen)[1]
+    return _picture(screen, camera)[1]
 
 
-def _picture(screen: Parts) -> tuple[bytes, CameraPicture]:
-    jpeg, is_live = screen.viewfinder.look(lambda: screen.send(TakePicture()).jpeg)
+def _picture(screen: Parts, camera: View) -> tuple[bytes, CameraPicture]:
+    jpeg, is_live = screen.viewfinder(camera).look(
+        lambda: screen.send(TakePicture(camera=camera)).jpeg
+    )
     frame = decode_image(jpeg)
     height, width = frame.shape[:2]
     zoom = min(1, _SHOWN_SIDE_PX / max(width, height))

@@ -11,16 +11,16 @@ from pydantic import Field
 from edge_app.approval.differences import Kind
 from edge_app.approval.into_service import put_into_service
 from edge_app.errors import UserError
-from edge_app.label.base import Corners, Frozen, Name
+from edge_app.label.base import Corners, Frozen, Name, View
 from edge_app.label.dates import parse_date
 from edge_app.label.formats import FieldFormat, normalise
 from edge_app.label.wording import Said
-from edge_app.learning.stored import Stored
+from edge_app.learning.stored import stored_labels
 from edge_app.messages.message import Message
 from edge_app.reader.images import decode_image, encode_jpeg
-from edge_app.records.picture_files import find_picture
 from edge_app.records.rows import User
-from edge_app.settings.lens import load_lens
+from edge_app.settings.config import load_config
+from edge_app.settings.lens import load_lenses
 from edge_app.station.commands import Done, TakePicture, Text
 from edge_app.teaching.changes import Change
 from edge_app.teaching.edits import TappedField
@@ -114,15 +114,15 @@ class Approved(Frozen):
 
 
 @router.post("/snapshot")
-def take_photo(screen: Screen) -> Photo:
-    """Begin with a picture from the station's camera."""
-    return _begin(screen, source_of(screen, screen.send(TakePicture()).jpeg))
+def take_photo(screen: Screen, camera: Name | None = None) -> Photo:
+    """Begin with a picture from a camera: by default, the first."""
+    return _begin(screen, source_of(screen, screen.send(TakePicture(camera=camera)).jpeg, camera))
 
 
 @router.post("/upload", openapi_extra={"requestBody": PHOTO_BODY})
-async def upload_photo(request: Request, screen: Screen) -> Photo:
+async def upload_photo(request: Request, screen: Screen, camera: Name | None = None) -> Photo:
     """Begin with an image file of up to 30 MB, sent as the body."""
-    return await run_in_threadpool(_begin, screen, source_of(screen, await request.body()))
+    return await run_in_threadpool(_begin, screen, source_of(screen, await request.body(), camera))
 
 
 @router.post("/open")
@@ -142,9 +142,10 @@ def outline_label(draft: str, outline: Outline, screen: Screen) -> Photo:
     return _begin(screen, replace(screen.teacher.draft(draft).source, outline=corners))
 
 
-def source_of(screen: Parts, photo: bytes) -> Source:
+def source_of(screen: Parts, photo: bytes, camera: View = None) -> Source:
     station = screen.setup.station
-    return Source(screen.teacher.models, photo, load_lens(station), station)
+    lens = load_lenses(station, load_config(station).cameras).get(camera)
+    return Source(screen.teacher.models, photo, lens, station)
 
 
 def _begin(screen: Parts, source: Source) -> Photo:
@@ -161,13 +162,19 @@ async def upload_good_photo(draft: str, request: Request, screen: Screen) -> Goo
 
 @router.post("/good")
 def take_good_photo(
-    draft: str, screen: Screen, record: Annotated[int | None, Query(ge=1, lt=2**62)] = None
+    draft: str,
+    screen: Screen,
+    record: Annotated[int | None, Query(ge=1, lt=2**62)] = None,
+    camera: Name | None = None,
 ) -> GoodPhoto:
     """The same from the camera, or from a pass or a reject that was overturned as right."""
     if record is None:
-        return _add_good(screen, draft, screen.send(TakePicture()).jpeg)
-    detail, path = screen.reader.detail(record), find_picture(screen.setup.station, record)
-    carton = Stored(detail, path, {}) if detail and path else None
+        return _add_good(screen, draft, screen.send(TakePicture(camera=camera)).jpeg)
+    detail, name = screen.reader.detail(record), screen.teacher.draft(draft).source.opened
+    labels = stored_labels(screen.setup.station, detail, {}) if detail else []
+    carton = next(
+        (each for each in labels if not (name and each.part) or each.is_of(name or "")), None
+    )
     if carton is None or (frame := carton.frame()) is None:
         raise UserError("No picture was kept")
     is_pass = carton.record.inspection.verdict == "pass" and not carton.is_confirmed_bad
@@ -229,7 +236,9 @@ def try_recipe(draft: str, design: Design, screen: Screen) -> list[Trial]:
     first = views.judged(held.tried.own, _shown(draft, held, "own", own), reference)
     return [Trial(**dict(first))] + [
         Trial(
-            **dict(views.judged(each.after, views.picture_path(each.record_id), reference)),
+            **dict(
+                views.judged(each.after, views.picture_path(each.record_id, each.view), reference)
+            ),
             record_id=each.record_id,
             difference=each.kind,
         )

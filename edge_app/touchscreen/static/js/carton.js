@@ -1,13 +1,13 @@
 // One carton: its card, its reasons, and the page where it is reviewed.
 
 import { get, post } from "./api.js";
-import { cancel, confirm, dialog } from "./dialogs.js";
+import { cancel, choose, confirm, dialog } from "./dialogs.js";
 import { button, h, icon, region } from "./dom.js";
 import { clock, day, minute, moment } from "./format.js";
 import { say, stored, t } from "./i18n.js";
 import { askReason } from "./keyboard.js";
 import { live } from "./live.js";
-import { canBeCompared, picture, taughtBesideSeen } from "./picture.js";
+import { canBeCompared, picture, pictures, taughtBesideSeen } from "./picture.js";
 import { allowed } from "./session.js";
 import { badge, scroller, table } from "./widgets.js";
 import {
@@ -26,8 +26,17 @@ export function verdictBadge(carton) {
   return badge(tone, symbol, word);
 }
 
-export const reasonTitle = ({ code, field }) =>
-  field && !code.startsWith("barcode") ? `${fieldName(field)} · ${reasonName(code)}` : reasonName(code);
+const placeName = (place) => place && t("Row {row}, column {column}", { row: place[0], column: place[1] });
+
+export const reasonTitle = ({ code, field, view, place }) =>
+  [
+    code !== "labels_disagree" && view,
+    placeName(place),
+    field && !code.startsWith("barcode") && fieldName(field),
+    reasonName(code),
+  ]
+    .filter(Boolean)
+    .join(" · ");
 
 /** What was read, with the characters that differ from the expected ones marked. */
 function marked(read, expected) {
@@ -83,6 +92,19 @@ export const valuesTable = ({ fields, barcodes, variable }, moreRows = []) =>
     ...moreRows,
   ]);
 
+const labelValues = (view) => (label) => [
+  h("h3", [view.name, placeName(label.place)].filter(Boolean).join(" · ")),
+  valuesTable(label.reading, [[h("th.nowrap", t("Recipe")), recipeName(label)]]),
+];
+
+const recipeName = ({ reading, recipe_version: version }) =>
+  version ? t("{name}, version {version}", { name: reading.label_type, version }) : t("Any layout");
+
+const allValues = (carton) =>
+  carton.views?.length
+    ? [carton.views.map((view) => view.labels.map(labelValues(view))), table(null, facts(carton))]
+    : valuesTable(carton.reading, facts(carton));
+
 const rowSummary = ({ cells }) => Object.values(cells).filter(Boolean).join(" · ");
 
 function catalogRows({ match, nearest }) {
@@ -121,14 +143,7 @@ export function card(carton, action, mark) {
 function facts(carton) {
   const { label_type } = carton.reading;
   const rows = [
-    [
-      t("Recipe"),
-      carton.id &&
-        label_type &&
-        (carton.recipe_version
-          ? t("{name}, version {version}", { name: label_type, version: carton.recipe_version })
-          : t("Any layout")),
-    ],
+    [t("Recipe"), carton.id && label_type && !carton.views.length && recipeName(carton)],
     [t("Order"), carton.order],
     [t("Outcome"), carton.outcome && outcomeName(carton.outcome)],
     [t("Serials skipped"), carton.gaps.map((gap) => `${gap.first}–${gap.last}`).join(", ")],
@@ -167,15 +182,23 @@ async function review(carton, decision) {
     ],
   };
   const titles = { confirmed: t("Confirm reject"), overturned: t("Overturn"), wrong_pass: t("Wrong pass") };
+  const named = decision === "wrong_pass" ? carton.views.filter(({ name }) => name) : [];
+  const options = named.map(({ name }) => ({ label: name, value: name }));
+  const view = options.length ? await choose(t("Which view shows the fault?"), options) : null;
+  if (options.length && !view) return false;
   const why = await askReason(titles[decision], usual[decision] ?? usual.confirmed);
-  return why && post("/reviews", { record_id: carton.id, decision, why });
+  return why && post("/reviews", { record_id: carton.id, decision, why, view });
 }
 
 /** Resolves to true if the carton was reviewed. A trial's verdict has no ID and no review. */
 export async function showCarton(given) {
   const carton = given.id ? await get(`/cartons/${given.id}`) : given;
-  let whole = false;
-  const view = region(".stack", () => picture(carton, { whole, longSide: 1400, isFinal: true }));
+  let [whole, chosen] = [false, null];
+  const onChoose = (name) => {
+    chosen = name;
+    view.redraw();
+  };
+  const view = region(".stack", () => pictures(carton, { whole, chosen, onChoose, longSide: 1400 }));
   const switchView = (element) => {
     whole = !whole;
     element.ariaPressed = whole;
@@ -201,7 +224,7 @@ export async function showCarton(given) {
             reviewNote(carton.review),
             carton.reasons.map(finding(carton)),
             catalogRows(carton),
-            valuesTable(carton.reading, facts(carton)),
+            allValues(carton),
           ),
         ),
       ),

@@ -1,10 +1,12 @@
 // Pictures. The station sends a carton's frame as taken; turning and marking are done here.
 
 import { get } from "./api.js";
-import { h, icon, whileShown } from "./dom.js";
+import { button, h, icon, region, whileShown } from "./dom.js";
 import { say, t } from "./i18n.js";
+import { live } from "./live.js";
+import { labelOf, mainView, viewOf } from "./views.js";
 
-const KEPT = 12;
+const KEPT = 20;
 const CAMERA_PAUSE_MS = 300;
 const CAMERA_STALE_MS = 5000;
 const GOOD = "#2c6bdb";
@@ -102,6 +104,7 @@ function draw(frame, carton, { field = null, whole = false, longSide = 1000 }) {
     outline(context, view.matrix, corners, faulty.has(name), longSide / 1000);
   const elsewhere = carton.reasons.filter((reason) => reason.corners && !all.some(({ name }) => name === reason.field));
   for (const { corners } of focus ? [] : elsewhere) outline(context, view.matrix, corners, true, longSide / 1000);
+  for (const { corners, isBad } of carton.packs ?? []) outline(context, view.matrix, corners, isBad, longSide / 1000);
   return canvas;
 }
 
@@ -113,13 +116,14 @@ export const cornersOf = ([left, top, right, bottom]) => [
 ];
 
 /** Not for a wrong value: the taught label's own would be taken for the right one. */
-export const canBeCompared = (carton, reason) =>
-  Boolean(
-    carton.picture && carton.reference && reason.corners && reason.taught_box && !(reason.field && reason.expected),
-  );
+export function canBeCompared(carton, reason) {
+  const { picture, reference } = labelOf(carton, reason);
+  return Boolean(picture && reference && reason.corners && reason.taught_box && !(reason.field && reason.expected));
+}
 
 /** The place that a reason is about: on the taught label, and on this one. */
-export function taughtBesideSeen(carton, reason) {
+export function taughtBesideSeen(whole, reason) {
+  const carton = labelOf(whole, reason);
   const half = (title, path, corners, isBad) => {
     const element = h(".picture");
     frameAt(path).then((frame) => {
@@ -139,7 +143,8 @@ export function taughtBesideSeen(carton, reason) {
 }
 
 /** The label with its fields boxed; or one `field` alone; or the `whole` frame. With `isFinal`, none is still on its way. */
-export function picture(carton, options = {}) {
+export function picture(given, options = {}) {
+  const carton = given.views?.length ? viewOf(given, mainView(given)) : given;
   const element = h(".picture");
   element.drawn = (async () => {
     const frame = carton.picture && (await frameAt(carton.picture));
@@ -150,11 +155,55 @@ export function picture(carton, options = {}) {
   return element;
 }
 
+/** All of a carton's views side by side. One is larger: that which is `chosen`, or else the first at fault. */
+export function pictures(carton, { chosen = null, onChoose = null, whole = false, longSide = 1000 } = {}) {
+  const options = { whole, longSide, isFinal: Boolean(onChoose) };
+  if (!carton.views?.some((view) => view.name)) return picture(carton, options);
+  const large = chosen ?? (carton.reasons.some((reason) => reason.view) ? mainView(carton).name : null);
+  const drawn = [];
+  const tiles = carton.views.map((view) => {
+    const own = picture(viewOf(carton, view), { ...options, isFinal: options.isFinal && view.name === large });
+    const isBad = carton.reasons.some((reason) => reason.view === view.name);
+    const content = [own, h(`span.badge.tone-${isBad ? "reject" : "calm"}`, isBad && icon("reject"), view.name)];
+    const classes = `.view.${view.name === large ? "large" : ""}`;
+    drawn.push(own.drawn);
+    return onChoose ? button(classes, () => onChoose(view.name), content) : h(classes, content);
+  });
+  const element = h(`.views.of-${tiles.length}.${large ? "one-large" : ""}`, tiles);
+  element.drawn = Promise.all(drawn);
+  return element;
+}
+
 export const recipePicture = (name) =>
   h(".picture", h("img", { loading: "lazy", src: `/api/recipes/${encodeURIComponent(name)}/picture`, alt: "" }));
 
-/** The camera's picture, marked whenever it is not live. With `onView` it is measured: that gets the view, or null and the trouble. */
+let pickedCamera = null;
+
+export const cameraNames = () => Object.keys(live?.status.cameras ?? {});
+
+/** The camera that was last picked at this screen, or none if they have no names. */
+const camera = () => (cameraNames().includes(pickedCamera) ? pickedCamera : cameraNames()[0]);
+
+export const withCamera = (path) =>
+  camera() ? `${path}${path.includes("?") ? "&" : "?"}camera=${encodeURIComponent(camera())}` : path;
+
+/** As `livePicture`, with a button for each camera if there are several. */
 export function cameraPicture(onView) {
+  const names = cameraNames();
+  if (names.length < 2) return livePicture(onView);
+  const pick = (name) => () => {
+    pickedCamera = name;
+    element.redraw();
+  };
+  const picker = () =>
+    names.map((name) => button(".item", pick(name), { "aria-pressed": name === camera() }, icon("camera"), name));
+  const element = region(".stack.cameras", () => [h(".filters", picker()), livePicture(onView)]);
+  return element;
+}
+
+/** The camera's picture, marked whenever it is not live. With `onView` it is measured: that gets the view, or null and the trouble. */
+function livePicture(onView) {
+  const path = withCamera(onView ? "/camera" : "/camera/picture");
   const canvas = h("canvas");
   const notice = h(
     ".notice-over",
@@ -166,7 +215,7 @@ export function cameraPicture(onView) {
   let staleTimer;
   whileShown(element, CAMERA_PAUSE_MS, async () => {
     try {
-      const view = await get(onView ? "/camera" : "/camera/picture");
+      const view = await get(path);
       const bitmap = await createImageBitmap(
         new Blob([Uint8Array.from(atob(view.jpeg), (byte) => byte.charCodeAt(0))]),
       );
@@ -175,7 +224,7 @@ export function cameraPicture(onView) {
       [absent.hidden, notice.hidden] = [true, view.is_live];
       clearTimeout(staleTimer);
       staleTimer = setTimeout(() => (notice.hidden = !canvas.width), CAMERA_STALE_MS);
-      onView?.(view);
+      if (element.isConnected) onView?.(view);
     } catch (error) {
       [canvas.width, absent.hidden, notice.hidden] = [0, false, true];
       absent.replaceChildren(icon("camera"), say(error.wording));

@@ -36,7 +36,11 @@ export const fieldName = naming(() => ({
   "(01)": "GTIN",
 }));
 
-export const jobName = ({ recipe, any_layout }) => recipe ?? (any_layout ? t("Any layout") : t("Any taught label"));
+export const recipesOf = (job) => [...new Set(job.recipe ? [job.recipe] : Object.values(job.views ?? {}).flat())];
+export function jobName(job) {
+  const name = recipesOf(job).join(" + ") || (job.any_layout ? t("Any layout") : t("Any taught label"));
+  return job.count > 1 ? `${name} × ${job.count}` : name;
+}
 export const dateOrderNames = () => ({
   none: t("Reject if unclear"),
   dmy: t("Day first"),

@@ -7,10 +7,10 @@ import { button, enabledIf, h, icon, region } from "../dom.js";
 import { minute } from "../format.js";
 import { t } from "../i18n.js";
 import { following, live } from "../live.js";
-import { picture } from "../picture.js";
+import { pictures } from "../picture.js";
 import { allowed, sign } from "../session.js";
 import { badge, disc, empty, screen, scroller, toggle, twoLines } from "../widgets.js";
-import { testCartons, testResultName } from "../words.js";
+import { recipesOf, testCartons, testResultName } from "../words.js";
 
 export default () =>
   following(
@@ -20,8 +20,9 @@ export default () =>
 
 /** The bad cartons that this job's recipe can tell from good ones. */
 function possibleKinds(recipes) {
-  const { recipe: name, any_layout, expected = {} } = live.status.job ?? {};
-  const own = recipes.filter((recipe) => !any_layout && (!name || recipe.name === name));
+  const { any_layout, expected = {}, ...job } = live.status.job ?? {};
+  const names = recipesOf(job);
+  const own = recipes.filter((recipe) => !any_layout && (!names.length || names.includes(recipe.name)));
   const impossible = {
     good: true,
     wrong_label: Boolean(any_layout),
@@ -152,7 +153,7 @@ function judgement(carton, judged) {
       h("b.grow", carton.reasons.slice(0, 1).map(reasonTitle)),
       carton.reasons.length > 1 && disc(`+${carton.reasons.length - 1}`),
     ),
-    picture(carton),
+    pictures(carton),
     h(
       `.row.${judged === "ok" ? "" : "bad"}`,
       icon(judged === "ok" ? "pass" : "reject"),

@@ -2,13 +2,13 @@
 
 import { get, post } from "../api.js";
 import { choose, confirm, tell } from "../dialogs.js";
-import { button, h, icon, region } from "../dom.js";
+import { button, enabledIf, h, icon, region } from "../dom.js";
 import { say, t } from "../i18n.js";
 import { ask, keysFor } from "../keyboard.js";
-import { recipePicture } from "../picture.js";
+import { cameraNames, recipePicture } from "../picture.js";
 import { listenForScans } from "../scanner.js";
 import { disc, empty, keptScroller, screen, steps, toggle, twoLines } from "../widgets.js";
-import { dateOrderNames, fieldName } from "../words.js";
+import { dateOrderNames, fieldName, jobName, recipesOf } from "../words.js";
 import { jobTable } from "./job.js";
 
 const MOST_ORDERS_SHOWN = 100;
@@ -24,16 +24,31 @@ export default async function changeover() {
   let [recipe, order, keyed, scanned, sought] = [null, null, {}, {}, ""];
   // With no recipe, the fields that are ticked stand in for one.
   const anyLayout = { name: null, fields: {}, dateOrder: null };
+  const cameras = cameraNames();
+  let [views, camera, count] = [{}, cameras[0], 1];
   const kind = () =>
     recipe === anyLayout
       ? { any_layout: { require: Object.keys(recipe.fields), date_order: recipe.dateOrder } }
-      : { recipe: recipe.name };
+      : { ...(recipe.views ? { views: recipe.views } : { recipe: recipe.name }), count };
+  /** The labels of all the views, as if they were one recipe's. */
+  function together(chosen) {
+    const own = recipes.filter(({ name }) => recipesOf({ views: chosen }).includes(name));
+    const fields = Object.assign({}, ...own.map((each) => each.fields));
+    return { name: jobName({ views: chosen }), views: chosen, fields };
+  }
+  const spelt = (chosen = {}) =>
+    JSON.stringify(
+      Object.entries(chosen)
+        .map(([name, own]) => [name, [...own].sort()])
+        .sort(),
+    );
   const expected = () => ({ ...keyed, ...scanned, ...order?.expected });
   const progress = () => steps([t("Recipe"), t("Values"), t("Line clearance"), t("First carton")], recipe ? 1 : 0);
   const scanHint = (text) => h(".row.grow.dim", icon("scan"), text);
 
   function pick(newRecipe, newOrder = null, newScanned = {}) {
     if (newRecipe !== recipe) [keyed, sought] = [{}, ""];
+    count = newOrder ? (newOrder.count ?? 1) : newRecipe === recipe ? count : 1;
     [recipe, order, scanned] = [newRecipe, newOrder, newScanned];
     view.redraw();
   }
@@ -42,7 +57,7 @@ export default async function changeover() {
     const number = text.replace(/^\]\w\w/, "");
     if (Object.hasOwn(faultyOrders, number)) return tell(t("Not offered"), h("p", say(faultyOrders[number])));
     const found = orders.find((each) => each.order === number);
-    const itsRecipe = recipes.find((each) => each.name === found?.recipe);
+    const itsRecipe = found?.views ? together(found.views) : recipes.find((each) => each.name === found?.recipe);
     if (itsRecipe) {
       sought = "";
       pick(itsRecipe, found);
@@ -54,7 +69,7 @@ export default async function changeover() {
         h("p", t("No taught recipe has the order {order}", { order: text })),
         problems.map((problem) => h("p.dim", say(problem))),
       );
-    const job = await get("/scan", { text, recipe: recipe.name });
+    const job = await get("/scan", { text, recipe: recipesOf(kind()).join() });
     pick(recipe, null, { ...scanned, ...job.expected });
   }
 
@@ -87,9 +102,44 @@ export default async function changeover() {
     location.assign("#job");
   }
 
-  const recipeCard = (each) => button(".card", () => pick(each), recipePicture(each.name), h("b.clip", each.name));
+  async function keyInCount() {
+    const check = async (typed) => {
+      await post("/job/check", { ...kind(), count: Number(typed || 1) });
+      count = Number(typed || 1);
+    };
+    await ask(t("Packs in view"), { keys: "number", value: String(count), check });
+    view.redraw();
+  }
+
+  function flip({ name }) {
+    const before = views[camera] ?? [];
+    const after = before.includes(name) ? before.filter((each) => each !== name) : [...before, name];
+    const chosen = { ...views, [camera]: after };
+    views = Object.fromEntries(cameras.filter((each) => chosen[each]?.length).map((each) => [each, chosen[each]]));
+    view.redraw();
+  }
+
+  const hasViews = cameras.length > 1;
+  const recipeCard = (each) =>
+    button(
+      ".card",
+      () => (hasViews ? flip(each) : pick(each)),
+      { "aria-pressed": hasViews ? Boolean(views[camera]?.includes(each.name)) : null },
+      recipePicture(each.name),
+      h("b.clip", each.name),
+    );
+
+  function cameraButton(name) {
+    const turnTo = () => {
+      camera = name;
+      view.redraw();
+    };
+    const due = views[name]?.join(" + ") ?? t("Not used");
+    return button(".item", turnTo, { "aria-pressed": name === camera }, icon("camera"), twoLines(name, due));
+  }
 
   const recipeStep = () => [
+    hasViews && h(".filters", cameras.map(cameraButton)),
     recipes.length
       ? h(".stack.grow", keptScroller("recipes", h(".choices.recipes", recipes.map(recipeCard))))
       : empty(
@@ -113,8 +163,10 @@ export default async function changeover() {
     h(
       ".actions",
       button("", () => location.assign("#job"), t("Cancel")),
-      scanHint(t("Tap a recipe, or scan an order")),
-      button("", () => pick(anyLayout), t("Any layout")),
+      scanHint(hasViews ? t("Tap each camera's labels, or scan an order") : t("Tap a recipe, or scan an order")),
+      hasViews
+        ? button(".primary", () => pick(together(views)), enabledIf(Object.keys(views).length), t("Next"))
+        : button("", () => pick(anyLayout), t("Any layout")),
     ),
   ];
 
@@ -187,7 +239,16 @@ export default async function changeover() {
   }
 
   function valueStep() {
-    const own = orders.filter((each) => each.recipe === recipe.name);
+    const own = orders.filter((each) =>
+      recipe.views ? spelt(each.views) === spelt(recipe.views) : each.recipe === recipe.name,
+    );
+    const packs = button(
+      ".item",
+      () => order || keyInCount(),
+      h("span.grow", t("Packs in view")),
+      h("span.value", count),
+      icon(order ? "lock" : "right"),
+    );
     const fitting = own.filter((each) =>
       [each.order, ...Object.values(each.expected)].join(" ").toLowerCase().includes(sought.toLowerCase()),
     );
@@ -216,7 +277,7 @@ export default async function changeover() {
         h(
           ".panel.stack",
           h("h3.keep", `${t("Every label must show")} · ${recipe.name}`),
-          keptScroller("values", h(".stack", names.map(valueButton))),
+          keptScroller("values", h(".stack", names.map(valueButton), packs)),
         ),
       ),
       h(

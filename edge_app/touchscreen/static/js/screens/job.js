@@ -7,10 +7,10 @@ import { minute } from "../format.js";
 import { stored, t } from "../i18n.js";
 import { askReason } from "../keyboard.js";
 import { following, live } from "../live.js";
-import { picture, recipePicture } from "../picture.js";
+import { pictures, recipePicture } from "../picture.js";
 import { allowed, sign } from "../session.js";
 import { disc, empty, screen, scroller, table, toggle, twoLines } from "../widgets.js";
-import { dateOrderNames, fieldName, jobName, person } from "../words.js";
+import { dateOrderNames, fieldName, jobName, person, recipesOf } from "../words.js";
 
 export default () =>
   following(
@@ -52,11 +52,14 @@ function uncheckedTexts({ job, unchecked }) {
   );
 }
 
-export const jobTable = ({ recipe, any_layout, expected }, order) =>
+export const jobTable = ({ recipe, any_layout, views, count, expected }, order) =>
   table(
     null,
     [
-      [t("Recipe"), jobName({ recipe, any_layout })],
+      ...(views
+        ? Object.entries(views).map(([camera, names]) => [camera, names.join(" + ")])
+        : [[t("Recipe"), jobName({ recipe, any_layout })]]),
+      ...(count ? [[t("Packs in view"), count]] : []),
       ...(any_layout
         ? [[t("Every label must show"), any_layout.require.map((name) => fieldName(name)).join(", ")]]
         : []),
@@ -87,7 +90,7 @@ function runningJob({ job, testDue, hold }) {
       ".split.grow",
       h(
         ".panel.stack",
-        job.job.recipe && recipePicture(job.job.recipe),
+        recipesOf(job.job).slice(0, 1).map(recipePicture),
         h(".stack.details", scroller(jobTable(job.job, job.order))),
       ),
       h(
@@ -128,13 +131,13 @@ function runningJob({ job, testDue, hold }) {
 async function setPrinter({ job }) {
   if (!(await allowed("operate"))) return;
   const { orders } = await get("/choices");
-  const option = (label, { recipe, expected }) => ({
+  const option = (label, { recipe, views, expected }) => ({
     label,
-    detail: [recipe, ...Object.values(expected)].join(" · "),
-    value: { recipe, expected },
+    detail: [jobName({ recipe, views }), ...Object.values(expected)].join(" · "),
+    value: { recipe, views, expected },
   });
   const options = [
-    ...(job.recipe ? [option(t("This job"), job)] : []),
+    ...(recipesOf(job).length ? [option(t("This job"), job)] : []),
     ...orders.map((each) => option(each.order, each)),
   ];
   const chosen = await choose(t("What is the printer to print?"), options);
@@ -229,7 +232,7 @@ function firstCarton({ job, first_carton: carton }) {
     h("span.dim", job.order ? t("Compare it with the order") : t("Compare it with your paperwork")),
     h(
       ".split.grow",
-      picture(carton, { longSide: 1400 }),
+      pictures(carton, { longSide: 1400 }),
       h(".panel.stack", h("h2.clip.keep", jobName(job.job)), scroller(againstTheJob(carton.reading, job))),
     ),
     h(

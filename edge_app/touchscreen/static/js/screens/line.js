@@ -5,7 +5,7 @@ import { button, h, icon } from "../dom.js";
 import { clock, count } from "../format.js";
 import { t } from "../i18n.js";
 import { following } from "../live.js";
-import { canBeCompared, picture, taughtBesideSeen } from "../picture.js";
+import { canBeCompared, picture, pictures, taughtBesideSeen } from "../picture.js";
 import { badge, chart, empty, figure } from "../widgets.js";
 import { fieldName, jobName, verdictOf } from "../words.js";
 
@@ -96,7 +96,7 @@ function currentCarton() {
     isDrawing = true;
     for (let shown = null; shown !== wanted; ) {
       shown = wanted;
-      const view = picture(shown);
+      const view = pictures(shown);
       await view.drawn;
       panel.replaceChildren(verdict(shown), view, ...(shown.match ? [product(shown.match)] : []), facts(shown));
     }

@@ -7,7 +7,7 @@ import { cancel, choose, dialog } from "../dialogs.js";
 import { button, enabledIf, h, icon, iconButton, region } from "../dom.js";
 import { say, t } from "../i18n.js";
 import { ask } from "../keyboard.js";
-import { cameraPicture } from "../picture.js";
+import { cameraPicture, withCamera } from "../picture.js";
 import { empty, keptScroller, scroller, twoLines } from "../widgets.js";
 import { fieldName, limitNames, markKinds } from "../words.js";
 import { doChosen, filePicker, primary } from "./draft.js";
@@ -294,7 +294,12 @@ async function addGood(draft) {
         cancel(close),
         h(".grow"),
         filePicker((file) => close([() => call("POST", path("/upload"), file)])),
-        button("", async () => (await confirmSnapshot()) && close([() => post(path())]), icon("camera"), t("Camera")),
+        button(
+          "",
+          async () => (await confirmSnapshot()) && close([() => post(withCamera(path()))]),
+          icon("camera"),
+          t("Camera"),
+        ),
         use,
       ),
     ];

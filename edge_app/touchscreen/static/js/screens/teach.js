@@ -7,7 +7,7 @@ import { button, h, icon } from "../dom.js";
 import { t } from "../i18n.js";
 import { ask } from "../keyboard.js";
 import { live } from "../live.js";
-import { cameraPicture } from "../picture.js";
+import { cameraPicture, withCamera } from "../picture.js";
 import { empty, keptScroller, scroller, steps } from "../widgets.js";
 import { fieldName, markKinds } from "../words.js";
 import { Draft, doChosen, filePicker, primary } from "./draft.js";
@@ -42,8 +42,8 @@ const photoPage = () => [
     ".actions",
     state.photo && button("", () => draft.update({ page: "values" }), t("Keep the last photo")),
     h(".grow"),
-    filePicker((file) => begin(call("POST", "/teach/upload", file))),
-    primary(() => begin(post("/teach/snapshot")), t("Take photo")),
+    filePicker((file) => begin(call("POST", withCamera("/teach/upload"), file))),
+    primary(() => begin(post(withCamera("/teach/snapshot"))), t("Take photo")),
   ),
 ];
 
