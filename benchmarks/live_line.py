@@ -70,7 +70,7 @@ def teach_layouts(station, layouts):
 class LiveLine(ExitStack):
     """It replaces the station's config. The belt never waits for a station that falls behind."""
 
-    def __init__(self, station: Path, per_minute, deadline_ms, job=None, **settings):
+    def __init__(self, station: Path, per_minute, deadline_ms, job=None, cameras=(), **settings):
         super().__init__()
         self.station, self.left, self._waiting = station, [], deque()
         self.fetch = build_opener(ProxyHandler({}), HTTPCookieProcessor()).open
@@ -78,8 +78,9 @@ class LiveLine(ExitStack):
             port = free.getsockname()[1]
         self.address = f"http://127.0.0.1:{port}"
         pitch_ms = 60_000 / per_minute
+        wired = {"driver": "basler", "trigger": "hardware"}
+        settings |= {"cameras": {n: {**wired} for n in cameras}} if cameras else {"camera": wired}
         settings |= {
-            "camera": {"driver": "basler", "trigger": "hardware"},
             "plc": {"link": "tcp", "poll_ms": 8},
             "line": {
                 "deadline_ms": deadline_ms,
@@ -98,7 +99,13 @@ class LiveLine(ExitStack):
         settings["plc"]["tcp_port"] = plc.tcp_port
         (station / CONFIG_NAME).write_text(yaml.safe_dump(settings))
         submit(station, StartJob(who="benchmark", job=job or Job(), origin="command_line"))
-        self._belt = Belt(belt_folder(station), plc, self._next_parcel, per_minute)
+        self._belt = Belt(
+            belt_folder(station),
+            plc,
+            self._next_parcel,
+            per_minute,
+            load_config(station).all_cameras,
+        )
         self._belt.waits_for_ready = False
         self.enter_context(closing(self._belt)).start()
         self._start()

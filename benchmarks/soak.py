@@ -2,6 +2,7 @@
 
     python benchmarks/soak.py codes --out soak-codes      # 20,000 can ends at 1,200 a minute
     python benchmarks/soak.py labels --out soak-labels    # 10,000 cartons at 600 a minute
+    python benchmarks/soak.py views --out soak-views      # 3,000 under three cameras, at 200
 
 Every frame is different and is rendered beforehand, and one in ten is bad. The labels are of four
 five-field layouts, with a change of job every 250. Times are taken at the simulated PLC, which
@@ -27,20 +28,30 @@ from live_line import LiveLine, apart, command, resident_mb, teach_layouts, took
 from edge_app.label.job import Job
 from edge_app.plc.registers import Verdict
 from edge_app.reader.images import save_image
+from edge_app.reader.models import load_models
 from edge_app.records.reader import Reader
 from edge_app.records.verify import verify
+from edge_app.settings.recipes import save_recipe
 from edge_app.simulator.belt import Parcel
 from edge_app.simulator.labels import defects_for, make_layout, render_carton
+from edge_app.simulator.labels.date_code import render_date_code, teach_date_code
 from edge_app.simulator.labels.lettering import Pen, write
 from edge_app.simulator.labels.typefaces import InkJet
-from edge_app.simulator.printer import batch_of
+from edge_app.simulator.printer import batch_of, save_carton, views_for
 
 DAY = date(2026, 6, 15)
 BAD_SHARE = 0.1
 MOST_GROWTH, MOST_MB = 0.05, 1000
 
 
-class Labels:
+class Product:
+    deadline_ms, cameras = 250, ()
+
+    def frames(self, number, defect):
+        return {None: self.frame(number, defect)}
+
+
+class Labels(Product):
     cartons, per_minute, job_length, readers = 10_000, 600, 250, 0
     _layouts = tuple(map(make_layout, (5, 3, 9, 12)))
 
@@ -59,13 +70,36 @@ class Labels:
     def defect(self, number, random):
         return random.choice(defects_for(self._layout(number)))
 
-    def frame(self, number, defect):
+    def frame(self, number, defect, side=0):
         layout = self._layout(number)
         values = {"box_number": 10_000 + number, "batch": batch_of(layout), "day": DAY}
-        return render_carton(layout, number, defect, **values).frame
+        return render_carton(layout, number, defect, side=side, **values).frame
 
 
-class Codes:
+class Views(Labels):
+    """The label on two sides, and a date code on top. A bad carton has one bad side."""
+
+    cartons, per_minute, deadline_ms, cameras = 3000, 200, 500, ("left", "right", "top")
+
+    def teach(self, station):
+        super().teach(station)
+        apart(teach_top, station)
+
+    def job(self, number):
+        one = super().job(number)
+        return Job(views=views_for(one.recipe, self.cameras), expected=one.expected)
+
+    def frames(self, number, defect):
+        spoiled = [defect, None] if number % 2 else [None, defect]
+        left, right = (self.frame(number, each, side) for side, each in enumerate(spoiled))
+        return {"left": left, "right": right, "top": render_date_code(DAY, number)}
+
+
+def teach_top(station):
+    save_recipe(station, teach_date_code(load_models(None)), None)
+
+
+class Codes(Product):
     """Two ink-jet lines on a can's end, at any angle, under a grey 640x480 camera."""
 
     cartons = job_length = 20_000
@@ -101,13 +135,16 @@ class Codes:
         return (seen + 2 * random.standard_normal(seen.shape, np.float32)).clip(0, 255).astype("u1")
 
 
+PRODUCTS = {"codes": Codes, "labels": Labels, "views": Views}
+
+
 def render(product, folder, number):
     random = Random(number)
     defect = product.defect(number, random) if random.random() < BAD_SHARE else None
-    path = folder / f"{number}-{getattr(defect, 'value', defect) or 'good'}.jpg"
-    if not path.exists():
-        save_image(path, product.frame(number, defect))
-    return Parcel(path, is_bad=defect is not None)
+    path = folder / f"{number}-{getattr(defect, 'value', defect) or 'good'}"
+    if not (saved := path if product.cameras else path.with_suffix(".jpg")).exists():
+        save_carton(path, product.frames(number, defect))
+    return Parcel(saved, is_bad=defect is not None)
 
 
 def at_the_plc(left):
@@ -146,7 +183,11 @@ def memory_figures(samples, settled):
 def soak(product, parcels, station, options):
     samples = []
     with LiveLine(
-        station, options.per_minute, options.deadline_ms, readers=options.readers
+        station,
+        options.per_minute,
+        options.deadline_ms,
+        cameras=product.cameras,
+        readers=options.readers,
     ) as line:
         processes = line.processes()
 
@@ -170,16 +211,17 @@ def soak(product, parcels, station, options):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("product", choices=("codes", "labels"))
+    parser.add_argument("product", choices=PRODUCTS)
     parser.add_argument("--out", type=Path, required=True, help="its station/ is replaced")
     parser.add_argument("--cartons", type=int)
     parser.add_argument("--per-minute", type=float)
-    parser.add_argument("--deadline-ms", type=int, default=250)
+    parser.add_argument("--deadline-ms", type=int)
     parser.add_argument("--readers", type=int, help="as in the config")
     parser.add_argument("--settled", type=int, default=1000, help="cartons before memory is held")
     parser.add_argument("--only-render", action="store_true")
     options = parser.parse_args()
-    product = Codes() if options.product == "codes" else Labels()
+    product = PRODUCTS[options.product]()
+    options.deadline_ms = options.deadline_ms or product.deadline_ms
     options.per_minute = options.per_minute or product.per_minute
     options.readers = product.readers if options.readers is None else options.readers
     station, frames = (options.out.resolve() / name for name in ("station", options.product))
