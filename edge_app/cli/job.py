@@ -20,7 +20,7 @@ from edge_app.cli.common import (
     warn,
     who,
 )
-from edge_app.cli.views import CountOption, ViewOption
+from edge_app.cli.views import CountOption, ViewOption, warn_of_unused
 from edge_app.errors import ConsentNeeded, UserError
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def start(
     """Start a job, and end the current one. A stopped station loads it at its next start."""
     from edge_app.label.job import Job
     from edge_app.maintenance.control import submit
-    from edge_app.settings.config import ensure_config
+    from edge_app.settings.config import ensure_config, load_config
     from edge_app.station.commands import StartJob
 
     untaught = any_layout_of(any_layout, require, date_order, recipe)
@@ -69,6 +69,7 @@ def start(
         who=who(), why=why, job=wanted, order=order, origin="command_line", unchecked=texts
     )
     submit(station, command)
+    warn_of_unused(load_config(station).cameras, views)
     show(station)
 
 

@@ -18,7 +18,7 @@ from edge_app.cli.common import (
     parse_pairs,
     warn,
 )
-from edge_app.cli.views import CountOption, ViewOption
+from edge_app.cli.views import CountOption, ViewOption, warn_of_unused
 from edge_app.errors import UserError
 
 if TYPE_CHECKING:
@@ -75,6 +75,7 @@ def run(
         config = load_config(station, required=True)
         config = _overridden(config, source, asked.views, no_plc, plc_port)
         job = _stand_in(station, config, asked)
+        warn_of_unused(config.cameras, asked.views)
         named = named_table(config, catalog, table, encoding)
         records = parts.enter_context(Writer(station))
         weights = find_weights(models or config.models, messages.print)

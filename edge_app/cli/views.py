@@ -1,10 +1,12 @@
 """The options for a carton of several views or labels."""
 
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from edge_app.cli.common import warn
 from edge_app.errors import UserError
 
 ViewOption = Annotated[
@@ -20,6 +22,11 @@ CountOption = Annotated[
 CameraOption = Annotated[
     str | None, typer.Option("--camera", help="The camera's name, if the station has several.")
 ]
+
+
+def warn_of_unused(cameras: Iterable[str], views: Collection[str]) -> None:
+    if views and (unused := [name for name in cameras if name not in views]):
+        warn(f"The job names no label for {', '.join(unused)}, so nothing is checked there")
 
 
 def carton_folders(arguments: list[Path]) -> list[Path]:

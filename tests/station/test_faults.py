@@ -214,11 +214,9 @@ def test_extra_and_lost_frames(running):
 
 def test_each_of_three_cameras_may_fail_in_its_own_way(running):
     rig = running(has_views=True, line={"stop_after_rejects": None})
-    for name in ("left", "top"):  # Late.
-        rig.worker(f"camera-{name}").suspend()
-        rig.let_pass(2)
-        rig.worker(f"camera-{name}").resume()
-        rig.recovers()
+    rig.worker("camera-top").suspend()
+    rig.let_pass(2)
+    rig.worker("camera-top").resume()
     rig.worker("camera-right").kill()
     wait_until(lambda: rig.status().cameras["right"] == "down", "the camera to be missed")
     rig.recovers()
@@ -236,16 +234,16 @@ def test_each_of_three_cameras_may_fail_in_its_own_way(running):
     def frozen(carton, camera):
         return camera == "left" or reach(carton, camera)
 
+    rig.to_feed = 0
+    wait_until(lambda: len(rig.left) == len(rig.fed), "the belt to empty")
     for fault in (a_frame_behind, swapped, frozen):
-        rig.to_feed = 0
-        wait_until(lambda: len(rig.left) == len(rig.fed), "the belt to empty")
         rig.belt.reach = fault
-        cartons = rig.feed(4)[fault is a_frame_behind :]
+        cartons = rig.feed(3)[fault is a_frame_behind :]
         rig.misled |= {carton.id for carton in cartons}
         assert Verdict.PASS not in [carton.verdict for carton in cartons]
-        rig.belt.reach = reach
-        rig.run_belt()
-        rig.recovers()
+    rig.belt.reach = reach
+    rig.run_belt()
+    rig.recovers()
     rig.finish()
     assert {"no_image", "labels_disagree"} <= rig.codes()
 

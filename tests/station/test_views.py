@@ -235,6 +235,11 @@ def test_cameras_that_cannot_work_together_are_refused(sections, words):
         Config(**sections)
 
 
+def test_a_camera_that_a_job_leaves_out_is_named(taught, tmp_path):
+    station = station_of(taught, tmp_path, cameras={"left": {}, "right": {}, "top": {}})
+    assert "no label for top" in " ".join(command(station, "job", "start", *VIEWS).output.split())
+
+
 def test_one_camera_cannot_have_two_names(taught, tmp_path):
     station = station_of(
         taught, tmp_path, cameras={"left": {"source": "0"}, "right": {"source": "0"}}

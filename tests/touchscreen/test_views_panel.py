@@ -46,6 +46,7 @@ def test_three_views_are_shown_picked_and_given_a_job(open_panel, demo, language
     panel.tap("Next")
     panel.look("views-values")
     panel.tap("Start job")
+    panel.sees("Not used")
     panel.look("views-confirm")
     panel.tap("Start job", within="dialog")
     with Reader(demo.station) as records:

@@ -7,7 +7,7 @@ import { minute } from "../format.js";
 import { stored, t } from "../i18n.js";
 import { askReason } from "../keyboard.js";
 import { following, live } from "../live.js";
-import { pictures, recipePicture } from "../picture.js";
+import { cameraNames, pictures, recipePicture } from "../picture.js";
 import { allowed, sign } from "../session.js";
 import { disc, empty, screen, scroller, table, toggle, twoLines } from "../widgets.js";
 import { dateOrderNames, fieldName, jobName, person, recipesOf } from "../words.js";
@@ -57,7 +57,10 @@ export const jobTable = ({ recipe, any_layout, views, count, expected }, order) 
     null,
     [
       ...(views
-        ? Object.entries(views).map(([camera, names]) => [camera, names.join(" + ")])
+        ? [...new Set([...cameraNames(), ...Object.keys(views)])].map((camera) => [
+            camera,
+            views[camera]?.join(" + ") ?? h("span.warn", t("Not used")),
+          ])
         : [[t("Recipe"), jobName({ recipe, any_layout })]]),
       ...(count ? [[t("Packs in view"), count]] : []),
       ...(any_layout
