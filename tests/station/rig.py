@@ -106,7 +106,9 @@ class Stock:
         for number, parcel in enumerate(self.parcels):
             carton, sides = folder / str(number), [parcel.picture] * 2
             if parcel.is_bad:
-                sides[number % 2] = self.parcels[number - 1].picture
+                # Not the last carton's label: with no serials here, a camera that is a frame
+                # behind would then show that very carton again.
+                sides[number % 2] = self.parcels[number - 2].picture
             carton.mkdir()
             save_image(carton / "top.jpg", render_date_code(DAY, number))
             for side, picture in zip(("left", "right"), sides, strict=True):
