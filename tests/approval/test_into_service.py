@@ -10,6 +10,7 @@ from edge_app.approval.commands import RetireRecipe
 from edge_app.approval.into_service import assess
 from edge_app.cli.approval import approve
 from edge_app.errors import UserError
+from edge_app.label.job import Job
 from edge_app.label.rules import RangeRule
 from edge_app.maintenance.control import carry_out
 from edge_app.reader.images import save_image
@@ -65,7 +66,7 @@ def entries(station, action):
 def start(station):
     """What the line makes of the recipes as it starts."""
     with Writer(station) as records:
-        return SetUp(station, records, NAME)
+        return SetUp(station, records, Job(recipe=NAME))
 
 
 def changed(station, **parts):
@@ -95,7 +96,7 @@ def test_an_edit_that_checks_less_holds_the_line_and_a_stricter_one_does_not(sta
 
     recipe_file(station, NAME).unlink()
     with Writer(station) as records:
-        SetUp(station, records, None)
+        SetUp(station, records, Job())
     assert entries(station, "recipe_retired")[0].old == {"version": 2}
 
 

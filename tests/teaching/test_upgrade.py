@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from edge_app.label.job import Job
 from edge_app.maintenance.doctor import check_recipes
 from edge_app.reader.images import save_image
 from edge_app.records.writer import Writer
@@ -35,7 +36,7 @@ def test_a_recipe_of_format_1_passes_nothing_until_it_is_upgraded(tmp_path):
     assert "recipes upgrade" in reasons(0)[0]
     assert "recipes upgrade" in check_recipes(station, load_config(station)).remedy
     with Writer(station) as records:
-        assert "recipes upgrade" in SetUp(station, records, layout.name).problem
+        assert "recipes upgrade" in SetUp(station, records, Job(recipe=layout.name)).problem
 
     result = labelgate(station, "recipes", "upgrade")
     assert result.exit_code == 0 and "Record 1 would be rejected" in result.stdout

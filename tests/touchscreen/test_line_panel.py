@@ -112,13 +112,13 @@ def test_a_changeover_by_scanner_and_search(open_panel, office, language):
     panel = open_panel(office.serve(), language)
     panel.switch_to("operator", PIN)
     panel.go("Job", "Change over", "carton")
-    values = panel.page.locator("main .panel").last
+    values, packs = panel.page.locator("main .panel").last, "1"
 
     panel.scan(f"]C101{GTIN}1728010110K204")
-    expect(values.locator(".value")).to_have_text([GTIN, "K204"])
+    expect(values.locator(".value")).to_have_text([GTIN, "K204", packs])
     expect(values).not_to_contain_text("(")
     panel.tap("PO-130")
-    expect(values.locator(".value")).to_have_text(["B130"])
+    expect(values.locator(".value")).to_have_text(["B130", packs])
     expect(panel.button("PO-130")).to_be_in_viewport()
     panel.tap("PO-130", "Batch")
     panel.key_in("77")
