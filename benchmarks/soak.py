@@ -186,6 +186,7 @@ def soak(product, parcels, station, options):
         station,
         options.per_minute,
         options.deadline_ms,
+        product.job(0),
         cameras=product.cameras,
         readers=options.readers,
     ) as line:
