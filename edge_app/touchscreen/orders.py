@@ -163,7 +163,8 @@ def _kind(named: str, cells: dict[str, str], taught: Sequence[str]) -> Job:
             raise UserError("there is no recipe {!r}", typed)
         return name
 
-    count = normalise(cells.pop(_COUNT, "1"))
+    # A column with gaps is often saved as decimals.
+    count = normalise(cells.pop(_COUNT, "1")).removesuffix(".0")
     if not re.fullmatch("[0-9]{1,4}", count):
         raise UserError("{} must be a whole number", _COUNT)
     tight = re.sub(r"\s*([=,])\s*", r"\1", normalise(named))

@@ -260,11 +260,13 @@ def test_an_order_may_name_views_and_a_count(taught, tmp_path):
     (tmp_path / "orders.csv").write_text(
         "order,recipe,Packs in view,batch\n"
         "1,left = Side; right=side,,K4072-118\n2,side,6,\n3,left=side left=side,,\n4,side,six,\n"
+        "5,side,4.0,\n6,side,4.5,\n"
     )
     recipes = [each.recipe for each in load_recipes(taught)]
     orders = filed_orders(tmp_path, recipes, load_config(tmp_path).catalog)
     assert [(each.views, each.count, each.expected) for each in orders.sound] == [
         ({"left": ("side",), "right": ("side",)}, 1, {"batch": "K4072-118"}),
         ({}, 6, {}),
+        ({}, 4, {}),
     ]
-    assert [*orders.faulty] == ["3", "4"]
+    assert [*orders.faulty] == ["3", "4", "6"]
