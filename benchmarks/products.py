@@ -15,6 +15,7 @@ from product_labels import artwork, make_product, misprinted, photo_of
 from edge_app.catalog.index import Index
 from edge_app.catalog.table import Table
 from edge_app.catalog.ties import Tying
+from edge_app.errors import UserError
 from edge_app.inspector import Inspector
 from edge_app.reader.annotate import annotate
 from edge_app.reader.images import save_image
@@ -48,7 +49,11 @@ def inspector_for(products, language, face, models):
 
 def try_language(language, face, options, models):
     products = [make_product(language, n, options.seed) for n in range(options.products)]
-    inspector, counts, times = inspector_for(products, language, face, models), Counter(), []
+    try:
+        inspector, counts, times = inspector_for(products, language, face, models), Counter(), []
+    except UserError as refusal:
+        print(f"{language}: not taught, so none of its good labels passes. {refusal}")
+        return Counter(good=options.products)
     for index in range(options.products + options.bad):
         random = Random(f"{language} {options.seed} {index}")
         product, kind = products[index % len(products)], "good"
