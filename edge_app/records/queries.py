@@ -250,7 +250,8 @@ def _detail(row: RowMapping) -> RecordDetail:
     if row["review_time"]:
         review = Review(**{name: row[f"review_{name}"] for name in Review.model_fields})
     joined = {name: row[name] for name in _JOINED}
-    pictures = json.loads(row["pictures"] or "{}")
+    # They were saved in the order in which the cameras happened to answer.
+    pictures = dict(sorted(json.loads(row["pictures"] or "{}").items()))
     detail = RecordDetail(**joined, record=record, review=review, pictures=pictures)
     if pictures:  # The view at fault may be one that gave none.
         main = detail.pictures.get(record.inspection.main_view or "")
