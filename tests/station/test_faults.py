@@ -215,7 +215,8 @@ def test_extra_and_lost_frames(running):
 def test_each_of_three_cameras_may_fail_in_its_own_way(running):
     rig = running(has_views=True, line={"stop_after_rejects": None})
     rig.worker("camera-top").suspend()
-    rig.let_pass(2)
+    # Its picture is due only after its delay, so a count of cartons would not do.
+    wait_until(lambda: "no_image" in rig.codes(), "a picture to be missed")
     rig.worker("camera-top").resume()
     rig.worker("camera-right").kill()
     wait_until(lambda: rig.status().cameras["right"] == "down", "the camera to be missed")
