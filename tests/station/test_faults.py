@@ -213,7 +213,7 @@ def test_extra_and_lost_frames(running):
 
 
 def test_each_of_three_cameras_may_fail_in_its_own_way(running):
-    rig = running(has_views=True, line={"stop_after_rejects": None})
+    rig = running(has_views=True, line={"stop_after_rejects": None, "hang_timeout_s": 30})
     rig.worker("camera-top").suspend()
     # Its picture is due only after its delay, so a count of cartons would not do.
     wait_until(lambda: "no_image" in rig.codes(), "a picture to be missed")
